@@ -1,0 +1,37 @@
+project('twincheck', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'optimization=2', 'debug=false', 'warning_level=2'],
+)
+
+has_driver = get_option('driver') != 'none'
+driver_native = meson.is_cross_build() and get_option('driver') == 'build'
+has_runner = host_machine.cpu_family() == 'aarch64'
+
+# Contraction would make results depend on the compiler and the machine.
+common_args = [
+  '-ffp-contract=off', '-D_GNU_SOURCE', '-DTW_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+]
+add_project_arguments(common_args, language: 'c', native: false)
+if driver_native
+  add_languages('c', native: true)
+  add_project_arguments(common_args, language: 'c', native: true)
+endif
+
+libm = meson.get_compiler('c').find_library('m')
+driver_libm = meson.get_compiler('c', native: driver_native).find_library('m')
+
+# Tests that need a missing cmocka are left out.
+cmocka = disabler()
+driver_cmocka = disabler()
+if get_option('tests')
+  cmocka = dependency('cmocka', required: false, disabler: true)
+  driver_cmocka = dependency('cmocka', native: driver_native, required: false, disabler: true)
+endif
+
+subdir('ops')
+if has_runner
+  subdir('neon')
+endif

@@ -1,0 +1,1 @@
+neon_sources += files('floor_f32.c')

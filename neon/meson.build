@@ -1,0 +1,36 @@
+neon_include = include_directories('include')
+neon_private_include = include_directories('.')
+
+# Sources by the instructions that they may use. Each folder adds its own.
+neon_sources = files('common/walk.c', 'dispatch.c', 'kernels.c')
+neon_fp16_sources = []
+neon_dotprod_sources = []
+neon_i8mm_sources = []
+
+subdir('floor')
+
+# A library per set of flags keeps newer instructions out of code that every CPU runs.
+neon_extensions = []
+foreach name, extension : {
+  'fp16': [neon_fp16_sources, 'armv8.2-a+fp16'],
+  'dotprod': [neon_dotprod_sources, 'armv8.2-a+dotprod'],
+  'i8mm': [neon_i8mm_sources, 'armv8.2-a+dotprod+i8mm'],
+}
+  if extension[0].length() > 0
+    neon_extensions += static_library('neon-' + name, extension[0],
+      c_args: '-march=' + extension[1],
+      include_directories: [neon_include, neon_private_include, ops_include],
+    )
+  endif
+endforeach
+
+neon_lib = static_library('twincheck-neon', neon_sources,
+  include_directories: [neon_include, neon_private_include],
+  link_whole: neon_extensions,
+  dependencies: [ops_dep, libm],
+)
+neon_dep = declare_dependency(
+  link_with: neon_lib,
+  include_directories: neon_include,
+  dependencies: [ops_dep, libm],
+)

@@ -1,0 +1,24 @@
+#include <twincheck/problem.h>
+
+static const tw_field fields[] = {
+    {.name = "out_type",
+     .help = "the output's type; not s32",
+     .offset = offsetof(tw_convert_params, out_type),
+     .required = true,
+     .choices = tw_type_names},
+};
+
+static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+    outputs[0].type = problem->params.convert.out_type;
+    return outputs[0].type == TW_S32 ? tw_invalid("convert has no s32 output") : tw_ok();
+}
+
+const tw_op tw_op_convert = {
+    .name = "convert",
+    .summary = "quantizes, dequantizes, requantizes or changes float type",
+    .types = TW_REAL_TYPES,
+    .in_place = true,
+    .fields = fields,
+    .field_count = TW_COUNT(fields),
+    .infer = infer,
+};

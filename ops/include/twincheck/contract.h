@@ -1,0 +1,27 @@
+// What a kernel promises. All zeros is the default contract. See docs/tolerances.md.
+#pragma once
+
+#include <twincheck/field.h>
+
+TW_BEGIN_C
+
+typedef enum tw_tolerance { TW_STRICT, TW_LOOSE } tw_tolerance;
+typedef enum tw_sums { TW_SUMS_EXACT, TW_SUMS_FLOAT } tw_sums;
+typedef enum tw_ties { TW_TIES_ANY, TW_TIES_EVEN, TW_TIES_AWAY } tw_ties;
+typedef enum tw_math { TW_MATH_F32, TW_MATH_F16 } tw_math;
+typedef enum tw_subnormals { TW_SUBNORMALS_KEEP, TW_SUBNORMALS_FLUSH } tw_subnormals;
+
+typedef struct tw_contract {
+    tw_tolerance tolerance;   // loose allows a quantized result one more step
+    tw_sums sums;             // float: quantized inputs are dequantized, then summed
+    tw_ties ties;             // which way exact ties round
+    tw_math math;             // the precision of intermediate results
+    tw_subnormals subnormals; // flush: subnormal inputs and outputs may read as zero
+    float ulp;    // if not 0, replaces the error bound by so many units in the last place
+    size_t slack; // how many bytes past the end of a tensor may be read
+} tw_contract;
+
+extern const tw_field tw_contract_fields[];
+extern const size_t tw_contract_field_count;
+
+TW_END_C

@@ -1,0 +1,57 @@
+// Describes one member of a struct, so that parsing, printing, the wire format, shrinking and
+// help need no code per parameter.
+#pragma once
+
+#include <twincheck/tensor.h>
+
+TW_BEGIN_C
+
+enum { TW_MAX_ITEMS = 2 * TW_MAX_RANK };
+
+// The C type of each item of a field.
+typedef enum tw_field_kind {
+    TW_FIELD_CHOICE, // an enum, named by `choices`
+    TW_FIELD_FLAG,   // bool, named no and yes
+    TW_FIELD_INT,    // int32_t
+    TW_FIELD_SIZE,   // size_t
+    TW_FIELD_FLOAT,  // float
+    TW_FIELD_DOUBLE, // double
+} tw_field_kind;
+
+typedef struct tw_field {
+    const char *name;
+    const char *help;
+    tw_field_kind kind;
+    size_t offset;
+    uint32_t items; // how many; 0 means 1. For a list, the most that it holds.
+    bool is_list;   // the length varies, and is the uint32_t at `length_offset`
+    size_t length_offset;
+    char separator;             // between items; 0 means a comma
+    double min, max;            // the range of INT and SIZE items
+    const char *zero;           // a word that stands for all items being 0, such as `global`
+    bool required;              // has no default: always spelled out
+    const char *const *choices; // ended by a null
+} tw_field;
+
+// The contents of any field. A choice or a flag is its index.
+typedef struct tw_value {
+    uint32_t count;
+    double items[TW_MAX_ITEMS];
+} tw_value;
+
+// How many items a field holds; for a list, at most.
+uint32_t tw_field_capacity(const tw_field *field);
+// The null-ended names of a choice or a flag; null for numbers.
+const char *const *tw_field_choices(const tw_field *field);
+const tw_field *tw_field_find(const tw_field *fields, size_t count, const char *name);
+
+tw_value tw_field_get(const tw_field *field, const void *object);
+// The value must be representable: see tw_field_accepts.
+void tw_field_set(const tw_field *field, void *object, const tw_value *value);
+// Whether the value has the right number of items, each in range.
+bool tw_field_accepts(const tw_field *field, const tw_value *value);
+
+// Compares bit for bit: -0 differs from 0, and a NaN equals itself.
+bool tw_value_equal(const tw_value *a, const tw_value *b);
+
+TW_END_C

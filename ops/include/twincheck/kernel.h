@@ -1,0 +1,106 @@
+// The kernel table entry, and the calls that drive one.
+//
+//     tw_plan *plan = malloc(tw_plan_size(kernel));
+//     tw_configure(kernel, &problem, plan);    // descriptions only
+//     tw_prepare(plan, &buffers);              // once; reads weights and bias
+//     tw_run(plan, &buffers, &plan->window);   // any number of times, on any buffers
+//     tw_release(plan);
+//
+// Structs here grow only at the end, and a zero in a new member keeps the earlier behaviour:
+// write entries with designated initializers.
+#pragma once
+
+#include <twincheck/contract.h>
+#include <twincheck/cpu.h>
+#include <twincheck/problem.h>
+#include <twincheck/window.h>
+
+TW_BEGIN_C
+
+// Plans, packed weights and scratch must be aligned to this. Tensors need only their element size.
+enum { TW_ALIGNMENT = 16 };
+
+// What a kernel cannot do. The harness leaves these out of a case instead of skipping the case.
+enum {
+    TW_DENSE_ONLY = 1 << 0,
+    TW_WHOLE_WINDOW_ONLY = 1 << 1,
+    TW_NOT_IN_PLACE = 1 << 2,
+    TW_SIMPLE = TW_DENSE_ONLY | TW_WHOLE_WINDOW_ONLY | TW_NOT_IN_PLACE,
+};
+
+typedef struct tw_kernel tw_kernel;
+
+// Bytes before a tensor's first element and after its last that the kernel may read and write.
+typedef struct tw_margin {
+    bool requested;
+    size_t before, after;
+} tw_margin;
+
+// Built by configure and constant from prepare on. It holds no tensor pointer. The kernel's own
+// state follows it in memory: see tw_plan_state.
+typedef struct tw_plan {
+    const tw_kernel *kernel;
+    tw_problem problem;                // complete and valid
+    tw_window window;                  // all of output 0
+    size_t packed_size;                // bytes that prepare fills and run reads
+    size_t scratch_size;               // bytes that each concurrent run call needs
+    tw_margin margins[TW_MAX_TENSORS]; // by slot; see tw_request_padding
+} tw_plan;
+
+// Tensor pointers address element 0, whatever the window.
+typedef struct tw_buffers {
+    const void *inputs[TW_MAX_INPUTS];
+    void *outputs[TW_MAX_OUTPUTS];
+    void *packed;
+    void *scratch; // holds anything on entry
+} tw_buffers;
+
+// Only name, op and run are required.
+struct tw_kernel {
+    const char *name;
+    const tw_op *op;
+    uint32_t types;    // TW_TYPE() bits of the problem's subject; 0 means all that the op has
+    uint32_t features; // TW_CPU_ bits
+    uint32_t limits;   // TW_DENSE_ONLY and its kin
+    const char *where; // as in `twincheck run --where`: the harness draws and sends only such cases
+    tw_contract contract;
+    size_t state_size;
+
+    // Declines a complete, valid problem with a reason, or accepts it.
+    tw_status (*validate)(const tw_problem *problem);
+    // Fills `state`, and sets the plan's packed_size and scratch_size. May still decline.
+    tw_status (*configure)(tw_plan *plan, void *state);
+    // Packs weights and bias into buffers->packed. May still decline.
+    tw_status (*prepare)(const tw_plan *plan, void *state, const tw_buffers *buffers);
+    // Frees what configure or prepare acquired. Called if configure succeeded.
+    void (*release)(void *state);
+    // Computes the elements of `window`, which is not empty, and writes nothing else.
+    void (*run)(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
+};
+
+// TW_INVALID if the problem breaks a rule of its op, TW_DECLINED if the kernel does not take it.
+tw_status tw_validate(const tw_kernel *kernel, const tw_problem *problem);
+
+size_t tw_plan_size(const tw_kernel *kernel);
+// Validates, fills in the problem's empty output descriptions and builds the plan.
+tw_status tw_configure(const tw_kernel *kernel, tw_problem *problem, tw_plan *plan);
+tw_status tw_prepare(tw_plan *plan, const tw_buffers *buffers);
+// Refuses a window that is not inside the plan's.
+tw_status tw_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
+void tw_release(tw_plan *plan);
+
+// For configure: lays the tensor in `slot` out with so many elements of padding before and after
+// each axis. The caller must then use the strides and margins in the plan.
+void tw_request_padding(tw_plan *plan, size_t slot, const size_t before[TW_MAX_RANK],
+                        const size_t after[TW_MAX_RANK]);
+
+static inline size_t tw_align(size_t size) {
+    return (size + TW_ALIGNMENT - 1) / TW_ALIGNMENT * TW_ALIGNMENT;
+}
+
+// The state_size bytes that configure filled.
+static inline const void *tw_plan_state(const tw_plan *plan) {
+    return (const char *)plan + tw_align(sizeof *plan);
+}
+
+TW_END_C

@@ -1,0 +1,28 @@
+// The list of ops, and of their parameters.
+#pragma once
+
+#include <twincheck/ops/activation.h>
+#include <twincheck/ops/convert.h>
+#include <twincheck/ops/floor.h>
+#include <twincheck/ops/movement.h>
+#include <twincheck/ops/pool2d.h>
+
+TW_BEGIN_C
+
+typedef union tw_params {
+    tw_pool2d_params pool2d;
+    tw_activation_params activation;
+    tw_pad_params pad;
+    tw_fill_params fill;
+    tw_permute_params permute;
+    tw_reshape_params reshape;
+    tw_convert_params convert;
+} tw_params;
+
+extern const tw_op *const tw_ops[];
+extern const size_t tw_op_count;
+
+// Null if no op has that name.
+const tw_op *tw_op_find(const char *name);
+
+TW_END_C

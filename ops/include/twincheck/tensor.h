@@ -1,0 +1,91 @@
+// Element types, and descriptions of tensors. A description holds no data.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <twincheck/status.h>
+
+TW_BEGIN_C
+
+enum { TW_MAX_RANK = 6 };
+
+typedef enum tw_type {
+    TW_F32,
+    TW_F16,
+    TW_QU8,  // asymmetric, unsigned
+    TW_QS8,  // asymmetric, signed
+    TW_QS16, // symmetric: the zero point is 0
+    TW_S32,
+    TW_TYPE_COUNT,
+} tw_type;
+
+// Sets of types, as bit masks.
+#define TW_TYPE(type) (1U << (type))
+#define TW_FLOAT_TYPES (TW_TYPE(TW_F32) | TW_TYPE(TW_F16))
+#define TW_BYTE_TYPES (TW_TYPE(TW_QU8) | TW_TYPE(TW_QS8))
+#define TW_QUANTIZED_TYPES (TW_BYTE_TYPES | TW_TYPE(TW_QS16))
+#define TW_REAL_TYPES (TW_FLOAT_TYPES | TW_QUANTIZED_TYPES)
+#define TW_ALL_TYPES (TW_REAL_TYPES | TW_TYPE(TW_S32))
+
+#define TW_MIN_SCALE 0x1p-30F
+#define TW_MAX_SCALE 0x1p30F
+
+// real = scale * (stored - zero_point). Ignored for types that are not quantized.
+typedef struct tw_quantization {
+    float scale;
+    int32_t zero_point;
+    // Weights only: a scale per index of axis 0, in place of `scale`; or null. The caller keeps
+    // the array alive as long as any plan made from it.
+    const float *channel_scales;
+} tw_quantization;
+
+typedef struct tw_tensor {
+    tw_type type;
+    uint32_t rank;               // 0 marks an empty description
+    size_t shape[TW_MAX_RANK];   // outermost first
+    size_t strides[TW_MAX_RANK]; // bytes; each at least the span of the axes inside it
+    tw_quantization quantization;
+} tw_tensor;
+
+// Indexed by tw_type, and ended by a null.
+extern const char *const tw_type_names[];
+
+static inline size_t tw_type_size(tw_type type) {
+    if (type == TW_F32 || type == TW_S32) {
+        return 4;
+    }
+    return type == TW_F16 || type == TW_QS16 ? 2 : 1;
+}
+
+static inline bool tw_type_is_float(tw_type type) {
+    return type == TW_F32 || type == TW_F16;
+}
+
+static inline bool tw_type_is_quantized(tw_type type) {
+    return type == TW_QU8 || type == TW_QS8 || type == TW_QS16;
+}
+
+// The range of stored values of a type that is not a float.
+int32_t tw_type_min(tw_type type);
+int32_t tw_type_max(tw_type type);
+
+// Describes a tensor without gaps.
+tw_tensor tw_dense_tensor(tw_type type, uint32_t rank, const size_t *shape);
+// Replaces the strides by those of a tensor without gaps.
+void tw_tensor_make_dense(tw_tensor *tensor);
+// Replaces the strides so that gaps[axis] unused elements follow each step along an axis.
+void tw_tensor_set_gaps(tw_tensor *tensor, const size_t gaps[TW_MAX_RANK]);
+
+// The number of elements: 0 for an empty description, SIZE_MAX if it overflows.
+size_t tw_tensor_count(const tw_tensor *tensor);
+// The bytes from the start of the first element to the end of the last.
+size_t tw_tensor_span(const tw_tensor *tensor);
+bool tw_tensor_is_dense(const tw_tensor *tensor);
+bool tw_same_shape(const tw_tensor *a, const tw_tensor *b);
+// Whether equal stored values mean equal real numbers in both tensors.
+bool tw_same_encoding(const tw_tensor *a, const tw_tensor *b);
+
+// Checks type, rank, strides and quantization, and that no size overflows.
+tw_status tw_tensor_check(const tw_tensor *tensor);
+
+TW_END_C

@@ -1,0 +1,29 @@
+ops_include = include_directories('include')
+ops_sources = files(
+  'activation.c',
+  'contract.c',
+  'convert.c',
+  'cpu.c',
+  'field.c',
+  'floor.c',
+  'kernel.c',
+  'movement.c',
+  'ops.c',
+  'pool2d.c',
+  'problem.c',
+  'sliding.c',
+  'tensor.c',
+  'window.c',
+)
+
+ops_lib = static_library('twincheck-ops', ops_sources, include_directories: ops_include)
+ops_dep = declare_dependency(link_with: ops_lib, include_directories: ops_include)
+
+driver_ops_dep = ops_dep
+if driver_native
+  driver_ops_dep = declare_dependency(
+    link_with: static_library('driver-ops', ops_sources,
+      include_directories: ops_include, native: true),
+    include_directories: ops_include,
+  )
+endif
