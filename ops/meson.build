@@ -2,10 +2,12 @@ ops_include = include_directories('include')
 ops_sources = files(
   'activation.c',
   'contract.c',
+  'conv2d.c',
   'convert.c',
   'cpu.c',
   'field.c',
   'floor.c',
+  'fully_connected.c',
   'kernel.c',
   'movement.c',
   'ops.c',

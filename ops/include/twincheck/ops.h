@@ -2,8 +2,10 @@
 #pragma once
 
 #include <twincheck/ops/activation.h>
+#include <twincheck/ops/conv2d.h>
 #include <twincheck/ops/convert.h>
 #include <twincheck/ops/floor.h>
+#include <twincheck/ops/fully_connected.h>
 #include <twincheck/ops/movement.h>
 #include <twincheck/ops/pool2d.h>
 
@@ -17,6 +19,8 @@ typedef union tw_params {
     tw_permute_params permute;
     tw_reshape_params reshape;
     tw_convert_params convert;
+    tw_fully_connected_params fully_connected;
+    tw_conv2d_params conv2d;
 } tw_params;
 
 extern const tw_op *const tw_ops[];
