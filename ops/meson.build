@@ -1,6 +1,7 @@
 ops_include = include_directories('include')
 ops_sources = files(
   'activation.c',
+  'binary.c',
   'contract.c',
   'conv2d.c',
   'convert.c',
@@ -14,6 +15,7 @@ ops_sources = files(
   'pool2d.c',
   'problem.c',
   'sliding.c',
+  'softmax.c',
   'tensor.c',
   'window.c',
 )

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <twincheck/ops/activation.h>
+#include <twincheck/ops/binary.h>
 #include <twincheck/ops/conv2d.h>
 #include <twincheck/ops/convert.h>
 #include <twincheck/ops/floor.h>
 #include <twincheck/ops/fully_connected.h>
 #include <twincheck/ops/movement.h>
 #include <twincheck/ops/pool2d.h>
+#include <twincheck/ops/softmax.h>
 
 TW_BEGIN_C
 
@@ -19,6 +21,8 @@ typedef union tw_params {
     tw_permute_params permute;
     tw_reshape_params reshape;
     tw_convert_params convert;
+    tw_binary_params binary; // add and mul
+    tw_softmax_params softmax;
     tw_fully_connected_params fully_connected;
     tw_conv2d_params conv2d;
 } tw_params;
