@@ -32,6 +32,7 @@ if get_option('tests')
 endif
 
 subdir('ops')
+subdir('ref')
 if has_runner
   subdir('neon')
 endif

@@ -1,0 +1,17 @@
+// The decoder and the encoder do the converting; between them, the real number stays as it is.
+#include "result.h"
+
+static void compute(const tw_ref_job *job) {
+    const double k = tw_type_is_quantized(job->problem->inputs[0].type) ? 1 : 0;
+    const unsigned flags = tw_ref_exact_scales(job->problem);
+    for (size_t i = 0; i < job->count; i++) {
+        const double x = job->inputs[0][i];
+        tw_ref_set(&job->outputs[0], i, (tw_ref_result){x, tw_ref_bound(job, k, fabs(x)), flags});
+    }
+}
+
+static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+    outputs[0].type = problem->params.convert.out_type;
+}
+
+const tw_ref_entry tw_ref_convert = {.op = &tw_op_convert, .shapes = shapes, .compute = compute};

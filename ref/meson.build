@@ -1,0 +1,32 @@
+ref_include = include_directories('include')
+ref_sources = files(
+  'activation.c',
+  'convert.c',
+  'copy.c',
+  'decode.c',
+  'encode.c',
+  'fill.c',
+  'floor.c',
+  'half.c',
+  'pad.c',
+  'permute.c',
+  'pool2d.c',
+  'ref.c',
+  'reshape.c',
+  'result.c',
+)
+
+ref_lib = static_library('twincheck-ref', ref_sources,
+  include_directories: ref_include, dependencies: [ops_dep, libm])
+ref_dep = declare_dependency(link_with: ref_lib,
+  include_directories: ref_include, dependencies: [ops_dep, libm])
+
+driver_ref_dep = ref_dep
+if driver_native
+  driver_ref_dep = declare_dependency(
+    link_with: static_library('driver-ref', ref_sources,
+      include_directories: ref_include, dependencies: [driver_ops_dep, driver_libm], native: true),
+    include_directories: ref_include,
+    dependencies: [driver_ops_dep, driver_libm],
+  )
+endif

@@ -1,0 +1,30 @@
+#include "move.h"
+
+static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+    const tw_reshape_params *params = &problem->params.reshape;
+    outputs[0].rank = params->rank;
+    memcpy(outputs[0].shape, params->to, sizeof outputs[0].shape);
+}
+
+static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK], size_t input,
+                    tw_ref_region *region) {
+    const tw_tensor *from = &problem->inputs[input];
+    const tw_tensor *to = &problem->outputs[0];
+    size_t index = 0;
+    for (size_t axis = 0; axis < to->rank; axis++) {
+        index = index * to->shape[axis] + position[axis];
+    }
+    memset(region->begin, 0, sizeof region->begin);
+    for (size_t axis = from->rank; axis-- > 0;) {
+        region->begin[axis] = index % from->shape[axis];
+        index /= from->shape[axis];
+    }
+    return true;
+}
+
+const tw_ref_entry tw_ref_reshape = {
+    .op = &tw_op_reshape,
+    .shapes = shapes,
+    .compute = tw_ref_move_all,
+    .sources = sources,
+};

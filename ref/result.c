@@ -1,0 +1,44 @@
+#include "result.h"
+
+void tw_ref_clamp(const tw_ref_job *job, const float clamp[2]) {
+    const double lowest = clamp[0];
+    const double highest = clamp[1];
+    if (lowest == -INFINITY && highest == INFINITY) {
+        return;
+    }
+    const bool meets_zero =
+        tw_ref_rounds_to_zero(job, lowest) || tw_ref_rounds_to_zero(job, highest);
+    const tw_ref_output output = job->outputs[0];
+    for (size_t i = 0; i < job->count; i++) {
+        const double exact = output.exact[i];
+        if (exact + output.bound[i] <= lowest || exact - output.bound[i] >= highest) {
+            output.bound[i] = 0;
+        }
+        output.exact[i] = tw_ref_limit(exact, lowest, highest);
+        if (meets_zero && tw_ref_rounds_to_zero(job, output.exact[i])) {
+            output.flags[i] |= TW_REF_EITHER_ZERO;
+        }
+    }
+}
+
+static bool scales_exactly(const tw_tensor *tensor) {
+    int exponent = 0;
+    return tensor->rank == 0 || !tw_type_is_quantized(tensor->type) ||
+           frexpf(tensor->quantization.scale, &exponent) == 0.5F;
+}
+
+unsigned tw_ref_exact_scales(const tw_problem *problem) {
+    const tw_tensor *output = &problem->outputs[0];
+    const bool exact = tw_type_is_quantized(output->type) && scales_exactly(output) &&
+                       scales_exactly(&problem->inputs[0]);
+    return exact ? TW_REF_EXACT_MATH : 0;
+}
+
+tw_ref_result tw_ref_constant(const tw_problem *problem, double value) {
+    const tw_type type = problem->outputs[0].type;
+    const unsigned unjudged = isnan(value) && tw_type_is_quantized(type) ? TW_REF_NOT_JUDGED : 0;
+    return (tw_ref_result){
+        .exact = type == TW_S32 ? value : (float)value,
+        .flags = tw_ref_exact_scales(problem) | unjudged,
+    };
+}
