@@ -1,0 +1,117 @@
+# shellcheck shell=bash
+# What cross/run, cross/test and .ci/run share. Every function reports on standard error, leaves
+# standard input unread and exits with status 2 when it cannot do its job.
+
+set -euo pipefail
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+builds=$(realpath -m -- "${TWINCHECK_BUILD_DIR:-$root/build-cross}")
+compiler=${TWINCHECK_COMPILER:-gcc}
+
+say() {
+    printf 'twincheck: %s\n' "$*" >&2
+}
+
+die() {
+    say "$@"
+    exit 2
+}
+
+# quietly WHAT COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local what=$1 output
+    shift
+    if ! output=$("$@" 2>&1 </dev/null); then
+        printf '%s\n' "$output" >&2
+        die "could not $what"
+    fi
+}
+
+on_arm() {
+    [[ $(uname -m) == aarch64 ]]
+}
+
+# lock FOLDER: waits until no other process works on FOLDER. One lock is held at a time.
+lock() {
+    if ! { mkdir -p -- "$builds" && exec 9>"$1.lock"; }; then
+        die "cannot write to $builds; set TWINCHECK_BUILD_DIR to another folder"
+    fi
+    if ! flock --nonblock 9; then
+        say "waiting for another process that uses $1"
+        flock 9 || die "could not lock $1"
+    fi
+}
+
+unlock() {
+    exec 9>&-
+}
+
+# shellcheck source=cross/packages.sh
+source "$root/cross/packages.sh"
+
+need_build_packages() {
+    local packages=(meson ninja-build pkgconf gcc libc6-dev libjansson-dev libmd-dev)
+    on_arm || packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static)
+    case $compiler in
+    gcc) ;;
+    clang) packages+=(clang) ;;
+    *) die "TWINCHECK_COMPILER is '$compiler'; expected gcc or clang" ;;
+    esac
+    need_packages "${packages[@]}" "$@"
+}
+
+# configure NAME OPTION...: sets $build to the Meson build folder NAME for aarch64 kernels, and
+# locks it. It is set up afresh when the options change or the checkout has moved.
+configure() {
+    local suffix=${compiler#gcc}
+    suffix=${suffix:+-$suffix}
+    build=$builds/$1$suffix
+    shift
+    local command=(env "CC_FOR_BUILD=$compiler" meson setup --cross-file "$root/cross/aarch64$suffix.ini")
+    if on_arm; then
+        command=(env "CC=$compiler" meson setup)
+    fi
+    command+=("$@" "$build" "$root")
+
+    lock "$build"
+    local stamp=$build/twincheck-setup
+    if [[ -f $stamp && -f $build/build.ninja && $(<"$stamp") == "${command[*]@Q}" ]]; then
+        return
+    fi
+    if [[ -e $build && ! -f $stamp ]]; then
+        die "$build is in the way; move it, or set TWINCHECK_BUILD_DIR to another folder"
+    fi
+    say "configuring $build"
+    quietly "create $build" mkdir -p -- "$build"
+    : >"$stamp" || die "cannot write $stamp"
+    quietly "empty $build" find "$build" -mindepth 1 ! -samefile "$stamp" -delete
+    quietly "configure the build" "${command[@]}"
+    printf '%s\n' "${command[*]@Q}" >"$stamp" || die "cannot write $stamp"
+}
+
+# compile TARGET...: brings targets in $build up to date, in silence when they already are.
+compile() {
+    if [[ $(ninja -C "$build" -n "$@" 2>&1 </dev/null) == *"no work to do"* ]]; then
+        return
+    fi
+    say "building in $build"
+    if [[ -t 2 ]]; then
+        ninja -C "$build" "$@" >&2 </dev/null || die "could not build"
+    else
+        NINJA_STATUS='' quietly build ninja -C "$build" "$@"
+    fi
+}
+
+# configure_tests NAME OPTION...: `configure`, with all that the tests need and no warning allowed.
+configure_tests() {
+    local name=$1
+    shift
+    need_build_packages libcmocka-dev git python3-numpy python3-onnx
+    arm64_options=()
+    if on_debian_12; then
+        need_arm64_packages cmocka libcmocka-dev
+    elif ! on_arm; then
+        say "this is not Debian 12: unit tests for aarch64 run only if cmocka for it is installed"
+    fi
+    configure "$name" "${arm64_options[@]}" -Dwerror=true "$@"
+}
