@@ -30,3 +30,5 @@ if driver_native
     dependencies: [driver_ops_dep, driver_libm],
   )
 endif
+
+subdir('tests')
