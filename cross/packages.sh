@@ -82,9 +82,9 @@ download_arm64() {
 unpack_arm64() (
     folder=$1
     shift
-    scratch=$(mktemp -d) || exit
-    trap 'rm -rf -- "$scratch"' EXIT
-    cd "$scratch" && download_arm64 "$@" && mkdir -p -- "$folder" || exit
+    downloads=$(mktemp -d) || exit
+    trap 'rm -rf -- "$downloads"' EXIT
+    cd "$downloads" && download_arm64 "$@" && mkdir -p -- "$folder" || exit
     for archive in ./*.deb; do
         dpkg-deb --extract "$archive" "$folder" || exit
     done

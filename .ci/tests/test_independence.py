@@ -1,0 +1,46 @@
+"""Plants each kind of dependence in a small project and expects the check to name it."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+CHECK = Path(__file__).resolve().parents[1] / "independence.py"
+PROJECT = {
+    "meson.build": "project('p', 'c')\nstatic_library('p', 'ref/ref.c', 'neon/neon.c')\n",
+    "ref/ref.h": "int exact(void);\n",
+    "ref/ref.c": "int exact(void) { return 1; }\n",
+    "neon/neon.c": "int fast(void) { return 1; }\n",
+    "ops/bridge.h": '#include "../ref/ref.h"\n',
+}
+
+
+def check(changes):
+    with tempfile.TemporaryDirectory() as root:
+        for name, text in (PROJECT | changes).items():
+            Path(root, name).parent.mkdir(exist_ok=True)
+            Path(root, name).write_text(text)
+        for command in (["meson", "setup", "build"], ["ninja", "-C", "build"]):
+            subprocess.run(command, cwd=root, check=True, stdout=subprocess.DEVNULL)
+        return subprocess.run([sys.executable, CHECK, root, f"{root}/build", "ref", "neon"],
+                              capture_output=True, text=True)
+
+
+class Independence(unittest.TestCase):
+    def test_separate_folders_pass(self):
+        self.assertEqual(check({}).returncode, 0)
+
+    def test_indirect_include_fails(self):
+        result = check({"neon/neon.c": '#include "../ops/bridge.h"\n'})
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stdout, r"neon\.c includes .*ref\.h")
+
+    def test_call_without_include_fails(self):
+        result = check({"ref/ref.c": "int fast(void);\nint exact(void) { return fast(); }\n"})
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stdout, r"ref\.c links fast")
+
+
+if __name__ == "__main__":
+    unittest.main()
