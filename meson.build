@@ -36,3 +36,4 @@ subdir('ref')
 if has_runner
   subdir('neon')
 endif
+subdir('vectors')

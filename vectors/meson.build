@@ -1,0 +1,3 @@
+if get_option('tests')
+  subdir('onnx_import')
+endif

@@ -1,0 +1,57 @@
+"""Reads ONNX files, without ONNX's checker, which refuses models newer than itself."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import onnx
+from google.protobuf.message import DecodeError
+from onnx import ModelProto, TensorProto, numpy_helper
+
+from .tensor import BadInput, Tensor
+
+# Newer types, such as the 8-bit floats, have no NumPy form.
+READABLE = set(range(TensorProto.FLOAT, TensorProto.UINT64 + 1)) - {TensorProto.STRING}
+
+
+def parse(path: Path, message: Any, what: str) -> None:
+    try:
+        message.ParseFromString(path.read_bytes())
+    except DecodeError as error:
+        raise BadInput(f"{path} is not an ONNX {what}") from error
+
+
+def read_model(path: Path) -> ModelProto:
+    model = onnx.ModelProto()
+    parse(path, model, "model")
+    if not model.graph.node:
+        raise BadInput(f"{path} is not an ONNX model with nodes")
+    return model
+
+
+def check_external_data(proto: TensorProto, folder: Path) -> None:
+    for entry in proto.external_data:
+        if entry.key == "location" and (Path(entry.value).is_absolute()
+                                        or ".." in Path(entry.value).parts):
+            raise BadInput(f"the data of tensor {proto.name} lies outside {folder}")
+
+
+def to_tensor(proto: TensorProto, folder: Path, most_values: float = math.inf) -> Tensor:
+    shape = tuple(proto.dims)
+    if proto.data_type not in READABLE or math.prod(shape) > most_values:
+        return Tensor(proto.data_type, shape)
+    check_external_data(proto, folder)
+    try:
+        return Tensor(proto.data_type, shape, numpy_helper.to_array(proto, str(folder)))
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"tensor {proto.name} in {folder} is damaged: {error}") from error
+
+
+def read_tensors(folder: Path, role: str) -> list[Tensor]:
+    """The files ROLE_0.pb, ROLE_1.pb, ... of a data set."""
+    tensors: list[Tensor] = []
+    while (path := folder / f"{role}_{len(tensors)}.pb").exists():
+        proto = TensorProto()
+        parse(path, proto, "tensor")
+        tensors.append(to_tensor(proto, folder))
+    return tensors

@@ -1,0 +1,123 @@
+"""Imports one model: as vectors if it is one layer with test data, else as case lines."""
+
+import math
+import sys
+from collections import Counter
+from pathlib import Path
+
+from onnx import ModelProto
+
+from .case import Case, case_line
+from .files import read_model, read_tensors
+from .folding import Group, find_layers, group_case
+from .graph import Graph, described_input, free_inputs
+from .output import Output, comment, printable
+from .tensor import Array, BadInput, Declined, Shape, Tensor, element_name, shape_text
+
+
+def report(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def data_sets(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("test_data_set_*") if path.is_dir())
+
+
+def read_inputs(model: ModelProto, data_set: Path) -> dict[str, Tensor]:
+    names = [info.name for info in free_inputs(model)]
+    tensors = read_tensors(data_set, "input")
+    if len(tensors) < len(names):
+        raise BadInput(f"{data_set} lacks input_{len(tensors)}.pb")
+    return dict(zip(names, tensors))
+
+
+def describe(tensor: Tensor) -> str:
+    return f"{element_name(tensor.element)} {shape_text(tensor.shape)}"
+
+
+def stored_arrays(case: Case, outputs: list[Tensor]) -> dict[str, Array]:
+    if describe(outputs[0]) != describe(case.result):
+        raise Declined(f"the stored output is {describe(outputs[0])}, "
+                       f"but the op gives {describe(case.result)}")
+    arrays = {}
+    for index, tensor in enumerate(case.inputs):
+        if tensor.values is None:
+            raise Declined(f"the values of input {index} are not stored in a form that fits")
+        arrays[f"input{index}.npy"] = tensor.values
+    for index, (tensor, arrange) in enumerate(zip(outputs, case.arrangers)):
+        if tensor.values is None or tensor.values.size != math.prod(case.result.shape):
+            raise Declined(f"output {index} is {describe(tensor)}, which does not fit the op")
+        arrays[f"output{index}.npy"] = arrange(tensor.values)
+    return arrays
+
+
+def read_outputs(graph: Graph, group: Group, data_set: Path) -> list[Tensor]:
+    stored = dict(zip(graph.outputs, read_tensors(data_set, "output")))
+    for name in group.outputs:
+        if name not in stored:
+            raise BadInput(f"{data_set} lacks the output {name}")
+    return [stored[name] for name in group.outputs]
+
+
+class Importer:
+    def __init__(self, output: Output | None, shapes: dict[str, Shape]) -> None:
+        self.output = output
+        self.shapes = shapes
+        self.unused_shapes = set(shapes)
+        self.counts: Counter[str] = Counter()
+
+    def decline(self, where: str, group: Group, reason: Declined) -> None:
+        self.counts["declined"] += 1
+        report(f"{where}: declined: {group.node.op_type}: {reason}")
+
+    def import_model(self, path: Path) -> None:
+        model = read_model(path)
+        inputs = free_inputs(model)
+        folder = path.parent
+        name = folder.resolve().name if path.name == "model.onnx" else path.stem
+        sets = data_sets(folder) if path.name == "model.onnx" else []
+        if not sets:
+            self.unused_shapes -= {info.name for info in inputs}
+            described = {info.name: described_input(info, self.shapes) for info in inputs}
+            self.import_layers(name, Graph(model, folder, described))
+        for data_set in sets:
+            graph = Graph(model, folder, read_inputs(model, data_set))
+            layers = list(find_layers(graph))
+            if len(layers) != 1:
+                self.import_layers(name, graph)
+                return
+            suffix = "-" + data_set.name.removeprefix("test_data_set_") if len(sets) > 1 else ""
+            self.import_vector(name + suffix, graph, layers[0], data_set)
+
+    def import_vector(self, name: str, graph: Graph, group: Group, data_set: Path) -> None:
+        if self.output is None:
+            raise BadInput("a test folder needs --out DIR")
+        try:
+            case = group_case(graph, group)
+            if group.tail and ("bias" in case.keys or case.keys.get("mode") == "avg"):
+                case.keys["sums"] = "float"  # As the graph spells it out.
+            line = case_line(case)
+            arrays = stored_arrays(case, read_outputs(graph, group, data_set))
+        except Declined as reason:
+            self.decline(name, group, reason)
+            return
+        origin = comment(f"ONNX test {name}: {group.node.op_type}, opset {graph.opset}")
+        self.output.write_vector(name, f"{origin}{line}\n", arrays)
+        self.counts["vectors"] += 1
+
+    def import_layers(self, name: str, graph: Graph) -> None:
+        text, lines = comment(f"The layers of the ONNX model {name}"), 0
+        for group in find_layers(graph):
+            label = group.node.name or ", ".join(group.outputs)
+            try:
+                line = case_line(group_case(graph, group))
+                text += f"{comment(f'{label}: {group.node.op_type}')}{line}\n"
+                lines += 1
+            except Declined as reason:
+                self.decline(f"{name}: {label}", group, reason)
+                text += comment(f"{label}: declined: {group.node.op_type}: {reason}")
+        if self.output is None:
+            print(text, end="", flush=True)
+        elif lines > 0:
+            self.output.write_cases(name, text)
+        self.counts["case lines"] += lines

@@ -1,0 +1,13 @@
+# The importer's tests are left out where no Python has onnx. The system's comes first, since a pyenv
+# or a virtual environment does not see the system's packages.
+onnx_python = disabler()
+foreach name : ['/usr/bin/python3', 'python3']
+  candidate = find_program(name, native: true, required: false)
+  if candidate.found() and run_command(candidate, '-c', 'import onnx', check: false).returncode() == 0
+    onnx_python = candidate
+    break
+  endif
+endforeach
+
+test('import-onnx', onnx_python, args: ['-B', files('../tests/test_import_onnx.py')],
+  suite: 'vectors', timeout: 120)
