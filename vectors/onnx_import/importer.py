@@ -108,7 +108,8 @@ class Importer:
     def import_layers(self, name: str, graph: Graph) -> None:
         text, lines = comment(f"The layers of the ONNX model {name}"), 0
         for group in find_layers(graph):
-            label = group.node.name or ", ".join(group.outputs)
+            # Protobuf gives bytes for a name that is not UTF-8.
+            label = group.node.name or ", ".join(map(str, group.outputs))
             try:
                 line = case_line(group_case(graph, group))
                 text += f"{comment(f'{label}: {group.node.op_type}')}{line}\n"
