@@ -1,12 +1,14 @@
 ref_include = include_directories('include')
 ref_sources = files(
   'activation.c',
+  'conv2d.c',
   'convert.c',
   'copy.c',
   'decode.c',
   'encode.c',
   'fill.c',
   'floor.c',
+  'fully_connected.c',
   'half.c',
   'pad.c',
   'permute.c',

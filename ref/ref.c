@@ -6,15 +6,17 @@
 #include <stdlib.h>
 
 static const tw_ref_entry *const entries[] = {
-    &tw_ref_pool2d,     //
-    &tw_ref_activation, //
-    &tw_ref_floor,      //
-    &tw_ref_copy,       //
-    &tw_ref_pad,        //
-    &tw_ref_fill,       //
-    &tw_ref_permute,    //
-    &tw_ref_reshape,    //
-    &tw_ref_convert,    //
+    &tw_ref_pool2d,          //
+    &tw_ref_activation,      //
+    &tw_ref_floor,           //
+    &tw_ref_copy,            //
+    &tw_ref_pad,             //
+    &tw_ref_fill,            //
+    &tw_ref_permute,         //
+    &tw_ref_reshape,         //
+    &tw_ref_convert,         //
+    &tw_ref_fully_connected, //
+    &tw_ref_conv2d,          //
 };
 
 static const tw_ref_precision precisions[] = {

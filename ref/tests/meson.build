@@ -3,6 +3,7 @@ ref_tests = [
   'movement',
   'pointwise',
   'pool2d',
+  'weighted',
 ]
 
 # The reference runs on whichever machine has the driver, so it is tested on both.

@@ -1,0 +1,44 @@
+// output[m][n] = bias[n] + the sum over k of input[m][k] * weights[n][k]
+#include "weighted.h"
+
+static void compute(const tw_ref_job *job) {
+    const size_t rows = job->problem->inputs[0].shape[0];
+    const size_t depth = job->problem->inputs[0].shape[1];
+    const size_t channels = job->problem->inputs[1].shape[0];
+    for (size_t m = 0; m < rows; m++) {
+        for (size_t n = 0; n < channels; n++) {
+            const tw_ref_sum sum = tw_ref_add_products((tw_ref_sum){0}, job->inputs[0] + m * depth,
+                                                       job->inputs[1] + n * depth, depth);
+            tw_ref_set(&job->outputs[0], m * channels + n,
+                       tw_ref_weighted_result(job, n, sum, depth));
+        }
+    }
+    tw_ref_clamp(job, job->problem->params.fully_connected.clamp);
+}
+
+static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+    outputs[0].shape[1] = problem->inputs[1].shape[0];
+}
+
+static double work(const tw_problem *problem) {
+    return (double)tw_tensor_count(&problem->outputs[0]) * (double)problem->inputs[0].shape[1];
+}
+
+static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK], size_t input,
+                    tw_ref_region *region) {
+    if (input == 0) {
+        region->begin[1] = 0;
+        region->count[1] = problem->inputs[0].shape[1];
+    } else {
+        tw_ref_channel_region(&problem->inputs[input], position[1], region);
+    }
+    return true;
+}
+
+const tw_ref_entry tw_ref_fully_connected = {
+    .op = &tw_op_fully_connected,
+    .shapes = shapes,
+    .work = work,
+    .compute = compute,
+    .sources = sources,
+};
