@@ -4,15 +4,18 @@ neon_private_include = include_directories('.')
 # Sources by the instructions that they may use. Each folder adds its own.
 neon_sources = files('common/walk.c', 'dispatch.c', 'kernels.c')
 neon_fp16_sources = []
+neon_fp16fml_sources = []
 neon_dotprod_sources = []
 neon_i8mm_sources = []
 
 subdir('floor')
+subdir('weighted')
 
 # A library per set of flags keeps newer instructions out of code that every CPU runs.
 neon_extensions = []
 foreach name, extension : {
   'fp16': [neon_fp16_sources, 'armv8.2-a+fp16'],
+  'fp16fml': [neon_fp16fml_sources, 'armv8.2-a+fp16+fp16fml'],
   'dotprod': [neon_dotprod_sources, 'armv8.2-a+dotprod'],
   'i8mm': [neon_i8mm_sources, 'armv8.2-a+dotprod+i8mm'],
 }

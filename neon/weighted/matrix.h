@@ -1,0 +1,34 @@
+// A matrix product, a block of pixels at a time. The caller says how to get the block's input.
+#pragma once
+
+#include "paths.h"
+
+enum { TW_BLOCK_PIXELS = 32 };
+
+// Some terms of the sums of one group.
+typedef struct tw_chunk {
+    size_t group;
+    size_t first, terms;
+} tw_chunk;
+
+typedef struct tw_block tw_block;
+
+// Returns a row for each pixel of the block, in the working format.
+typedef tw_rows tw_source(const tw_block *block, tw_chunk chunk);
+
+struct tw_block {
+    const tw_plan *plan;
+    const tw_buffers *buffers;
+    tw_source *source;
+    size_t first_channel, end_channel; // of the output
+    size_t pixels;
+    char *output; // channel 0 of the first pixel
+    size_t output_step;
+
+    // For the source alone.
+    const char *input;
+    size_t input_step;
+    size_t y, x;
+};
+
+void tw_compute_block(const tw_block *block);

@@ -1,0 +1,16 @@
+neon_sources += files(
+  'depthwise.c',
+  'finish.c',
+  'layer.c',
+  'matrix.c',
+  'method_f32.c',
+  'method_s16.c',
+  'pack.c',
+  'patches.c',
+  'pointwise.c',
+  'stage.c',
+  'variants.c',
+)
+neon_fp16fml_sources += files('method_f16_fp16fml.c')
+neon_dotprod_sources += files('method_s8_dotprod.c')
+neon_i8mm_sources += files('method_s8_i8mm.c')

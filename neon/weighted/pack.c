@@ -1,0 +1,90 @@
+// Packs weights and bias, once, in the layout that layer.h describes.
+#include "layer.h"
+
+static float load_float(tw_type type, const char *from) {
+    return type == TW_F32 ? *(const float *)from : (float)*(const __fp16 *)from;
+}
+
+// One output channel's place in its panel, as its weights are appended.
+typedef struct packer {
+    const tw_layer *layer;
+    char *panel;
+    size_t lane;
+    size_t term;
+} packer;
+
+static void append_weight(packer *to, const char *weight) {
+    const tw_layer *layer = to->layer;
+    const size_t size = layer->method->element_size;
+    const size_t run = layer->method->run;
+    char *chunk = to->panel + to->term / layer->chunk_terms * layer->chunk_bytes;
+    const size_t term = to->term++ % layer->chunk_terms;
+    char *slot =
+        chunk + TW_PANEL_BYTES + ((term / run * TW_PANEL + to->lane) * run + term % run) * size;
+    if (size == sizeof(float)) {
+        *(float *)slot = load_float(layer->type, weight);
+    } else if (layer->type == TW_F16) {
+        *(__fp16 *)slot = *(const __fp16 *)weight;
+    } else if (size == sizeof(int16_t)) {
+        *(int16_t *)slot = *(const int8_t *)weight;
+    } else {
+        // Inputs staged as s8 keep their zero point, so its share comes off the chunk's start.
+        const int32_t zero = layer->input_zero - (layer->type == TW_QU8 ? 128 : 0);
+        *slot = *weight;
+        ((int32_t *)chunk)[to->lane] -= zero * *(const int8_t *)weight;
+    }
+}
+
+static void append_channel(packer *to, const tw_tensor *weights, const char *first) {
+    const bool has_window = weights->rank == 4;
+    const size_t height = has_window ? weights->shape[1] : 1;
+    const size_t width = has_window ? weights->shape[2] : 1;
+    const size_t depth = weights->shape[weights->rank - 1];
+    for (size_t tap = 0; to->term < to->layer->terms && tap < height * width; tap++) {
+        const char *from =
+            first + tap / width * weights->strides[1] + tap % width * weights->strides[2];
+        for (size_t i = 0; i < depth; i++) {
+            append_weight(to, from + i * weights->strides[weights->rank - 1]);
+        }
+        to->term += tap % width == width - 1 ? to->layer->row_padding : 0;
+    }
+}
+
+// Output steps per unit of an integer sum.
+static double multiplier(const tw_problem *problem, size_t channel) {
+    const tw_quantization *weights = &problem->inputs[1].quantization;
+    const double scale =
+        weights->channel_scales != NULL ? weights->channel_scales[channel] : weights->scale;
+    return problem->inputs[0].quantization.scale * scale / problem->outputs[0].quantization.scale;
+}
+
+tw_status tw_layer_pack(const tw_plan *plan, void *state, const tw_buffers *buffers) {
+    const tw_layer *layer = state;
+    const tw_tensor *weights = &plan->problem.inputs[1];
+    const tw_tensor *bias = &plan->problem.inputs[2];
+    char *packed = buffers->packed;
+    if (weights->shape[0] == 0) {
+        return tw_ok();
+    }
+    memset(packed, 0, plan->packed_size);
+    for (size_t channel = 0; channel < weights->shape[0]; channel++) {
+        const size_t in_group = channel % layer->channels;
+        const size_t panel = channel / layer->channels * layer->panels + in_group / TW_PANEL;
+        packer to = {layer, packed + panel * layer->panel_bytes, in_group % TW_PANEL, 0};
+        append_channel(&to, weights,
+                       (const char *)buffers->inputs[1] + channel * weights->strides[0]);
+
+        const char *term =
+            bias->rank > 0 ? (const char *)buffers->inputs[2] + channel * bias->strides[0] : NULL;
+        if (tw_type_is_float(layer->type)) {
+            ((float *)to.panel)[to.lane] = term != NULL ? load_float(layer->type, term) : 0;
+        } else {
+            // A bias can be any s32, so it stays out of the integer sums, which it could overflow.
+            const double steps = multiplier(&plan->problem, channel);
+            const double offset = term != NULL ? steps * *(const int32_t *)term : 0;
+            ((float *)(packed + layer->multipliers))[channel] = (float)steps;
+            ((float *)(packed + layer->offsets))[channel] = (float)offset;
+        }
+    }
+    return tw_ok();
+}

@@ -1,0 +1,64 @@
+// fully_connected, and convolutions with a 1x1 window. Pixels merge into long runs, and the input
+// is read where it lies unless it needs widening or closing up.
+#include "matrix.h"
+
+#include "common/walk.h"
+
+static tw_rows pixel_rows(const tw_block *block, tw_chunk chunk) {
+    const tw_layer *layer = tw_plan_state(block->plan);
+    const char *from =
+        block->input + (chunk.group * layer->terms + chunk.first) * layer->input_step;
+    const size_t bytes = tw_row_bytes(layer->method, chunk.terms);
+    const size_t length = bytes / layer->method->element_size;
+    const bool contiguous = layer->input_step == layer->size && length == chunk.terms;
+    if (chunk.terms == 0 || (contiguous && layer->widen == NULL)) {
+        return (tw_rows){from, block->input_step, block->pixels, bytes};
+    }
+    char *scratch = block->buffers->scratch;
+    if (length > chunk.terms) {
+        tw_stage_zeros(layer, scratch, block->pixels * length);
+    }
+    tw_copy_pixels(scratch, (tw_steps){length * layer->size, layer->size}, from,
+                   (tw_steps){block->input_step, layer->input_step}, block->pixels, chunk.terms,
+                   layer->size);
+    return (tw_rows){tw_stage_widen(layer, scratch, block->pixels * length), bytes, block->pixels,
+                     bytes};
+}
+
+void tw_pointwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    const tw_problem *problem = &plan->problem;
+    size_t input_strides[TW_MAX_RANK];
+    memcpy(input_strides, problem->inputs[0].strides, sizeof input_strides);
+    if (problem->op == &tw_op_conv2d) {
+        input_strides[1] *= problem->params.conv2d.stride[TW_Y];
+        input_strides[2] *= problem->params.conv2d.stride[TW_X];
+    }
+    tw_window pixels = *window;
+    pixels.rank--;
+    tw_walk walk;
+    tw_walk_start(&walk, &pixels, (const size_t *[]){input_strides, problem->outputs[0].strides},
+                  2);
+
+    tw_block block = {
+        .plan = plan,
+        .buffers = buffers,
+        .source = pixel_rows,
+        .first_channel = window->begin[pixels.rank],
+        .end_channel = window->end[pixels.rank],
+        .output_step = walk.step[1],
+        .input_step = walk.step[0],
+    };
+    do {
+        for (size_t row = 0; row < walk.rows; row++) {
+            const char *input =
+                (const char *)buffers->inputs[0] + walk.offset[0] + row * walk.row_step[0];
+            char *output = (char *)buffers->outputs[0] + walk.offset[1] + row * walk.row_step[1];
+            for (size_t pixel = 0; pixel < walk.length; pixel += block.pixels) {
+                block.pixels = tw_smaller(walk.length - pixel, TW_BLOCK_PIXELS);
+                block.input = input + pixel * block.input_step;
+                block.output = output + pixel * block.output_step;
+                tw_compute_block(&block);
+            }
+        }
+    } while (tw_walk_next(&walk));
+}

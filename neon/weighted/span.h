@@ -1,0 +1,19 @@
+// Which of a series of evenly spaced taps fall inside the input.
+#pragma once
+
+#include "layer.h"
+
+typedef struct tw_span {
+    size_t begin, end; // empty unless begin < end
+} tw_span;
+
+// How many of the positions start + i * step, for i below `count`, lie before `edge`.
+static inline size_t tw_count_before(size_t start, size_t step, size_t count, size_t edge) {
+    return start < edge ? tw_smaller(tw_count_parts(edge - start, step), count) : 0;
+}
+
+// Those of them that lie inside the input. `start` counts from the start of the padding.
+static inline tw_span tw_inside(const tw_slide *slide, size_t start, size_t step, size_t count) {
+    return (tw_span){tw_count_before(start, step, count, slide->pad_before),
+                     tw_count_before(start, step, count, slide->pad_before + slide->size)};
+}

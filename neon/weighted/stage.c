@@ -1,0 +1,142 @@
+// Copies pixels of any type, and widens them to a working format.
+#include "layer.h"
+
+TW_INLINE void copy_pieces(char *to, size_t to_step, const char *from, size_t from_step,
+                           size_t count, size_t piece) {
+    do {
+        memcpy(to, from, piece);
+        to += to_step;
+        from += from_step;
+    } while (--count > 0);
+}
+
+// Copies the same `piece` bytes of each pixel: a power of two up to 64.
+TW_INLINE void copy_column(char *to, size_t to_step, const char *from, size_t from_step,
+                           size_t count, size_t piece) {
+    if (piece == 64) {
+        copy_pieces(to, to_step, from, from_step, count, 64);
+    } else if (piece == 16) {
+        copy_pieces(to, to_step, from, from_step, count, 16);
+    } else if (piece == 32) {
+        copy_pieces(to, to_step, from, from_step, count, 32);
+    } else if (piece == 8) {
+        copy_pieces(to, to_step, from, from_step, count, 8);
+    } else if (piece == 4) {
+        copy_pieces(to, to_step, from, from_step, count, 4);
+    } else if (piece == 2) {
+        copy_pieces(to, to_step, from, from_step, count, 2);
+    } else {
+        copy_pieces(to, to_step, from, from_step, count, 1);
+    }
+}
+
+void tw_copy_pixels(char *to, tw_steps to_steps, const char *from, tw_steps from_steps,
+                    size_t pixels, size_t channels, size_t size) {
+    size_t piece = size;
+    size_t last = channels - 1; // where the last piece begins, in channel steps
+    size_t advance = 1;
+    if (to_steps.channel == size && from_steps.channel == size) {
+        // The largest pieces that fit; the last one overlaps the one before.
+        const size_t bytes = channels * size;
+        piece = advance = tw_smaller(64, (size_t)1 << (63 - __builtin_clzl(bytes)));
+        last = bytes - piece;
+        to_steps.channel = from_steps.channel = 1;
+    }
+    for (size_t at = 0;; at = tw_smaller(at + advance, last)) {
+        copy_column(to + at * to_steps.channel, to_steps.pixel, from + at * from_steps.channel,
+                    from_steps.pixel, pixels, piece);
+        if (at == last) {
+            break;
+        }
+    }
+}
+
+static void f16_to_f32(char *to, const char *from, size_t count, int32_t zero_point) {
+    (void)zero_point;
+    float *out = (float *)to;
+    for (const char *end = from + 2 * count; from < end; from += TW_STAGE_BYTES, out += 16) {
+        const float16x8_t low = vreinterpretq_f16_u8(vld1q_u8((const uint8_t *)from));
+        const float16x8_t high = vreinterpretq_f16_u8(vld1q_u8((const uint8_t *)from + 16));
+        vst1q_f32(out, vcvt_f32_f16(vget_low_f16(low)));
+        vst1q_f32(out + 4, vcvt_high_f32_f16(low));
+        vst1q_f32(out + 8, vcvt_f32_f16(vget_low_f16(high)));
+        vst1q_f32(out + 12, vcvt_high_f32_f16(high));
+    }
+}
+
+TW_INLINE void store_steps(tw_type type, int16_t *to, uint8x16_t x, uint8x16_t zero) {
+    if (type == TW_QU8) {
+        vst1q_s16(to, vreinterpretq_s16_u16(vsubl_u8(vget_low_u8(x), vget_low_u8(zero))));
+        vst1q_s16(to + 8, vreinterpretq_s16_u16(vsubl_high_u8(x, zero)));
+    } else {
+        const int8x16_t value = vreinterpretq_s8_u8(x);
+        vst1q_s16(to, vsubl_s8(vget_low_s8(value), vget_low_s8(vreinterpretq_s8_u8(zero))));
+        vst1q_s16(to + 8, vsubl_high_s8(value, vreinterpretq_s8_u8(zero)));
+    }
+}
+
+TW_INLINE void bytes_to_s16(tw_type type, char *to, const char *from, size_t count,
+                            int32_t zero_point) {
+    const uint8x16_t zero = vdupq_n_u8((uint8_t)zero_point);
+    int16_t *out = (int16_t *)to;
+    for (const char *end = from + count; from < end; from += TW_STAGE_BYTES, out += 32) {
+        const uint8x16_t low = vld1q_u8((const uint8_t *)from);
+        const uint8x16_t high = vld1q_u8((const uint8_t *)from + 16);
+        store_steps(type, out, low, zero);
+        store_steps(type, out + 16, high, zero);
+    }
+}
+
+static void qu8_to_s16(char *to, const char *from, size_t count, int32_t zero_point) {
+    bytes_to_s16(TW_QU8, to, from, count, zero_point);
+}
+
+static void qs8_to_s16(char *to, const char *from, size_t count, int32_t zero_point) {
+    bytes_to_s16(TW_QS8, to, from, count, zero_point);
+}
+
+// Takes 128 off each element.
+static void qu8_to_s8(char *to, const char *from, size_t count, int32_t zero_point) {
+    (void)zero_point;
+    const uint8x16_t sign = vdupq_n_u8(0x80);
+    for (const char *end = from + count; from < end; from += TW_STAGE_BYTES, to += TW_STAGE_BYTES) {
+        const uint8x16_t low = vld1q_u8((const uint8_t *)from);
+        const uint8x16_t high = vld1q_u8((const uint8_t *)from + 16);
+        vst1q_u8((uint8_t *)to, veorq_u8(low, sign));
+        vst1q_u8((uint8_t *)to + 16, veorq_u8(high, sign));
+    }
+}
+
+// Gives each lane of a panel-wide image its own pixel's byte and those of the next three pixels.
+// The last pixels take theirs from the scratch that follows, and those meet weights of 0.
+TW_INLINE void bytes_to_runs(tw_type type, char *to, const char *from, size_t count) {
+    const char *end = from + count;
+    do {
+        uint8x16x4_t pixels = vld1q_u8_x4((const uint8_t *)from);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++) {
+            pixels.val[i] = veorq_u8(pixels.val[i], vdupq_n_u8(type == TW_QU8 ? 0x80 : 0));
+        }
+        vst4q_u8((uint8_t *)to, pixels);
+        to += 4 * TW_PANEL;
+    } while ((from += TW_PANEL) < end);
+}
+
+static void qu8_to_runs(char *to, const char *from, size_t count, int32_t zero_point) {
+    (void)zero_point;
+    bytes_to_runs(TW_QU8, to, from, count);
+}
+
+static void qs8_to_runs(char *to, const char *from, size_t count, int32_t zero_point) {
+    (void)zero_point;
+    bytes_to_runs(TW_QS8, to, from, count);
+}
+
+tw_widen *tw_choose_widen(tw_type type, size_t staged_size) {
+    static tw_widen *const by_size[TW_TYPE_COUNT][5] = {
+        [TW_F16] = {[4] = f16_to_f32},
+        [TW_QU8] = {[1] = qu8_to_s8, [2] = qu8_to_s16, [4] = qu8_to_runs},
+        [TW_QS8] = {[2] = qs8_to_s16, [4] = qs8_to_runs},
+    };
+    return by_size[type][staged_size];
+}
