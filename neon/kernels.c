@@ -2,6 +2,7 @@
 #include <twincheck/neon.h>
 
 #include "floor/floor.h"
+#include "movement/movement.h"
 
 const tw_kernel *const tw_neon_kernels[] = {
     // pool2d
@@ -14,6 +15,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     // convert
 
     // copy, pad, fill, permute, reshape
+    &tw_copy_any, &tw_pad_any, &tw_fill_any, &tw_permute_any, &tw_reshape_any,
 
     // add, mul
 

@@ -9,6 +9,7 @@ neon_dotprod_sources = []
 neon_i8mm_sources = []
 
 subdir('floor')
+subdir('movement')
 subdir('weighted')
 
 # A library per set of flags keeps newer instructions out of code that every CPU runs.

@@ -1,0 +1,180 @@
+// Between planes and pixels of 2 to 4 channels, with the structure loads and stores.
+#include "specialize.h"
+#include "transpose.h"
+
+#include <arm_neon.h>
+
+enum { MOST_CHANNELS = 4, BATCH = 4 }; // a batch is so many vectors of each channel
+
+#define LOAD_AS(type, load)                                                                        \
+    do {                                                                                           \
+        const type loaded = load((const void *)in);                                                \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < TW_COUNT(loaded.val); i++) {                \
+            planes[i] = (uint8x16_t)loaded.val[i];                                                 \
+        }                                                                                          \
+    } while (0)
+
+#define STORE_AS(type, store, load)                                                                \
+    do {                                                                                           \
+        type planes;                                                                               \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < TW_COUNT(planes.val); i++) {                \
+            planes.val[i] = load((const void *)(in + i * stride));                                 \
+        }                                                                                          \
+        store((void *)out, planes);                                                                \
+    } while (0)
+
+#define FORMAT(unit, channels) ((unit)*8 + (channels))
+
+// Splits a vector's worth of pixels into a vector per channel.
+TW_SPECIALIZED void load_pixels(uint8x16_t *planes, const uint8_t *in, size_t format) {
+    switch (format) {
+    case FORMAT(1, 2):
+        LOAD_AS(uint8x16x2_t, vld2q_u8);
+        break;
+    case FORMAT(1, 3):
+        LOAD_AS(uint8x16x3_t, vld3q_u8);
+        break;
+    case FORMAT(1, 4):
+        LOAD_AS(uint8x16x4_t, vld4q_u8);
+        break;
+    case FORMAT(2, 2):
+        LOAD_AS(uint16x8x2_t, vld2q_u16);
+        break;
+    case FORMAT(2, 3):
+        LOAD_AS(uint16x8x3_t, vld3q_u16);
+        break;
+    case FORMAT(2, 4):
+        LOAD_AS(uint16x8x4_t, vld4q_u16);
+        break;
+    case FORMAT(4, 2):
+        LOAD_AS(uint32x4x2_t, vld2q_u32);
+        break;
+    case FORMAT(4, 3):
+        LOAD_AS(uint32x4x3_t, vld3q_u32);
+        break;
+    default:
+        LOAD_AS(uint32x4x4_t, vld4q_u32);
+    }
+}
+
+// Merges a vector from each of the planes, which lie `stride` bytes apart.
+TW_SPECIALIZED void store_pixels(const uint8_t *in, size_t stride, uint8_t *out, size_t format) {
+    switch (format) {
+    case FORMAT(1, 2):
+        STORE_AS(uint8x16x2_t, vst2q_u8, vld1q_u8);
+        break;
+    case FORMAT(1, 3):
+        STORE_AS(uint8x16x3_t, vst3q_u8, vld1q_u8);
+        break;
+    case FORMAT(1, 4):
+        STORE_AS(uint8x16x4_t, vst4q_u8, vld1q_u8);
+        break;
+    case FORMAT(2, 2):
+        STORE_AS(uint16x8x2_t, vst2q_u16, vld1q_u16);
+        break;
+    case FORMAT(2, 3):
+        STORE_AS(uint16x8x3_t, vst3q_u16, vld1q_u16);
+        break;
+    case FORMAT(2, 4):
+        STORE_AS(uint16x8x4_t, vst4q_u16, vld1q_u16);
+        break;
+    case FORMAT(4, 2):
+        STORE_AS(uint32x4x2_t, vst2q_u32, vld1q_u32);
+        break;
+    case FORMAT(4, 3):
+        STORE_AS(uint32x4x3_t, vst3q_u32, vld1q_u32);
+        break;
+    default:
+        STORE_AS(uint32x4x4_t, vst4q_u32, vld1q_u32);
+    }
+}
+
+typedef struct job {
+    const uint8_t *in;
+    uint8_t *out;
+    size_t size;   // bytes in a plane
+    size_t stride; // bytes between planes
+    bool interleaves;
+} job;
+
+TW_SPECIALIZED void interleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; i++) {
+        store_pixels(work->in, work->stride, work->out, FORMAT(unit, channels));
+        TW_STEP(work->in, TW_VECTOR);
+        TW_STEP(work->out, channels * TW_VECTOR);
+    }
+}
+
+// All loads come first, so that the stores to each plane are adjacent and pair up.
+TW_SPECIALIZED void deinterleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
+    uint8x16_t planes[BATCH][MOST_CHANNELS];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; i++) {
+        load_pixels(planes[i], work->in, FORMAT(unit, channels));
+        TW_STEP(work->in, channels * TW_VECTOR);
+    }
+    uint8_t *out = work->out;
+#pragma GCC unroll 4
+    for (size_t channel = 0; channel < channels; channel++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < vectors; i++) {
+            vst1q_u8(out + i * TW_VECTOR, planes[i][channel]);
+        }
+        TW_STEP(out, channel + 1 < channels ? work->stride : 0);
+    }
+    work->out += vectors * TW_VECTOR;
+}
+
+TW_SPECIALIZED void move_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
+    if (work->interleaves) {
+        interleave_vectors(work, unit, channels, vectors);
+    } else {
+        deinterleave_vectors(work, unit, channels, vectors);
+    }
+}
+
+TW_SPECIALIZED void move_pixels(job work, size_t unit, size_t channels) {
+    for (size_t batches = work.size / TW_VECTOR / BATCH; batches > 0; batches--) {
+        move_vectors(&work, unit, channels, BATCH);
+    }
+    for (size_t vectors = work.size / TW_VECTOR % BATCH; vectors > 0; vectors--) {
+        move_vectors(&work, unit, channels, 1);
+    }
+    if (work.size % TW_VECTOR != 0) {
+        const size_t overlap = TW_VECTOR - work.size % TW_VECTOR;
+        work.in -= overlap * (work.interleaves ? 1 : channels);
+        work.out -= overlap * (work.interleaves ? channels : 1);
+        move_vectors(&work, unit, channels, 1);
+    }
+}
+
+TW_SPECIALIZED void by_channels(job work, size_t unit, size_t channels) {
+    if (channels == 2) {
+        move_pixels(work, unit, 2);
+    } else if (channels == 3) {
+        move_pixels(work, unit, 3);
+    } else {
+        move_pixels(work, unit, 4);
+    }
+}
+
+TW_SPECIALIZED void by_unit(job work, size_t unit, size_t channels) {
+    if (unit == 1) {
+        by_channels(work, 1, channels);
+    } else if (unit == 2) {
+        by_channels(work, 2, channels);
+    } else {
+        by_channels(work, 4, channels);
+    }
+}
+
+void tw_interleave(const uint8_t *in, uint8_t *out, const tw_matrix *matrix, size_t unit) {
+    const job work = {in, out, matrix->columns * unit, matrix->in_stride, .interleaves = true};
+    by_unit(work, unit, matrix->rows);
+}
+
+void tw_deinterleave(const uint8_t *in, uint8_t *out, const tw_matrix *matrix, size_t unit) {
+    const job work = {in, out, matrix->rows * unit, matrix->out_stride, .interleaves = false};
+    by_unit(work, unit, matrix->columns);
+}

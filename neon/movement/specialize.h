@@ -1,0 +1,26 @@
+// Steering the compiler in code that is written once for several sizes.
+#pragma once
+
+#include <stddef.h>
+
+enum { TW_VECTOR = 16, TW_QUAD = 4 * TW_VECTOR }; // bytes
+
+// For a function whose size arguments are constants at each call, so that its loops unroll, its
+// branches fold and its arrays live in registers. An unoptimized build keeps a single copy.
+#ifdef __OPTIMIZE__
+#define TW_SPECIALIZED static inline __attribute__((always_inline))
+#else
+#define TW_SPECIALIZED static inline
+#endif
+
+// Moves a pointer and hides where it came from. The step then folds into the load or store before
+// it, where gcc would otherwise work out each address from the start of the loop.
+#define TW_STEP(pointer, bytes)                                                                    \
+    do {                                                                                           \
+        (pointer) += (bytes);                                                                      \
+        __asm__("" : "+r"(pointer));                                                               \
+    } while (0)
+
+static inline size_t tw_smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
