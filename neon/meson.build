@@ -10,6 +10,7 @@ neon_i8mm_sources = []
 
 subdir('floor')
 subdir('movement')
+subdir('pool2d')
 subdir('weighted')
 
 # A library per set of flags keeps newer instructions out of code that every CPU runs.
