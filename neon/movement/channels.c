@@ -4,7 +4,7 @@
 
 #include <arm_neon.h>
 
-enum { MOST_CHANNELS = 4, BATCH = 4 }; // a batch is so many vectors of each channel
+enum { MOST_CHANNELS = 4, BATCH = 8 }; // a batch is so many vectors of each channel
 
 #define LOAD_AS(type, load)                                                                        \
     do {                                                                                           \
@@ -98,30 +98,37 @@ typedef struct job {
 } job;
 
 TW_SPECIALIZED void interleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t i = 0; i < vectors; i++) {
-        store_pixels(work->in, work->stride, work->out, FORMAT(unit, channels));
-        TW_STEP(work->in, TW_VECTOR);
+        store_pixels(work->in + i * TW_VECTOR, work->stride, work->out, FORMAT(unit, channels));
         TW_STEP(work->out, channels * TW_VECTOR);
     }
+    work->in += vectors * TW_VECTOR;
 }
 
-// All loads come first, so that the stores to each plane are adjacent and pair up.
+// Two loads come at a time, so that the stores to each plane pair up. With more, gcc adds moves.
 TW_SPECIALIZED void deinterleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
-    uint8x16_t planes[BATCH][MOST_CHANNELS];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < vectors; i++) {
-        load_pixels(planes[i], work->in, FORMAT(unit, channels));
-        TW_STEP(work->in, channels * TW_VECTOR);
-    }
-    uint8_t *out = work->out;
+    const size_t together = tw_smaller(vectors, 2);
+    uint8_t *planes[MOST_CHANNELS];
 #pragma GCC unroll 4
     for (size_t channel = 0; channel < channels; channel++) {
+        planes[channel] = work->out + channel * work->stride;
+        TW_HIDE(planes[channel]);
+    }
 #pragma GCC unroll 4
-        for (size_t i = 0; i < vectors; i++) {
-            vst1q_u8(out + i * TW_VECTOR, planes[i][channel]);
+    for (size_t first = 0; first < vectors; first += together) {
+        uint8x16_t split[2][MOST_CHANNELS];
+#pragma GCC unroll 2
+        for (size_t i = 0; i < together; i++) {
+            load_pixels(split[i], work->in, FORMAT(unit, channels));
+            TW_STEP(work->in, channels * TW_VECTOR);
         }
-        TW_STEP(out, channel + 1 < channels ? work->stride : 0);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < channels * together; i++) {
+            const size_t channel = i / together;
+            const size_t vector = i % together;
+            vst1q_u8(planes[channel] + (first + vector) * TW_VECTOR, split[vector][channel]);
+        }
     }
     work->out += vectors * TW_VECTOR;
 }

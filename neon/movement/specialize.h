@@ -13,12 +13,14 @@ enum { TW_VECTOR = 16, TW_QUAD = 4 * TW_VECTOR }; // bytes
 #define TW_SPECIALIZED static inline
 #endif
 
-// Moves a pointer and hides where it came from. The step then folds into the load or store before
-// it, where gcc would otherwise work out each address from the start of the loop.
+// Hides where a value came from, so that gcc keeps it in a register and does not work it out again.
+#define TW_HIDE(value) __asm__("" : "+r"(value))
+
+// Moves a pointer in a way that can fold into the load or store before it.
 #define TW_STEP(pointer, bytes)                                                                    \
     do {                                                                                           \
         (pointer) += (bytes);                                                                      \
-        __asm__("" : "+r"(pointer));                                                               \
+        TW_HIDE(pointer);                                                                          \
     } while (0)
 
 static inline size_t tw_smaller(size_t a, size_t b) {

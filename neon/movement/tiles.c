@@ -9,9 +9,9 @@
 #include <arm_neon.h>
 #include <string.h>
 
-enum { MOST_VECTORS = 16 };
+enum { MOST_VECTORS = 16, GROUP = 4 };
 
-// Applies one of two-register permutes, given for each unit, to vectors of bytes.
+// Applies a two-register permute, named for each unit, to vectors of bytes.
 #define BY_UNIT(unit, a, b, for_8, for_16, for_32, for_64)                                         \
     ((unit) == 1   ? for_8(a, b)                                                                   \
      : (unit) == 2 ? (uint8x16_t)for_16((uint16x8_t)(a), (uint16x8_t)(b))                          \
@@ -49,7 +49,7 @@ TW_SPECIALIZED void unzip_round(uint8x16_t *vectors, size_t count, size_t unit) 
     }
 }
 
-// Sets lane `index` of a vector whose lanes have `piece` bytes. Lane 0 comes first, and starts it.
+// Sets lane `index` of a vector whose lanes have `piece` bytes.
 TW_SPECIALIZED uint8x16_t load_lane(uint8x16_t vector, size_t index, const uint8_t *in,
                                     size_t piece) {
     if (piece == 8) {
@@ -78,7 +78,9 @@ TW_SPECIALIZED uint8x16_t load_lane(uint8x16_t vector, size_t index, const uint8
 }
 
 TW_SPECIALIZED void store_lane(uint8x16_t vector, size_t index, uint8_t *out, size_t piece) {
-    if (piece == 8) {
+    if (piece == TW_VECTOR) {
+        vst1q_u8(out, vector);
+    } else if (piece == 8) {
         const uint64_t lane = ((uint64x2_t)vector)[index];
         memcpy(out, &lane, sizeof lane);
     } else if (piece == 4) {
@@ -92,37 +94,26 @@ TW_SPECIALIZED void store_lane(uint8x16_t vector, size_t index, uint8_t *out, si
     }
 }
 
-// Fills a vector from pieces that lie `stride` bytes apart.
-TW_SPECIALIZED uint8x16_t gather(const uint8_t *in, size_t stride, size_t piece) {
+// Fills a vector from pieces at the given offsets.
+TW_SPECIALIZED uint8x16_t gather(const uint8_t *in, const size_t *offsets, size_t piece) {
     if (piece == TW_VECTOR) {
-        return vld1q_u8(in);
+        return vld1q_u8(in + offsets[0]);
     }
     uint8x16_t vector = vdupq_n_u8(0);
 #pragma GCC unroll 16
     for (size_t i = 0; i < TW_VECTOR / piece; i++) {
-        vector = load_lane(vector, i, in + i * stride, piece);
+        vector = load_lane(vector, i, in + offsets[i], piece);
     }
     return vector;
 }
 
-TW_SPECIALIZED void scatter(uint8x16_t vector, uint8_t *out, size_t stride, size_t piece) {
-    if (piece == TW_VECTOR) {
-        vst1q_u8(out, vector);
-        return;
-    }
-#pragma GCC unroll 16
-    for (size_t i = 0; i < TW_VECTOR / piece; i++) {
-        store_lane(vector, i, out + i * stride, piece);
-    }
-}
-
 // Loads and transposes a block whose sides are at most a vector long.
-TW_SPECIALIZED void load_block(uint8x16_t *vectors, const uint8_t *in, size_t stride, size_t unit,
-                               size_t rows, size_t columns) {
+TW_SPECIALIZED void load_block(uint8x16_t *vectors, const uint8_t *in, const size_t *offsets,
+                               size_t unit, size_t rows, size_t columns) {
     const size_t count = rows * columns * unit / TW_VECTOR;
 #pragma GCC unroll 16
     for (size_t i = 0; i < count; i++) {
-        vectors[i] = gather(in + i * (rows / count) * stride, stride, columns * unit);
+        vectors[i] = gather(in, offsets + i * (rows / count), columns * unit);
     }
     const int rounds = __builtin_ctzl(tw_smaller(rows, columns));
 #pragma GCC unroll 4
@@ -135,51 +126,73 @@ TW_SPECIALIZED void load_block(uint8x16_t *vectors, const uint8_t *in, size_t st
     }
 }
 
-// A tile taller than a vector is a stack of square blocks, so that it writes longer runs.
-TW_SPECIALIZED void transpose_tile(const uint8_t *in, uint8_t *out, tw_matrix matrix, size_t unit,
-                                   size_t rows, size_t columns) {
+// Multiples of the strides, kept in registers so that an access needs no arithmetic. There are
+// registers for every row of the input, but only for a group of columns.
+typedef struct multiples {
+    size_t in[MOST_VECTORS];
+    size_t out[GROUP + 1];
+} multiples;
+
+TW_SPECIALIZED void list_multiples(size_t *list, size_t count, size_t stride) {
+    list[0] = 0;
+#pragma GCC unroll 16
+    for (size_t i = 1; i < count; i++) {
+        list[i] = list[i - 1] + stride;
+        TW_HIDE(list[i]);
+    }
+}
+
+// A tile taller than a vector is a stack of square blocks, so that it writes longer runs. Returns
+// where the column after its last goes.
+TW_SPECIALIZED uint8_t *transpose_tile(const uint8_t *in, uint8_t *out, const multiples *strides,
+                                       size_t unit, size_t rows, size_t columns) {
     const size_t block_rows = tw_smaller(rows, TW_VECTOR / unit);
     const size_t blocks = rows / block_rows;
     const size_t count = block_rows * columns * unit / TW_VECTOR; // vectors in a block
     uint8x16_t vectors[MOST_VECTORS];
 #pragma GCC unroll 4
     for (size_t block = 0; block < blocks; block++) {
-        load_block(vectors + block * count, in + block * block_rows * matrix.in_stride,
-                   matrix.in_stride, unit, block_rows, columns);
+        load_block(vectors + block * count, in, strides->in + block * block_rows, unit, block_rows,
+                   columns);
     }
+    const size_t lanes = columns / count;
+    const size_t group = blocks > 1 ? 1 : tw_smaller(columns, GROUP);
 #pragma GCC unroll 16
-    for (size_t i = 0; i < count; i++) {
+    for (size_t column = 0; column < columns; column++) {
 #pragma GCC unroll 4
         for (size_t block = 0; block < blocks; block++) {
-            scatter(vectors[block * count + i],
-                    out + i * (columns / count) * matrix.out_stride + block * TW_VECTOR,
-                    matrix.out_stride, block_rows * unit);
+            store_lane(vectors[block * count + column / lanes], column % lanes,
+                       out + strides->out[column % group] + block * TW_VECTOR, block_rows * unit);
+        }
+        if ((column + 1) % group == 0) {
+            TW_STEP(out, strides->out[group]);
         }
     }
+    return out;
 }
 
 // The last tile overlaps its neighbour, so as to end where the line does.
 TW_SPECIALIZED void transpose_line(const uint8_t *in, uint8_t *out, tw_matrix matrix, size_t length,
                                    size_t unit, size_t rows, size_t columns) {
+    multiples strides;
+    list_multiples(strides.in, rows, matrix.in_stride);
+    list_multiples(strides.out, GROUP + 1, matrix.out_stride);
     const bool down = tw_tile_runs_down(unit, rows, columns);
     const size_t side = down ? rows : columns;
     const size_t in_step = down ? matrix.in_stride : unit;
     const size_t out_step = down ? unit : matrix.out_stride;
-    size_t tiles = length / side;
-    size_t left = length % side;
-    for (;;) {
+    for (size_t tiles = length / side, left = length % side;; tiles = 1, left = 0) {
         do {
-            transpose_tile(in, out, matrix, unit, rows, columns);
+            uint8_t *next_column = transpose_tile(in, out, &strides, unit, rows, columns);
+            out = down ? out + side * unit : next_column;
             TW_STEP(in, side * in_step);
-            TW_STEP(out, side * out_step);
         } while (--tiles > 0);
         if (left == 0) {
             return;
         }
+        TW_HIDE(left); // or gcc repeats the arithmetic below for every tile
         in -= (side - left) * in_step;
         out -= (side - left) * out_step;
-        tiles = 1;
-        left = 0;
     }
 }
 
@@ -208,35 +221,24 @@ DEFINE_LINE(line_32bit_8x4, 4, 8, 4)
 DEFINE_LINE(line_32bit_4x4, 4, 4, 4)
 DEFINE_LINE(line_32bit_2x4, 4, 2, 4)
 DEFINE_LINE(line_32bit_4x2, 4, 4, 2)
+DEFINE_LINE(line_32bit_16x1, 4, 16, 1)
 DEFINE_LINE(line_32bit_4x1, 4, 4, 1)
 DEFINE_LINE(line_32bit_1x4, 4, 1, 4)
 DEFINE_LINE(line_64bit_8x2, 8, 8, 2)
 DEFINE_LINE(line_64bit_2x2, 8, 2, 2)
 
 const tw_tile tw_tiles[] = {
-    {1, 16, 16, line_8bit_16x16},
-    {1, 8, 16, line_8bit_8x16},
-    {1, 16, 8, line_8bit_16x8},
-    {1, 4, 16, line_8bit_4x16},
-    {1, 16, 4, line_8bit_16x4},
-    {1, 8, 8, line_8bit_8x8},
-    {1, 16, 1, line_8bit_16x1},
-    {1, 1, 16, line_8bit_1x16},
-    {2, 16, 8, line_16bit_16x8},
-    {2, 8, 8, line_16bit_8x8},
-    {2, 4, 8, line_16bit_4x8},
-    {2, 8, 4, line_16bit_8x4},
-    {2, 4, 4, line_16bit_4x4},
-    {2, 8, 1, line_16bit_8x1},
-    {2, 1, 8, line_16bit_1x8},
-    {4, 16, 4, line_32bit_16x4},
-    {4, 8, 4, line_32bit_8x4},
-    {4, 4, 4, line_32bit_4x4},
-    {4, 2, 4, line_32bit_2x4},
-    {4, 4, 2, line_32bit_4x2},
-    {4, 4, 1, line_32bit_4x1},
-    {4, 1, 4, line_32bit_1x4},
-    {8, 8, 2, line_64bit_8x2},
-    {8, 2, 2, line_64bit_2x2},
-    {0},
+    {1, 16, 16, line_8bit_16x16}, {1, 8, 16, line_8bit_8x16},
+    {1, 16, 8, line_8bit_16x8},   {1, 4, 16, line_8bit_4x16},
+    {1, 16, 4, line_8bit_16x4},   {1, 8, 8, line_8bit_8x8},
+    {1, 16, 1, line_8bit_16x1},   {1, 1, 16, line_8bit_1x16},
+    {2, 16, 8, line_16bit_16x8},  {2, 8, 8, line_16bit_8x8},
+    {2, 4, 8, line_16bit_4x8},    {2, 8, 4, line_16bit_8x4},
+    {2, 4, 4, line_16bit_4x4},    {2, 8, 1, line_16bit_8x1},
+    {2, 1, 8, line_16bit_1x8},    {4, 16, 4, line_32bit_16x4},
+    {4, 8, 4, line_32bit_8x4},    {4, 4, 4, line_32bit_4x4},
+    {4, 2, 4, line_32bit_2x4},    {4, 4, 2, line_32bit_4x2},
+    {4, 16, 1, line_32bit_16x1},  {4, 4, 1, line_32bit_4x1},
+    {4, 1, 4, line_32bit_1x4},    {8, 8, 2, line_64bit_8x2},
+    {8, 2, 2, line_64bit_2x2},    {0},
 };
