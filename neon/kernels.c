@@ -1,9 +1,13 @@
 // The list of variants, fastest first within each op.
 #include <twincheck/neon.h>
 
+#include "activation/activation.h"
+#include "binary/binary.h"
+#include "convert/convert.h"
 #include "floor/floor.h"
 #include "movement/movement.h"
 #include "pool2d/pool2d.h"
+#include "softmax/softmax.h"
 
 const tw_kernel *const tw_neon_kernels[] = {
     // pool2d
@@ -27,18 +31,36 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_pool2d_max_indices,
 
     // activation
+    &tw_activation_table_q8,
+    &tw_activation_hard_swish_f16_fp16,
+    &tw_activation_clamp_f16_fp16,
+    &tw_activation_ulp_f32,
+    &tw_activation_ulp_f16,
+    &tw_activation_f32,
+    &tw_activation_f16,
+    &tw_activation_qs16,
 
     // floor
     &tw_floor_f32,
+    &tw_floor_f16_fp16,
+    &tw_floor_f16,
 
     // convert
+    &tw_convert_table_q8,
+    &tw_convert_lanes,
 
     // copy, pad, fill, permute, reshape
     &tw_copy_any, &tw_pad_any, &tw_fill_any, &tw_permute_any, &tw_reshape_any,
 
     // add, mul
+    &tw_add_fixed_point_q8,
+    &tw_add_f16_fp16,
+    &tw_add_lanes,
+    &tw_mul_f16_fp16,
+    &tw_mul_lanes,
 
     // softmax
+    &tw_softmax_lanes,
 
     // fully_connected, conv2d
 };

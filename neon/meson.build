@@ -2,15 +2,20 @@ neon_include = include_directories('include')
 neon_private_include = include_directories('.')
 
 # Sources by the instructions that they may use. Each folder adds its own.
-neon_sources = files('common/walk.c', 'dispatch.c', 'kernels.c')
+neon_sources = files('dispatch.c', 'kernels.c')
 neon_fp16_sources = []
 neon_fp16fml_sources = []
 neon_dotprod_sources = []
 neon_i8mm_sources = []
 
+subdir('common')
+subdir('activation')
+subdir('binary')
+subdir('convert')
 subdir('floor')
 subdir('movement')
 subdir('pool2d')
+subdir('softmax')
 subdir('weighted')
 
 # A library per set of flags keeps newer instructions out of code that every CPU runs.
@@ -39,3 +44,5 @@ neon_dep = declare_dependency(
   include_directories: neon_include,
   dependencies: [ops_dep, libm],
 )
+
+subdir('tests')

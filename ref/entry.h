@@ -43,5 +43,8 @@ extern const tw_ref_entry tw_ref_fill;
 extern const tw_ref_entry tw_ref_permute;
 extern const tw_ref_entry tw_ref_reshape;
 extern const tw_ref_entry tw_ref_convert;
+extern const tw_ref_entry tw_ref_add;
+extern const tw_ref_entry tw_ref_mul;
+extern const tw_ref_entry tw_ref_softmax;
 extern const tw_ref_entry tw_ref_fully_connected;
 extern const tw_ref_entry tw_ref_conv2d;

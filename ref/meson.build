@@ -1,6 +1,7 @@
 ref_include = include_directories('include')
 ref_sources = files(
   'activation.c',
+  'binary.c',
   'conv2d.c',
   'convert.c',
   'copy.c',
@@ -16,6 +17,7 @@ ref_sources = files(
   'ref.c',
   'reshape.c',
   'result.c',
+  'softmax.c',
 )
 
 ref_lib = static_library('twincheck-ref', ref_sources,

@@ -15,6 +15,9 @@ static const tw_ref_entry *const entries[] = {
     &tw_ref_permute,         //
     &tw_ref_reshape,         //
     &tw_ref_convert,         //
+    &tw_ref_add,             //
+    &tw_ref_mul,             //
+    &tw_ref_softmax,         //
     &tw_ref_fully_connected, //
     &tw_ref_conv2d,          //
 };

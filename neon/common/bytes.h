@@ -6,7 +6,11 @@
 #include <string.h>
 
 // For helpers whose type, size or function arguments are constants that must fold away.
+#ifdef __OPTIMIZE__
 #define TW_INLINE static inline __attribute__((always_inline))
+#else
+#define TW_INLINE static inline
+#endif
 
 // Reads `size` bytes, at most 8, into the low end of a word.
 TW_INLINE uint64_t tw_load_word(const void *from, size_t size) {

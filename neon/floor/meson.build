@@ -1,1 +1,2 @@
-neon_sources += files('floor_f32.c')
+neon_sources += files('floor.c')
+neon_fp16_sources += files('floor_fp16.c')

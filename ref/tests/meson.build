@@ -1,6 +1,7 @@
 ref_tests = [
   'codec',
   'movement',
+  'network',
   'pointwise',
   'pool2d',
   'weighted',

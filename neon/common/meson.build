@@ -1,0 +1,1 @@
+neon_sources += files('conversion.c', 'map.c', 'pack.c', 'table.c', 'walk.c')

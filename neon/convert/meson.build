@@ -1,0 +1,1 @@
+neon_sources += files('convert.c')

@@ -1,0 +1,1 @@
+neon_sources += files('softmax.c')
