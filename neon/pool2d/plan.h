@@ -63,9 +63,10 @@ typedef struct tw_pool_general_loops {
     tw_pool_loop *shared; // reduces across the walk once, for all the outputs that need it
 } tw_pool_general_loops;
 
-// Loops for one size of window and a plain finish. Any may be null.
+// Loops for small windows and a plain finish. Any may be null.
 typedef struct tw_pool_unrolled_loops {
     tw_pool_loop *window2, *window3_stride1, *window3_stride2;
+    tw_pool_loop *small; // two or three taps each way
 } tw_pool_unrolled_loops;
 
 typedef struct tw_pool_loops {

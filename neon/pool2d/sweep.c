@@ -63,16 +63,20 @@ static tw_pool_loop *general_loop(const tw_pool_general_loops *loops, tw_pool_sw
 static tw_pool_loop *unrolled_loop(const tw_pool_unrolled_loops *loops,
                                    const tw_pool_sweep *sweep) {
     const tw_pool_taps along = sweep->along;
-    if (!sweep->finish->is_plain || along.count != sweep->across.count) {
+    const size_t across = sweep->across.count;
+    if (!sweep->finish->is_plain || along.count < 2 || along.count > 3 || across < 2 || across > 3) {
         return NULL;
     }
-    if (along.count == 3 && sweep->walk.in == along.step) {
+    if (along.count != across) {
+        return loops->small;
+    }
+    if (along.count == 2) {
+        return loops->window2;
+    }
+    if (sweep->walk.in == along.step) {
         return loops->window3_stride1;
     }
-    if (along.count == 3 && sweep->walk.in == 2 * along.step) {
-        return loops->window3_stride2;
-    }
-    return along.count == 2 ? loops->window2 : NULL;
+    return sweep->walk.in == 2 * along.step ? loops->window3_stride2 : loops->small;
 }
 
 static void repeat(const tw_pool_state *state, const tw_pool_region *region,

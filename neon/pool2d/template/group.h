@@ -29,7 +29,8 @@ TW_INLINE uint8x16_t gather(shape group, const uint8_t *from) {
         return vcombine_u8(vld1_u8(from), vld1_u8(from + lanes.count * SIZE - HALF));
     }
     if (lanes.count < LANES) {
-        return tw_gather_bytes(from, SIZE, lanes.in, lanes.count);
+        return lanes.in == SIZE ? tw_load_bytes(from, lanes.count * SIZE)
+ : tw_gather_bytes(from, SIZE, lanes.in, lanes.count);
     }
     uint8x16_t x = SIZE == 4   ? vreinterpretq_u8_u32(vld1q_dup_u32((const void *)from))
                    : SIZE == 2 ? vreinterpretq_u8_u16(vld1q_dup_u16((const void *)from))
@@ -72,11 +73,10 @@ TW_INLINE raws load(shape group, const uint8_t *from) {
     return x;
 }
 
+// gcc 12 often passes the operands of a four-register store through the stack; it pairs these.
 TW_INLINE void store(shape group, uint8_t *to, raws x) {
     if (group.is_gathered) {
         scatter(group, to, x.of[0]);
-    } else if (group.vectors == 4) {
-        vst1q_u8_x4(to, (uint8x16x4_t){{x.of[0], x.of[1], x.of[2 % WIDE], x.of[3 % WIDE]}});
     } else {
         UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             vst1q_u8(to + i * TW_POOL_VECTOR, x.of[i]);

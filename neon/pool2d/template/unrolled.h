@@ -109,6 +109,22 @@ TW_INLINE void walk_window3_stride1(shape group, const tw_pool_sweep *sweep,
     }
 }
 
+// Any window of two or three taps each way: 3x3 windows that share nothing, and clipped ones.
+TW_INLINE void walk_small(shape group, const tw_pool_sweep *sweep, const tw_pool_finish *finish,
+                          const uint8_t *in, uint8_t *out) {
+    const tw_pool_axis walk = sweep->walk;
+    const tw_pool_taps along = sweep->along;
+    const tw_pool_taps across = sweep->across;
+    for (size_t left = walk.count; left > 0; left--, in += walk.in, out += walk.out) {
+        partials sums = packed_row(group, NULL, across.count, in, across.step, finish);
+        sums = packed_row(group, &sums, across.count, in + along.step, across.step, finish);
+        if (along.count == 3) {
+            sums = packed_row(group, &sums, across.count, in + 2 * along.step, across.step, finish);
+        }
+        store_plain(group, out, sums, finish);
+    }
+}
+
 TW_INLINE void walk_window2(shape group, const tw_pool_sweep *sweep, const tw_pool_finish *finish,
                             const uint8_t *in, uint8_t *out) {
     slide2(packed_row, group, sweep, finish, in, out);
@@ -127,6 +143,10 @@ TW_INLINE void walk_halving2(shape group, const tw_pool_sweep *sweep, const tw_p
 TW_INLINE void walk_halving3(shape group, const tw_pool_sweep *sweep, const tw_pool_finish *finish,
                              const uint8_t *in, uint8_t *out) {
     slide3_by2(halving_row, group, sweep, finish, in, out);
+}
+
+static void small(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out) {
+    cover_packed(walk_small, WIDE, sweep, in, out);
 }
 
 static void window2(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out) {
@@ -151,4 +171,4 @@ static void halving3(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out
 
 // Members of a tw_pool_loops.
 #define UNROLLED_LOOPS                                                                             \
-    .unrolled = {window2, window3_stride1, window3_stride2}, .halving = {halving2, NULL, halving3}
+    .unrolled = {window2, window3_stride1, window3_stride2, small}, .halving = {halving2, NULL, halving3, NULL}
