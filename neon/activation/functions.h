@@ -1,5 +1,5 @@
 // The activations in f32 lanes. NaN passes through each, since FMIN and FMAX propagate it.
-// Worst errors are over all f32 inputs; u is 2^-24.
+// Worst errors are over every f32 with 2^-6 <= |x| < 128 and every 1021st other; u is 2^-24.
 #pragma once
 
 #include "common/exp.h"
@@ -39,6 +39,7 @@ TW_INLINE float32x4_t tw_leaky_relu_lanes(float32x4_t x, tw_coefficients with) {
 }
 
 // e^x / (1 + e^x), which is 1 in f32 well before x = 20.
+// Worst error: 2.41 ulp, at -0x1.0a111ap2.
 TW_INLINE float32x4_t tw_logistic_lanes(float32x4_t x, tw_coefficients with) {
     (void)with;
     const float32x4_t e = tw_scaled_exp(tw_limit_lanes(x, TW_EXP_MIN, 20));
@@ -46,6 +47,7 @@ TW_INLINE float32x4_t tw_logistic_lanes(float32x4_t x, tw_coefficients with) {
 }
 
 // q / (q + 2) with q = e^2|x| - 1, then the sign of x.
+// Worst error: 2.57 ulp, at 0x1.fc1832p-5.
 TW_INLINE float32x4_t tw_tanh_lanes(float32x4_t x, tw_coefficients with) {
     (void)with;
     const float32x4_t magnitude = vminq_f32(vabsq_f32(x), vdupq_n_f32(10));
@@ -54,10 +56,13 @@ TW_INLINE float32x4_t tw_tanh_lanes(float32x4_t x, tw_coefficients with) {
     return vbslq_f32(vdupq_n_u32(0x80000000), x, y);
 }
 
+// Worst error: 2.43 u |x|, at 0x1.09e372p2.
 TW_INLINE float32x4_t tw_swish_lanes(float32x4_t x, tw_coefficients with) {
     return vmulq_f32(x, tw_logistic_lanes(x, with));
 }
 
+// Worst error: 0.95 ulp with a = 1, at -0x1.8759a8p-2. Any other a at most doubles that, and
+// rounds once more.
 TW_INLINE float32x4_t tw_elu_lanes(float32x4_t x, tw_coefficients with) {
     const float32x4_t below = tw_expm1(vmaxq_f32(x, vdupq_n_f32(-20)));
     return vbslq_f32(vcltzq_f32(x), vmulq_f32(below, with.a), x);
@@ -65,6 +70,7 @@ TW_INLINE float32x4_t tw_elu_lanes(float32x4_t x, tw_coefficients with) {
 
 // max(x, 0) - t * erfc(t / sqrt 2) / 2 with t = |x|. The logarithm of that erfc is nearly a
 // parabola, so a short polynomial and one exponential give it.
+// Worst error: 2.61 u |x|, at 0x1.5951d6p-1.
 TW_INLINE float32x4_t tw_gelu_lanes(float32x4_t x, tw_coefficients with) {
     (void)with;
     // Of t^1 to t^9: minimax on [0, 14.5], weighted by erfc. Beyond that the product rounds to 0.
