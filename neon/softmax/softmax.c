@@ -82,9 +82,10 @@ static tw_strip load(const tile *work, size_t first) {
     tw_strip strip = {work->scratch, count, pitch_of(work)};
     if (!work->how->across) {
         const float32x4_t nothing = vdupq_n_f32(-INFINITY);
+        const float32x4x4_t padding = {{nothing, nothing, nothing, nothing}};
         for (size_t line = 0; line < work->lines; line++) {
             vst1q_f32_x4(strip.data + line * strip.stride + whole_groups(count) - TW_GROUP,
-                         (float32x4x4_t){{nothing, nothing, nothing, nothing}});
+                         padding);
         }
         strip = (tw_strip){work->scratch, whole_groups(count) / TW_GROUP, TW_GROUP};
     }
