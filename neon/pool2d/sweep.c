@@ -64,7 +64,8 @@ static tw_pool_loop *unrolled_loop(const tw_pool_unrolled_loops *loops,
                                    const tw_pool_sweep *sweep) {
     const tw_pool_taps along = sweep->along;
     const size_t across = sweep->across.count;
-    if (!sweep->finish->is_plain || along.count < 2 || along.count > 3 || across < 2 || across > 3) {
+    if (!sweep->finish->is_plain || along.count < 2 || along.count > 3 || across < 2 ||
+        across > 3) {
         return NULL;
     }
     if (along.count != across) {

@@ -23,34 +23,32 @@ typedef struct partials {
 } partials;
 
 // Lanes are independent, so they may hold the elements in any order, some of them twice.
-TW_INLINE uint8x16_t gather(shape group, const uint8_t *from) {
-    const tw_pool_axis lanes = group.lanes;
-    if (group.in_halves) {
-        return vcombine_u8(vld1_u8(from), vld1_u8(from + lanes.count * SIZE - HALF));
+static inline uint8x16_t gather(const uint8_t *from, size_t count, size_t step, bool in_halves) {
+    if (in_halves) {
+        return vcombine_u8(vld1_u8(from), vld1_u8(from + count * SIZE - HALF));
     }
-    if (lanes.count < LANES) {
-        return lanes.in == SIZE ? tw_load_bytes(from, lanes.count * SIZE)
- : tw_gather_bytes(from, SIZE, lanes.in, lanes.count);
+    if (count < LANES) {
+        return step == SIZE ? tw_load_bytes(from, count * SIZE)
+                            : tw_gather_bytes(from, SIZE, step, count);
     }
     uint8x16_t x = SIZE == 4   ? vreinterpretq_u8_u32(vld1q_dup_u32((const void *)from))
                    : SIZE == 2 ? vreinterpretq_u8_u16(vld1q_dup_u16((const void *)from))
                                : vld1q_dup_u8(from);
     UNROLLED for (size_t lane = 1; lane < LANES; lane++) {
-        from += lanes.in;
+        from += step;
         x = tw_pool_load_lane(from, x, SIZE, lane);
     }
     return x;
 }
 
-TW_INLINE void scatter(shape group, uint8_t *to, uint8x16_t x) {
-    const tw_pool_axis lanes = group.lanes;
-    if (group.in_halves) {
+static inline void scatter(uint8_t *to, uint8x16_t x, size_t count, size_t step, bool in_halves) {
+    if (in_halves) {
         vst1_u8(to, vget_low_u8(x));
-        vst1_u8(to + lanes.count * SIZE - HALF, vget_high_u8(x));
-    } else if (lanes.count < LANES) {
-        tw_scatter_bytes(to, x, SIZE, lanes.out, lanes.count);
+        vst1_u8(to + count * SIZE - HALF, vget_high_u8(x));
+    } else if (count < LANES) {
+        tw_scatter_bytes(to, x, SIZE, step, count);
     } else {
-        UNROLLED for (size_t lane = 0; lane < LANES; lane++, to += lanes.out) {
+        UNROLLED for (size_t lane = 0; lane < LANES; lane++, to += step) {
             tw_pool_store_lane(to, x, SIZE, lane);
         }
     }
@@ -59,7 +57,7 @@ TW_INLINE void scatter(shape group, uint8_t *to, uint8x16_t x) {
 TW_INLINE raws load(shape group, const uint8_t *from) {
     raws x = {0};
     if (group.is_gathered) {
-        x.of[0] = gather(group, from);
+        x.of[0] = gather(from, group.lanes.count, group.lanes.in, group.in_halves);
     } else if (group.vectors == 4) {
         const uint8x16x4_t four = vld1q_u8_x4(from);
         UNROLLED for (size_t i = 0; i < WIDE; i++) {
@@ -76,7 +74,7 @@ TW_INLINE raws load(shape group, const uint8_t *from) {
 // gcc 12 often passes the operands of a four-register store through the stack; it pairs these.
 TW_INLINE void store(shape group, uint8_t *to, raws x) {
     if (group.is_gathered) {
-        scatter(group, to, x.of[0]);
+        scatter(to, x.of[0], group.lanes.count, group.lanes.out, group.in_halves);
     } else {
         UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             vst1q_u8(to + i * TW_POOL_VECTOR, x.of[i]);

@@ -171,4 +171,5 @@ static void halving3(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out
 
 // Members of a tw_pool_loops.
 #define UNROLLED_LOOPS                                                                             \
-    .unrolled = {window2, window3_stride1, window3_stride2, small}, .halving = {halving2, NULL, halving3, NULL}
+    .unrolled = {window2, window3_stride1, window3_stride2, small},                                \
+    .halving = {halving2, NULL, halving3, NULL}
