@@ -1,0 +1,14 @@
+// Allocation for the driver. Running out of memory ends it with a message and status 2.
+#pragma once
+
+#include <stddef.h>
+
+_Noreturn void tw_out_of_memory(void);
+
+// Zeroed; never null, even for no items.
+void *tw_allocate(size_t count, size_t size);
+// Like realloc; new items are not zeroed.
+void *tw_resize(void *memory, size_t count, size_t size);
+// Null for null.
+void *tw_duplicate(const void *memory, size_t size);
+char *tw_duplicate_string(const char *string);

@@ -1,0 +1,122 @@
+#include "text.h"
+
+#include "memory.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void reserve(tw_text *text, size_t more) {
+    if (text->characters == NULL || text->length + more >= text->capacity) {
+        text->capacity = 2 * (text->length + more) + 64;
+        text->characters = tw_resize(text->characters, text->capacity, 1);
+    }
+}
+
+void tw_text_add(tw_text *text, const char *format, ...) {
+    for (size_t needed = 0;;) {
+        reserve(text, needed);
+        const size_t room = text->capacity - text->length;
+        va_list arguments;
+        va_start(arguments, format);
+        needed = (size_t)vsnprintf(text->characters + text->length, room, format, arguments);
+        va_end(arguments);
+        if (needed < room) {
+            text->length += needed;
+            return;
+        }
+    }
+}
+
+void tw_text_add_bytes(tw_text *text, const char *bytes, size_t length) {
+    reserve(text, length);
+    memcpy(text->characters + text->length, bytes, length);
+    text->length += length;
+    text->characters[text->length] = '\0';
+}
+
+void tw_text_separate(tw_text *text, const char *separator) {
+    if (text->length > 0) {
+        tw_text_add(text, "%s", separator);
+    }
+}
+
+void tw_text_add_shell_word(tw_text *text, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:";
+    if (word[0] != '\0' && word[strspn(word, plain)] == '\0') {
+        tw_text_add(text, "%s", word);
+        return;
+    }
+    tw_text_add(text, "'");
+    for (const char *c = word; *c != '\0'; c++) {
+        tw_text_add_bytes(text, *c == '\'' ? "'\\''" : c, *c == '\'' ? 4 : 1);
+    }
+    tw_text_add(text, "'");
+}
+
+const char *tw_text_string(const tw_text *text) {
+    return text->length > 0 ? text->characters : "";
+}
+
+void tw_text_clear(tw_text *text) {
+    text->length = 0;
+}
+
+char *tw_text_take(tw_text *text) {
+    tw_text_add_bytes(text, "", 0);
+    char *string = text->characters;
+    *text = (tw_text){0};
+    return string;
+}
+
+void tw_text_free(tw_text *text) {
+    free(text->characters);
+    *text = (tw_text){0};
+}
+
+void tw_put_visible(const char *string, FILE *stream) {
+    for (const unsigned char *c = (const unsigned char *)string; *c != '\0'; c++) {
+        if (*c < ' ' || *c == 0x7f) {
+            fprintf(stream, "\\x%02x", *c);
+        } else {
+            putc(*c, stream);
+        }
+    }
+}
+
+enum { LONGEST_WORD = 32 };
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+// Insertions, deletions, substitutions and swaps of neighbours.
+static size_t edit_distance(const char *a, const char *b) {
+    const size_t rows = strnlen(a, LONGEST_WORD);
+    const size_t columns = strnlen(b, LONGEST_WORD);
+    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                 cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+            }
+        }
+    }
+    return cost[rows][columns];
+}
+
+void tw_suggest(tw_suggestion *suggestion, const char *candidate) {
+    const size_t distance = edit_distance(suggestion->word, candidate);
+    const bool close = distance <= (strlen(suggestion->word) + 2) / 2;
+    if (close && (suggestion->best == NULL || distance < suggestion->distance)) {
+        suggestion->best = candidate;
+        suggestion->distance = distance;
+    }
+}

@@ -1,0 +1,288 @@
+// Stored case lines replay through this file: a change to what any pattern gives breaks them.
+// Add a pattern instead.
+#include "data.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "stored.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct source {
+    tw_random random;
+    tw_type type;
+    const tw_tensor *output;
+    uint64_t mood; // bits drawn once per tensor
+    // Integer types: the range of ordinary values, and the stored value of real 0.
+    int32_t low, high, zero;
+} source;
+
+static uint32_t below(source *from, uint32_t bound) {
+    return tw_random_below(&from->random, bound);
+}
+
+static uint32_t raw_bits(source *from) {
+    return (uint32_t)(tw_random_bits(&from->random) >> (64 - 8 * tw_type_size(from->type)));
+}
+
+static uint32_t random_sign(source *from) {
+    return below(from, 2) * tw_sign_bit(from->type);
+}
+
+static uint32_t between(source *from, double low, double high) {
+    return tw_float_bits(from->type, low + (high - low) * tw_random_unit(&from->random));
+}
+
+// Uniform in the bits, so on a log scale.
+static uint32_t log_between(source *from, uint32_t low_bits, uint32_t high_bits) {
+    const uint32_t magnitude = low_bits + below(from, high_bits - low_bits);
+    return magnitude | random_sign(from);
+}
+
+static uint32_t special_float(source *from) {
+    static const double landmarks[] = {1,      0.5,    3,       6,       0x1p10,  0x1p11, 0x1p15,
+                                       65504,  65520,  0x1p22,  0x1p23,  0x1p24,  0x1p31, 0x1p32,
+                                       0x1p63, 0x1p64, 0x1p-14, 0x1p-24, 0x1p-25, 3e9};
+    const tw_type type = from->type;
+    const uint32_t edges[] = {0,
+                              0,
+                              1,
+                              tw_least_normal_bits(type) - 1,
+                              tw_least_normal_bits(type),
+                              tw_infinity_bits(type) - 1,
+                              tw_infinity_bits(type),
+                              tw_infinity_bits(type),
+                              tw_quiet_nan_bits(type),
+                              tw_quiet_nan_bits(type) | 0x55,
+                              tw_infinity_bits(type) | 0x55};
+    uint32_t magnitude = 0;
+    if (below(from, 5) < 3) {
+        magnitude = edges[below(from, TW_COUNT(edges))];
+    } else {
+        magnitude = tw_float_bits(type, landmarks[below(from, TW_COUNT(landmarks))]);
+        magnitude = magnitude + below(from, 3) - 1;
+        magnitude = magnitude > tw_infinity_bits(type) ? 0 : magnitude;
+    }
+    return magnitude | random_sign(from);
+}
+
+// On or just beside a point where the output's rounding changes.
+static uint32_t near_tie(source *from) {
+    static const int32_t nudges[] = {0, 0, 0, 0, 1, -1, 2, -2, 24, -24, 200, -200};
+    const tw_tensor *output = from->output;
+    double tie = 0;
+    if (tw_type_is_quantized(output->type)) {
+        const int32_t low = tw_type_min(output->type) - 2;
+        const int32_t step = low + (int32_t)below(from, tw_type_max(output->type) - low + 2);
+        tie = (step - output->quantization.zero_point + 0.5) * output->quantization.scale;
+    } else if (output->type == TW_F16 && from->type == TW_F32) {
+        const uint16_t half = (uint16_t)below(from, 0x7bff);
+        tie = (tw_ref_half_to_double(half) + tw_ref_half_to_double(half + 1)) / 2;
+        tie = below(from, 2) != 0 ? tie : -tie;
+    } else {
+        tie = ((int32_t)below(from, 65) - 32) / 2.0;
+    }
+    const int32_t ordinal = tw_ordinal(from->type, tw_float_bits(from->type, tie));
+    const int32_t nudge = nudges[below(from, from->type == TW_F32 ? TW_COUNT(nudges) : 8)];
+    const uint32_t bits = tw_ordinal_bits(from->type, ordinal + nudge);
+    return tw_is_nan_bits(from->type, bits) ? 0 : bits;
+}
+
+// Close together, round a centre that is anywhere from 1/4 to 1024 from zero.
+static uint32_t cluster_float(source *from) {
+    const double size =
+        ldexp(1 + (double)(from->mood >> 8 & 255) / 256, (int)(from->mood % 12) - 2);
+    const double centre = (from->mood >> 16 & 1) != 0 ? size : -size;
+    return between(from, centre - 2, centre + 2);
+}
+
+// Near the largest finite value, or a lower ceiling at which sums and squares still fit.
+static uint32_t high_float(source *from) {
+    const uint32_t ceilings[] = {tw_infinity_bits(from->type) - 1, tw_float_bits(from->type, 65504),
+                                 tw_float_bits(from->type, 1000), tw_float_bits(from->type, 1)};
+    return ceilings[from->mood % TW_COUNT(ceilings)] - below(from, 4);
+}
+
+static uint32_t next_float(source *from, tw_pattern pattern) {
+    const tw_type type = from->type;
+    uint32_t magnitude = 0;
+    switch (pattern) {
+    case TW_DATA_POSITIVE:
+        return between(from, 0.125, 8);
+    case TW_DATA_NEGATIVE:
+        return between(from, -8, -0.125);
+    case TW_DATA_NARROW:
+        magnitude = tw_float_bits(type, below(from, 3));
+        return magnitude | random_sign(from);
+    case TW_DATA_CLUSTER:
+        return cluster_float(from);
+    case TW_DATA_WIDE:
+        return log_between(from, tw_float_bits(type, 0x1p-6), tw_float_bits(type, 0x1p8));
+    case TW_DATA_LOG:
+        return log_between(from, 0, tw_infinity_bits(type));
+    case TW_DATA_TINY:
+        return log_between(from, 0, 3 * tw_least_normal_bits(type));
+    case TW_DATA_EXTREMES:
+        magnitude = high_float(from);
+        return magnitude | random_sign(from);
+    case TW_DATA_HIGH:
+        return high_float(from);
+    case TW_DATA_LOW:
+        return high_float(from) | tw_sign_bit(type);
+    case TW_DATA_SPECIAL:
+        return below(from, 1U << from->mood % 4) == 0 ? special_float(from) : between(from, -8, 8);
+    case TW_DATA_NAN:
+        return below(from, 2U << from->mood % 5) == 0 ? tw_quiet_nan_bits(type)
+                                                      : between(from, -8, 8);
+    case TW_DATA_NEG_INF:
+        return below(from, 2U << from->mood % 8) != 0 ? tw_infinity_bits(type) | tw_sign_bit(type)
+                                                      : between(from, -8, 8);
+    case TW_DATA_TIES:
+        return near_tie(from);
+    case TW_DATA_BITS:
+        return raw_bits(from);
+    default:
+        return between(from, -8, 8);
+    }
+}
+
+static int64_t integer_between(source *from, int32_t low, int32_t high) {
+    return (int64_t)low + below(from, (uint32_t)(high - low) + 1);
+}
+
+static int64_t next_integer(source *from, tw_pattern pattern) {
+    const int32_t min = tw_type_min(from->type);
+    const int32_t max = tw_type_max(from->type);
+    const int32_t range = from->high - from->low;
+    uint32_t magnitude = 0;
+    switch (pattern) {
+    case TW_DATA_POSITIVE:
+        return integer_between(from, from->zero, from->high);
+    case TW_DATA_NEGATIVE:
+        return integer_between(from, from->low - 1, from->zero - 1);
+    case TW_DATA_NARROW:
+    case TW_DATA_TIES:
+    case TW_DATA_TINY:
+        return integer_between(from, from->zero - 3, from->zero + 3);
+    case TW_DATA_CLUSTER:
+        return from->low + (int64_t)(from->mood % (uint32_t)range) + integer_between(from, -3, 3);
+    case TW_DATA_WIDE:
+    case TW_DATA_LOG:
+        magnitude = raw_bits(from) >> 1;
+        magnitude >>= below(from, 8 * (uint32_t)tw_type_size(from->type) - 1);
+        return from->zero + (below(from, 2) != 0 ? (int64_t)magnitude : -(int64_t)magnitude);
+    case TW_DATA_EXTREMES:
+        return below(from, 2) != 0 ? max : min;
+    case TW_DATA_HIGH:
+        return max - (below(from, 64) == 0);
+    case TW_DATA_LOW:
+    case TW_DATA_NEG_INF:
+        return min + (below(from, 64) == 0);
+    case TW_DATA_SPECIAL:
+    case TW_DATA_NAN:
+        return (const int64_t[]){min, min + 1, from->zero, max - 1, max, 0}[below(from, 6)];
+    default:
+        return integer_between(from, from->low, from->high);
+    }
+}
+
+static uint32_t next_bits(source *from, tw_pattern pattern) {
+    if (tw_type_is_float(from->type)) {
+        return next_float(from, pattern);
+    }
+    const int64_t value = next_integer(from, pattern);
+    const int32_t min = tw_type_min(from->type);
+    const int32_t max = tw_type_max(from->type);
+    return (uint32_t)(value < min ? min : value > max ? max : value);
+}
+
+static void fill_raw(source *from, uint8_t *data, size_t size) {
+    for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
+        const uint64_t bits = tw_random_bits(&from->random);
+        memcpy(data + i, &bits, size - i < sizeof bits ? size - i : sizeof bits);
+    }
+}
+
+// Signalling NaNs go only to ops that move bits.
+static void quieten_nans(tw_type type, void *data, size_t count) {
+    const size_t size = tw_type_size(type);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t bits = tw_load_bits(data, size, i);
+        if (tw_is_nan_bits(type, bits)) {
+            tw_store_bits(data, size, i, bits | tw_quiet_nan_bits(type));
+        }
+    }
+}
+
+static source open_source(const tw_case *c, size_t input) {
+    const tw_tensor *tensor = &c->problem.inputs[input];
+    source from = {.random = tw_random_stream(c->seed, input),
+                   .type = tensor->type,
+                   .output = &c->problem.outputs[0],
+                   .zero = tensor->quantization.zero_point};
+    from.mood = tw_random_bits(&from.random);
+    // An ordinary s32 is a bias, which must not swamp the sum.
+    const tw_type range = tensor->type == TW_S32 ? TW_QS16 : tensor->type;
+    from.low = tw_type_min(range);
+    from.high = tw_type_max(range);
+    return from;
+}
+
+static void *make_input(const tw_case *c, size_t input) {
+    const tw_tensor *tensor = &c->problem.inputs[input];
+    const tw_pattern pattern = c->patterns[input];
+    const size_t count = tw_tensor_count(tensor);
+    const size_t size = tw_type_size(tensor->type);
+    void *data = tw_resize(NULL, count, size);
+    source from = open_source(c, input);
+    if (pattern == TW_DATA_BITS ||
+        (pattern == TW_DATA_UNIFORM && tw_type_is_quantized(tensor->type))) {
+        fill_raw(&from, data, count * size);
+    } else if (pattern == TW_DATA_SWEEP) {
+        // An odd step meets every bit pattern once; 32-bit types are sampled evenly.
+        const uint32_t step = size == 4 ? 0x10001 : 1;
+        for (size_t i = 0; i < count; i++) {
+            tw_store_bits(data, size, i, (uint32_t)(from.mood + i * step));
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            tw_store_bits(data, size, i, next_bits(&from, pattern));
+        }
+    }
+    if (tw_type_is_float(tensor->type) && !c->problem.op->moves_bits) {
+        quieten_nans(tensor->type, data, count);
+    }
+    return data;
+}
+
+tw_inputs tw_make_inputs(const tw_case *c) {
+    tw_inputs inputs = {0};
+    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+        const tw_tensor *tensor = &c->problem.inputs[i];
+        if (tensor->rank > 0) {
+            inputs.data[i] = c->values[i] != NULL
+                                 ? tw_duplicate(c->values[i], tw_dense_size(tensor))
+                                 : make_input(c, i);
+        }
+    }
+    return inputs;
+}
+
+void tw_inputs_free(tw_inputs *inputs) {
+    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+        free(inputs->data[i]);
+        inputs->data[i] = NULL;
+    }
+}
+
+void tw_case_spell_out(tw_case *c) {
+    const tw_inputs inputs = tw_make_inputs(c);
+    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+        free(c->values[i]);
+        c->values[i] = inputs.data[i];
+        c->patterns[i] = TW_DATA_UNIFORM;
+    }
+    // The seed also orders the pieces of a split window.
+    c->seed = c->placement.split_count > 0 ? c->seed : 0;
+}

@@ -1,0 +1,129 @@
+#include "facts.h"
+
+#include "data.h"
+#include "stored.h"
+
+#include <math.h>
+
+static double rank(const tw_case *c) {
+    return tw_problem_subject(&c->problem)->rank;
+}
+
+static double elements(const tw_case *c) {
+    return (double)tw_tensor_count(tw_problem_subject(&c->problem));
+}
+
+static double strided(const tw_case *c) {
+    bool any = c->placement.row_guard;
+    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        any = any || c->gaps[slot].count > 0;
+    }
+    return any;
+}
+
+static double requantized(const tw_case *c) {
+    const tw_tensor *input = &c->problem.inputs[0];
+    const tw_tensor *output = &c->problem.outputs[0];
+    return input->rank > 0 && tw_type_is_quantized(input->type) &&
+           tw_type_is_quantized(output->type) && !tw_same_encoding(input, output);
+}
+
+static double per_channel(const tw_case *c) {
+    return c->channel_count > 1;
+}
+
+static double empty_window(const tw_case *c) {
+    const tw_tensor *output = &c->problem.outputs[0];
+    if (c->problem.inputs[0].rank == 0 || tw_tensor_count(output) == 0) {
+        return false;
+    }
+    // Windows slide along each axis independently, so it is enough to walk each on its own.
+    for (uint32_t axis = 0; axis < output->rank; axis++) {
+        size_t position[TW_MAX_RANK] = {0};
+        for (tw_ref_region region; position[axis] < output->shape[axis]; position[axis]++) {
+            if (!tw_ref_sources(&c->problem, position, 0, &region)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+typedef struct survey {
+    bool nan, infinity, subnormal, negative_zero;
+    double largest;
+} survey;
+
+static survey survey_floats(const tw_case *c) {
+    survey found = {0};
+    tw_inputs inputs = tw_make_inputs(c);
+    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+        const tw_type type = c->problem.inputs[input].type;
+        const size_t count =
+            tw_type_is_float(type) ? tw_tensor_count(&c->problem.inputs[input]) : 0;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t bits = tw_load_bits(inputs.data[input], tw_type_size(type), i);
+            const uint32_t magnitude = bits & ~tw_sign_bit(type);
+            found.nan |= magnitude > tw_infinity_bits(type);
+            found.infinity |= magnitude == tw_infinity_bits(type);
+            found.subnormal |= magnitude > 0 && magnitude < tw_least_normal_bits(type);
+            found.negative_zero |= bits == tw_sign_bit(type);
+            if (magnitude < tw_infinity_bits(type)) {
+                found.largest = fmax(found.largest, tw_stored_number(type, magnitude));
+            }
+        }
+    }
+    tw_inputs_free(&inputs);
+    return found;
+}
+
+static double has_nan(const tw_case *c) {
+    return survey_floats(c).nan;
+}
+
+static double has_inf(const tw_case *c) {
+    return survey_floats(c).infinity;
+}
+
+static double has_subnormal(const tw_case *c) {
+    return survey_floats(c).subnormal;
+}
+
+static double has_negative_zero(const tw_case *c) {
+    return survey_floats(c).negative_zero;
+}
+
+static double largest(const tw_case *c) {
+    return survey_floats(c).largest;
+}
+
+#define FLAG(key, text) .name = (key), .help = (text), .kind = TW_FIELD_FLAG
+#define SIZE(key, text) .name = (key), .help = (text), .kind = TW_FIELD_SIZE, .max = 0x1p53
+
+const tw_fact tw_facts[] = {
+    {{SIZE("rank", "the number of axes in shape")}, rank},
+    {{SIZE("elements", "the number of elements in shape")}, elements},
+    {{FLAG("strided", "a tensor has gaps")}, strided},
+    {{FLAG("requantized", "input and output are quantized differently")}, requantized},
+    {{FLAG("per_channel", "the weights have a scale per channel")}, per_channel},
+    {{FLAG("empty_window", "an output element is computed from no input element")}, empty_window},
+    {{FLAG("has_nan", "an input holds NaN")}, has_nan},
+    {{FLAG("has_inf", "an input holds an infinity")}, has_inf},
+    {{FLAG("has_subnormal", "an input holds a subnormal")}, has_subnormal},
+    {{FLAG("has_negative_zero", "an input holds -0")}, has_negative_zero},
+    {{.name = "largest",
+      .help = "the largest finite magnitude in a float input",
+      .kind = TW_FIELD_FLOAT},
+     largest},
+};
+
+const size_t tw_fact_count = TW_COUNT(tw_facts);
+
+const tw_fact *tw_find_fact(tw_slice name) {
+    for (size_t i = 0; i < tw_fact_count; i++) {
+        if (tw_slice_is(name, tw_facts[i].field.name)) {
+            return &tw_facts[i];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,42 @@
+// Predicates on cases, such as `type=qu8|qs8 stride[1]>=3 has_nan=no`. They select what the
+// generators draw, what a kernel is sent, and what a known failure excuses.
+#pragma once
+
+#include "base/random.h"
+#include "facts.h"
+#include "keys.h"
+
+typedef enum tw_relation {
+    TW_EQUAL,
+    TW_UNEQUAL,
+    TW_LESS,
+    TW_AT_MOST,
+    TW_GREATER,
+    TW_AT_LEAST,
+} tw_relation;
+
+typedef struct tw_term {
+    tw_key key;          // unless it tests a fact
+    const tw_fact *fact; // or null
+    bool indexed;
+    int index; // of one item; negative counts from the end
+    tw_relation relation;
+    tw_value *alternatives;
+    size_t alternative_count;
+} tw_term;
+
+// A predicate on the cases of one op: all terms must hold. All zeros holds for any case.
+typedef struct tw_where {
+    tw_term *terms;
+    size_t count;
+} tw_where;
+
+// Adds the terms in `text`. Free the predicate even if this fails.
+bool tw_where_add(tw_where *where, const tw_op *op, const char *text, tw_error *error);
+void tw_where_free(tw_where *where);
+
+bool tw_where_matches(const tw_where *where, const tw_case *c);
+
+// Changes an unfinished case toward the predicate, where a term says plainly how. The same
+// `choice` picks the same alternatives, so it can be called after each step of drawing a case.
+void tw_where_pin(const tw_where *where, tw_case *c, uint64_t choice);

@@ -1,0 +1,59 @@
+#include "generate.h"
+
+#include "generator.h"
+#include "output.h"
+#include "placement.h"
+
+enum { MAX_ATTEMPTS = 3000 };
+
+// Sweeps are slow. Every 2,000 cases would hold enough for each function and type if they kept
+// their first pace; after the first 2,000 they come round forty times more rarely.
+static int sweep_number(size_t index) {
+    enum { SWEEPS = 40, EARLY_PERIOD = 50, LATE_PERIOD = SWEEPS * EARLY_PERIOD };
+    const size_t period = index < LATE_PERIOD ? EARLY_PERIOD : LATE_PERIOD;
+    return index % period == period - 1 ? (int)(index / period % SWEEPS) : -1;
+}
+
+static uint64_t hash_name(const char *name) {
+    uint64_t hash = 0;
+    for (; *name != '\0'; name++) {
+        hash = hash * 131 + (unsigned char)*name;
+    }
+    return hash;
+}
+
+static bool attempt(tw_draw *draw, tw_error *error) {
+    tw_case *c = draw->c;
+    const tw_op *op = c->problem.op;
+    draw->choice = tw_random_bits(&draw->random);
+    c->seed = tw_between(draw, 1, 999999);
+    tw_case_subject(c)->type = tw_draw_type(draw, op->types);
+    tw_pin(draw);
+    tw_generator_for(op)->draw(draw);
+    tw_pin(draw);
+    if (!tw_draw_output(draw, error)) {
+        return false;
+    }
+    tw_draw_placement(draw);
+    tw_pin(draw);
+    return tw_case_finish(c, error) &&
+           (tw_where_matches(draw->where, c) || TW_FAIL(error, "none that was drawn meets them"));
+}
+
+bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *where, tw_case *c,
+                 tw_error *error) {
+    tw_random random = tw_random_stream(tw_random_stream(seed, hash_name(op->name)).state, index);
+    for (size_t attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+        *c = tw_new_case(op);
+        tw_draw draw = {.random = {tw_random_bits(&random)},
+                        .c = c,
+                        .where = where,
+                        .sweep = attempts == 0 ? sweep_number(index) : -1,
+                        .fit_percent = 40};
+        if (attempt(&draw, error)) {
+            return true;
+        }
+        tw_case_free(c);
+    }
+    return TW_FAIL_IN(error, "found no valid %s case within the constraints", op->name);
+}

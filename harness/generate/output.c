@@ -1,0 +1,131 @@
+#include "output.h"
+
+#include "cases/data.h"
+#include "judge/expectation.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct range {
+    double low, high;
+} range;
+
+// The range of the finite results; empty if there are none.
+static range measure(const tw_case *c) {
+    range found = {INFINITY, -INFINITY};
+    tw_inputs inputs = tw_make_inputs(c);
+    tw_expectation expectation = {0};
+    tw_run_reference(&expectation, &c->problem, tw_inputs_view(&inputs), &(tw_contract){0});
+    const tw_expected *output = &expectation.outputs[0];
+    for (size_t i = 0; i < output->count; i++) {
+        const double exact = output->exact[i];
+        if (fabs(exact) <= FLT_MAX) {
+            found.low = exact < found.low ? exact : found.low;
+            found.high = exact > found.high ? exact : found.high;
+        }
+    }
+    tw_expectation_free(&expectation);
+    tw_inputs_free(&inputs);
+    return found;
+}
+
+static float legal_scale(double scale) {
+    return (float)fmin(fmax(scale, TW_MIN_SCALE), TW_MAX_SCALE);
+}
+
+// Spreads the results over the type, at times a little past both its ends.
+static void fit_quantization(tw_draw *draw, range results) {
+    tw_tensor *output = &draw->c->problem.outputs[0];
+    const double min = tw_type_min(output->type);
+    const double max = tw_type_max(output->type);
+    double low = fmin(results.low, 0);
+    double high = fmax(results.high, 0);
+    if (output->type == TW_QS16) {
+        high = fmax(high, -low);
+        low = -high;
+    }
+    const double stretch = 0.9 + 0.6 * tw_random_unit(&draw->random);
+    float scale = legal_scale((high - low) / (max - min) * stretch);
+    if (tw_chance(draw, 25)) {
+        scale = legal_scale(ldexp(2, ilogbf(scale)));
+    }
+    const double zero_point = rint((min + max) / 2 - (low + high) / 2 / scale);
+    output->quantization.scale = scale;
+    output->quantization.zero_point =
+        output->type == TW_QS16 ? 0 : (int32_t)fmin(fmax(zero_point, min), max);
+}
+
+// The ratio of the input's scale to the output's is what requantization multiplies by.
+static double draw_ratio(tw_draw *draw) {
+    const size_t style = tw_between(draw, 0, 9);
+    const double power = ldexp(1, (int)tw_between(draw, 0, 4) - 3);
+    if (style < 1) {
+        return 1;
+    }
+    if (style < 4) {
+        return power;
+    }
+    if (style < 6) { // a fixed-point multiplier for this rounds up to the power
+        return power * (1 - ldexp(1, -(int)tw_between(draw, 14, 23)));
+    }
+    return style < 9 ? tw_log_uniform(draw, -3, 1) : tw_log_uniform(draw, -24, 24);
+}
+
+static void draw_quantization(tw_draw *draw) {
+    tw_problem *problem = &draw->c->problem;
+    const tw_tensor *input = &problem->inputs[0];
+    tw_tensor *output = &problem->outputs[0];
+    const bool alike = input->type == output->type;
+    if (problem->op->moves_bits || (alike && draw->output_scale == 0 && tw_chance(draw, 40))) {
+        output->quantization = input->quantization;
+        return;
+    }
+    const double around = draw->output_scale != 0 ? draw->output_scale : input->quantization.scale;
+    output->quantization.scale = legal_scale(around / draw_ratio(draw));
+    output->quantization.zero_point = alike && tw_chance(draw, 35)
+                                          ? input->quantization.zero_point
+                                          : tw_draw_zero_point(draw, output->type);
+}
+
+// Bounds inside the results, so that both change something.
+static void draw_clamp(tw_draw *draw, const tw_field *field, range results) {
+    tw_value bounds = {2, {0, 6}};
+    if (results.low <= results.high && tw_chance(draw, 85)) {
+        const double width = results.high - results.low;
+        bounds.items[0] = results.low + 0.45 * width * tw_random_unit(&draw->random);
+        bounds.items[1] = results.high - 0.45 * width * tw_random_unit(&draw->random);
+    }
+    if (tw_chance(draw, 25)) {
+        const size_t open = tw_between(draw, 0, 1);
+        bounds.items[open] = open == 0 ? -INFINITY : INFINITY;
+    }
+    tw_field_set(field, &draw->c->problem.params, &bounds);
+}
+
+bool tw_draw_output(tw_draw *draw, tw_error *error) {
+    tw_case *c = draw->c;
+    const tw_op *op = c->problem.op;
+    const bool own = draw->keeps_output_quantization;
+    // A first finish, under any quantization, gives the output's type.
+    if (!own && !op->moves_bits) {
+        c->problem.outputs[0].quantization = (tw_quantization){.scale = 1};
+    }
+    if (!tw_case_finish(c, error)) {
+        return false;
+    }
+    const tw_field *clamp = tw_field_find(op->fields, op->field_count, "clamp");
+    const bool clamps = clamp != NULL && tw_chance(draw, 20);
+    const bool quantizes = !own && tw_type_is_quantized(c->problem.outputs[0].type);
+    const bool fits = quantizes && !op->moves_bits && tw_chance(draw, draw->fit_percent);
+    const range results = fits || clamps ? measure(c) : (range){0, 0};
+    if (fits && results.low <= results.high) {
+        fit_quantization(draw, results);
+    } else if (quantizes) {
+        draw_quantization(draw);
+    }
+    if (clamps) {
+        draw_clamp(draw, clamp, results);
+    }
+    tw_pin(draw);
+    return tw_case_finish(c, error);
+}

@@ -1,0 +1,60 @@
+#include "placement.h"
+
+#include "cases/invalid.h"
+
+static void draw_gaps(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) {
+    const uint32_t last = tensor->rank - 1;
+    gaps->count = tensor->rank;
+    for (uint32_t axis = 0; axis < last; axis++) {
+        // Gaps between short rows stay short, or they would be nearly all of the tensor.
+        const size_t widest = axis + 1 == last && tensor->shape[last] < 8 ? 4 : 19;
+        gaps->elements[axis] = tw_chance(draw, 45) ? tw_draw_length(draw, widest) : 0;
+    }
+    gaps->elements[last] = tw_chance(draw, last == 0 ? 50 : 12) ? tw_between(draw, 1, 2) : 0;
+}
+
+static void draw_split(tw_draw *draw, const tw_tensor *output, tw_placement *placement) {
+    for (size_t cuts = tw_between(draw, 1, 3), tries = 0; cuts > 0 && tries < 8; tries++) {
+        const size_t axis = tw_between(draw, 0, output->rank - 1);
+        if (output->shape[axis] > 1) {
+            placement->split[placement->split_count++] = axis;
+            placement->split[placement->split_count++] =
+                tw_between(draw, 1, output->shape[axis] - 1);
+            cuts--;
+        }
+    }
+    if (placement->split_count > 0 && tw_chance(draw, 10)) {
+        placement->threads = tw_between(draw, 2, TW_MAX_THREADS);
+    }
+}
+
+void tw_draw_placement(tw_draw *draw) {
+    tw_case *c = draw->c;
+    tw_placement *placement = &c->placement;
+    *placement = (tw_placement){0};
+    const bool gapped = tw_chance(draw, 40);
+    const bool offset = tw_chance(draw, 50);
+    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        const tw_tensor *tensor = tw_problem_tensor(&c->problem, slot);
+        if (tensor->rank > 0 && gapped && tw_chance(draw, 65)) {
+            draw_gaps(draw, tensor, &c->gaps[slot]);
+        }
+        if (tensor->rank > 0 && offset) {
+            placement->offsets[slot] = tw_between(draw, 0, 16 / tw_type_size(tensor->type) - 1);
+        }
+    }
+    placement->row_guard = tw_chance(draw, 8);
+    placement->warmup = tw_chance(draw, 5);
+    const size_t shared = c->problem.op->operands == TW_TWO_INPUTS ? tw_between(draw, 0, 1) : 0;
+    if (tw_can_run_in_place(&c->problem, shared) && tw_chance(draw, 25)) {
+        placement->in_place = (tw_in_place)(TW_OVER_INPUT0 + shared);
+    }
+    if (tw_chance(draw, 25)) {
+        draw_split(draw, &c->problem.outputs[0], placement);
+    }
+    if (tw_chance(draw, 12)) {
+        tw_problem broken = c->problem;
+        const uint32_t rule = (uint32_t)tw_between(draw, 1, tw_rule_count - 1);
+        c->invalid = tw_break_rule(rule, &broken) ? rule : 0;
+    }
+}

@@ -1,0 +1,160 @@
+#include "generator.h"
+
+static size_t spatial_axis(const tw_pool2d_params *params, size_t direction) {
+    return (params->layout == TW_NHWC ? 1 : 2) + direction;
+}
+
+static size_t reach(const tw_pool2d_params *params, size_t direction) {
+    const size_t window = params->window[direction];
+    return window > 0 ? (window - 1) * params->dilation[direction] + 1 : 1;
+}
+
+static void draw_options(tw_draw *draw, tw_pool2d_params *params) {
+    static const tw_pool_mode modes[] = {TW_POOL_MAX, TW_POOL_MAX, TW_POOL_AVG, TW_POOL_AVG,
+                                         TW_POOL_L2};
+    params->mode = TW_PICK(draw, modes);
+    params->layout = tw_chance(draw, 55) ? TW_NHWC : TW_NCHW;
+    params->round = tw_chance(draw, 50) ? TW_ROUND_FLOOR : (tw_rounding)tw_between(draw, 1, 2);
+    tw_pin(draw);
+    if (params->mode == TW_POOL_MAX) {
+        params->init = tw_chance(draw, 40) ? TW_INIT_LOWEST : TW_INIT_INF;
+        params->nan = tw_chance(draw, 35) ? TW_NAN_IGNORE : TW_NAN_PROPAGATE;
+        params->empty = tw_chance(draw, 25) ? TW_EMPTY_ZERO : TW_EMPTY_INIT;
+        params->indices = tw_chance(draw, 20);
+    } else {
+        params->count = tw_chance(draw, 45) ? TW_COUNT_INCLUDE : TW_COUNT_EXCLUDE;
+    }
+}
+
+// Square windows of 2, 3, 5 and 7 with small strides are the ones that get kernels of their own.
+static void draw_window(tw_draw *draw, tw_pool2d_params *params) {
+    static const size_t squares[] = {2, 2, 2, 3, 3, 3, 3, 5, 7};
+    static const size_t strides[] = {1, 1, 1, 2, 2, 2, 2, 3, 3, 4};
+    const bool square = tw_chance(draw, 50);
+    const bool dilated = tw_chance(draw, 20);
+    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
+        params->window[direction] = tw_between(draw, 1, tw_chance(draw, 90) ? 4 : 11);
+        params->stride[direction] =
+            tw_chance(draw, 95) ? TW_PICK(draw, strides) : tw_between(draw, 5, 9);
+        params->dilation[direction] = dilated ? tw_between(draw, 1, 3) : 1;
+    }
+    if (square) {
+        params->window[TW_Y] = params->window[TW_X] = TW_PICK(draw, squares);
+        if (tw_chance(draw, 60)) {
+            params->stride[TW_Y] = params->stride[TW_X];
+        }
+    }
+}
+
+static void draw_padding(tw_draw *draw, tw_pool2d_params *params) {
+    const size_t style = tw_between(draw, 0, 19);
+    for (size_t side = TW_TOP; side <= TW_RIGHT; side++) {
+        const size_t span = reach(params, side / 2);
+        if (style < 7) {
+            params->pad[side] = 0;
+        } else if (style < 11) { // "same"
+            params->pad[side] = (span - 1 + side % 2) / 2;
+        } else { // the last styles leave some windows wholly in the padding
+            params->pad[side] = tw_between(draw, 0, style < 18 ? span - 1 : span + 2);
+        }
+    }
+}
+
+static void set_shape(tw_draw *draw, size_t batch, const size_t plane[2], size_t channels) {
+    tw_tensor *input = &draw->c->problem.inputs[0];
+    const tw_pool2d_params *params = &draw->c->problem.params.pool2d;
+    input->rank = 4;
+    input->shape[0] = batch;
+    input->shape[params->layout == TW_NHWC ? 3 : 1] = channels;
+    input->shape[spatial_axis(params, TW_Y)] = plane[TW_Y];
+    input->shape[spatial_axis(params, TW_X)] = plane[TW_X];
+    if (tw_chance(draw, 1)) {
+        input->shape[tw_chance(draw, 50) ? 0 : params->layout == TW_NHWC ? 3 : 1] = 0;
+    }
+}
+
+// The axis that kernels vectorise along gets the first pick of the budget.
+static void draw_shape(tw_draw *draw, const tw_pool2d_params *params) {
+    const size_t budget = tw_draw_budget(draw);
+    const bool wide = params->layout == TW_NCHW ? tw_chance(draw, 75) : tw_chance(draw, 15);
+    size_t plane[2];
+    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
+        const size_t padding = params->pad[2 * direction] + params->pad[2 * direction + 1];
+        const size_t span = reach(params, direction);
+        const size_t stride = params->stride[direction];
+        const size_t most = direction == TW_X && wide ? 8 + budget / 24 : 4 + budget / 1000;
+        const size_t positions = tw_draw_length(draw, most < 300 ? most : 300);
+        const size_t padded = span + (positions - 1) * stride + tw_between(draw, 0, stride - 1);
+        plane[direction] = padded > padding ? padded - padding : tw_between(draw, 1, 3);
+        if (params->window[direction] == 0) {
+            plane[direction] = tw_draw_length(draw, wide ? 20 : 8);
+        }
+    }
+    if (tw_chance(draw, 8) && plane[TW_X] < 16) {
+        plane[TW_Y] = plane[TW_X];
+    }
+    const size_t room = budget / (plane[TW_Y] * plane[TW_X]);
+    const size_t channels = tw_draw_length(draw, room + (wide ? 2 : 20));
+    const bool batched = tw_chance(draw, room >= 2 * channels ? 55 : 10);
+    set_shape(draw, batched ? tw_between(draw, 2, 4) : 1, plane, channels);
+}
+
+// Hundreds or thousands of taps on data of one sign: where narrow accumulators give way.
+static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
+    static const tw_pattern one_sided[] = {TW_DATA_HIGH, TW_DATA_HIGH, TW_DATA_LOW,
+                                           TW_DATA_POSITIVE, TW_DATA_UNIFORM};
+    const size_t style = tw_between(draw, 0, 39);
+    const size_t taps = style == 0   ? tw_between(draw, 66000, 70000)
+                        : style < 10 ? tw_between(draw, 2100, 4500)
+                                     : tw_between(draw, 258, 700);
+    size_t plane[2];
+    plane[TW_Y] = tw_between(draw, 1, 40);
+    plane[TW_X] = taps / plane[TW_Y] + 1;
+    const bool global = tw_chance(draw, 60);
+    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
+        params->window[direction] = global ? 0 : plane[direction];
+        plane[direction] += global ? 0 : tw_between(draw, 0, 1);
+    }
+    set_shape(draw, 1, plane, tw_draw_length(draw, style == 0 ? 2 : style < 10 ? 9 : 20));
+    tw_draw_input(draw, 0);
+    draw->c->patterns[0] = TW_PICK(draw, one_sided);
+}
+
+static void draw_pool2d(tw_draw *draw) {
+    static const tw_pattern for_maxima[] = {TW_DATA_NEGATIVE, TW_DATA_NARROW, TW_DATA_NEG_INF,
+                                            TW_DATA_NAN};
+    tw_pool2d_params *params = &draw->c->problem.params.pool2d;
+    draw_options(draw, params);
+    draw->fit_percent = 25;
+    if (tw_chance(draw, params->mode == TW_POOL_MAX ? 1 : 4)) {
+        draw_huge_window(draw, params);
+        return;
+    }
+    if (!tw_chance(draw, 8)) { // else global
+        draw_window(draw, params);
+        tw_pin(draw);
+        draw_padding(draw, params);
+    }
+    tw_pin(draw);
+    draw_shape(draw, params);
+    tw_draw_input(draw, 0);
+    if (params->mode == TW_POOL_MAX && tw_type_is_float(draw->c->problem.inputs[0].type) &&
+        tw_chance(draw, 35)) {
+        draw->c->patterns[0] = TW_PICK(draw, for_maxima);
+    }
+}
+
+// A window that no longer fits shrinks with the input.
+static void follow_pool2d(tw_case *c, const tw_cut *cut) {
+    tw_pool2d_params *params = &c->problem.params.pool2d;
+    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
+        const size_t padded =
+            cut->end - cut->begin + params->pad[2 * direction] + params->pad[2 * direction + 1];
+        if (cut->axis == spatial_axis(params, direction) && reach(params, direction) > padded) {
+            params->window[direction] = (padded - 1) / params->dilation[direction] + 1;
+        }
+    }
+}
+
+const tw_generator tw_pool2d_generator = {
+    .op = &tw_op_pool2d, .draw = draw_pool2d, .follow = follow_pool2d};

@@ -1,0 +1,239 @@
+#include "explain.h"
+
+#include "base/json.h"
+#include "cases/numbers.h"
+
+#include <math.h>
+
+enum { MOST_SOURCES = 16, MAP_ROWS = 32, MAP_COLUMNS = 64 };
+
+static const tw_tensor *tensor_of(const tw_evidence *evidence) {
+    return &evidence->expectation->problem->outputs[evidence->output];
+}
+
+static void locate(const tw_tensor *tensor, size_t index, size_t position[TW_MAX_RANK]) {
+    for (uint32_t axis = tensor->rank; axis-- > 0; index /= tensor->shape[axis]) {
+        position[axis] = index % tensor->shape[axis];
+    }
+}
+
+static json_t *stored_string(tw_type type, uint32_t bits) {
+    tw_text text = {0};
+    tw_print_stored(&text, type, bits);
+    return tw_json_take(&text);
+}
+
+static json_t *interval_string(const tw_expected *expected, tw_type type, size_t index) {
+    const int32_t low = expected->low[index];
+    const int32_t high = expected->high[index];
+    tw_text text = {0};
+    if (low <= high) {
+        tw_print_stored(&text, type, tw_ordinal_bits(type, low));
+    }
+    if (low < high) {
+        tw_text_add(&text, " to ");
+        tw_print_stored(&text, type, tw_ordinal_bits(type, high));
+    }
+    if ((expected->flags[index] & TW_REF_OR_NAN) != 0) {
+        tw_text_separate(&text, " or ");
+        tw_text_add(&text, "nan");
+    }
+    return tw_json_take(&text);
+}
+
+// A quantized result is shown in steps, like the stored values beside it.
+static json_t *exact_string(const tw_expected *expected, const tw_tensor *tensor, size_t index) {
+    if ((expected->flags[index] & TW_REF_MOVED) != 0) {
+        return stored_string(tensor->type,
+                             tw_load_bits(expected->stored, tw_type_size(tensor->type), index));
+    }
+    const double exact = expected->exact[index];
+    if (isnan(exact)) {
+        return json_string("nan");
+    }
+    if (!tw_type_is_quantized(tensor->type)) {
+        return json_sprintf("%.10g", exact);
+    }
+    return json_sprintf("%.10g (real %.9g)",
+                        exact / tensor->quantization.scale + tensor->quantization.zero_point,
+                        exact);
+}
+
+// Such as `input0[0,2:5,0:3:2,7] = 1, 2, 3`, with ranges as in NumPy.
+static json_t *source_string(const tw_tensor *tensor, const void *data, size_t input,
+                             const tw_ref_region *region) {
+    tw_text text = {0};
+    size_t count = 1;
+    tw_text_add(&text, "input%zu", input);
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        const size_t step = region->step[axis];
+        tw_text_add(&text, "%c%zu", axis == 0 ? '[' : ',', region->begin[axis]);
+        if (region->count[axis] > 1) {
+            tw_text_add(&text, ":%zu", region->begin[axis] + (region->count[axis] - 1) * step + 1);
+        }
+        if (region->count[axis] > 1 && step > 1) {
+            tw_text_add(&text, ":%zu", step);
+        }
+        count *= region->count[axis];
+    }
+    for (size_t i = 0; i < count && i < MOST_SOURCES; i++) {
+        size_t index = 0;
+        size_t rest = i;
+        size_t stride = 1;
+        for (uint32_t axis = tensor->rank; axis-- > 0; stride *= tensor->shape[axis]) {
+            index +=
+                (region->begin[axis] + rest % region->count[axis] * region->step[axis]) * stride;
+            rest /= region->count[axis];
+        }
+        tw_text_add(&text, i == 0 ? "] = " : ", ");
+        tw_print_stored(&text, tensor->type, tw_load_bits(data, tw_type_size(tensor->type), index));
+    }
+    if (count > MOST_SOURCES) {
+        tw_text_add(&text, " and %zu more", count - MOST_SOURCES);
+    }
+    return tw_json_take(&text);
+}
+
+static json_t *describe_element(const tw_evidence *evidence) {
+    const tw_problem *problem = evidence->expectation->problem;
+    const tw_expected *expected = &evidence->expectation->outputs[evidence->output];
+    const tw_tensor *tensor = tensor_of(evidence);
+    size_t position[TW_MAX_RANK] = {0};
+    locate(tensor, evidence->index, position);
+    json_t *coordinates = json_array();
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        json_array_append_new(coordinates, json_integer((json_int_t)position[axis]));
+    }
+    json_t *sources = json_array();
+    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+        tw_ref_region region;
+        if (tw_tensor_count(&problem->inputs[input]) > 0 &&
+            tw_ref_sources(problem, position, input, &region)) {
+            json_array_append_new(sources, source_string(&problem->inputs[input],
+                                                         evidence->inputs[input], input, &region));
+        }
+    }
+    const uint32_t bits = tw_load_bits(evidence->data, tw_type_size(tensor->type), evidence->index);
+    return json_pack(
+        "{si so so so so so}", "output", (int)evidence->output, "position", coordinates, "got",
+        evidence->second != NULL ? json_string("never written") : stored_string(tensor->type, bits),
+        "exact", exact_string(expected, tensor, evidence->index), "acceptable",
+        interval_string(expected, tensor->type, evidence->index), "inputs", sources);
+}
+
+// What the wrong elements have in common.
+typedef struct census {
+    size_t wrong;
+    size_t first[TW_MAX_RANK], last[TW_MAX_RANK];
+    size_t negative[2], special[2]; // [0] among right elements, [1] among wrong ones
+    size_t too_high, too_small;     // too small in magnitude
+    char map[MAP_ROWS][MAP_COLUMNS + 1];
+} census;
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static void count_wrong(census *found, const tw_evidence *evidence, size_t index, uint32_t bits) {
+    const tw_expected *expected = &evidence->expectation->outputs[evidence->output];
+    const tw_tensor *tensor = tensor_of(evidence);
+    size_t position[TW_MAX_RANK] = {0};
+    locate(tensor, index, position);
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        found->first[axis] =
+            found->wrong == 0 ? position[axis] : smaller(found->first[axis], position[axis]);
+        found->last[axis] = position[axis] > found->last[axis] ? position[axis] : found->last[axis];
+    }
+    const bool too_high = tw_ordinal(tensor->type, bits) > expected->high[index];
+    found->wrong++;
+    found->too_high += too_high;
+    found->too_small +=
+        (expected->flags[index] & TW_REF_MOVED) == 0 && too_high == (expected->exact[index] < 0);
+}
+
+static void take_census(census *found, const tw_evidence *evidence) {
+    const tw_expected *expected = &evidence->expectation->outputs[evidence->output];
+    const tw_tensor *tensor = tensor_of(evidence);
+    const size_t columns = tensor->shape[tensor->rank - 1];
+    const size_t rows = expected->count / columns;
+    for (size_t i = 0; i < expected->count; i++) {
+        const uint32_t bits = tw_load_bits(evidence->data, tw_type_size(tensor->type), i);
+        const bool wrong = evidence->second != NULL
+                               ? tw_is_unwritten(tensor, evidence->data, evidence->second, i)
+                               : !tw_accepts(evidence->expectation, evidence->output, i, bits);
+        char *cell = &found->map[i / columns * smaller(rows, MAP_ROWS) / rows]
+                                [i % columns * smaller(columns, MAP_COLUMNS) / columns];
+        *cell = wrong || *cell == '#' ? '#' : '.';
+        if ((expected->flags[i] & TW_REF_MOVED) == 0) {
+            found->negative[wrong] += expected->exact[i] < 0;
+            found->special[wrong] += !isfinite(expected->exact[i]);
+        }
+        if (wrong) {
+            count_wrong(found, evidence, i, bits);
+        }
+    }
+}
+
+static void describe_axes(tw_text *text, const census *found, const tw_tensor *tensor) {
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        const size_t extent = tensor->shape[axis];
+        const size_t first = found->first[axis];
+        const size_t width = found->last[axis] - first + 1;
+        const bool at_end = found->last[axis] + 1 == extent;
+        if (width == extent) {
+            continue;
+        }
+        if (at_end && axis + 1 == tensor->rank) {
+            tw_text_add(text, "; only the tail (the last %zu of %zu in a row)", width, extent);
+        } else if (at_end && width == 1) {
+            tw_text_add(text, "; only the last index of axis %u", axis);
+        } else if (width == 1) {
+            tw_text_add(text, "; only index %zu of axis %u", first, axis);
+        } else if (found->wrong >= 8) {
+            tw_text_add(text, "; only %zu to %zu on axis %u", first, found->last[axis], axis);
+        }
+    }
+}
+
+// A trait is worth naming if all wrong elements have it, and chance would not explain that.
+static void describe_values(tw_text *text, const census *found, size_t count) {
+    const size_t wrong = found->wrong;
+    const size_t right = count - wrong;
+    if (found->special[1] == wrong && found->special[0] < right) {
+        tw_text_add(text, "; only where NaN or an infinity is due");
+    } else if (wrong >= 4 && found->negative[1] == wrong && found->negative[0] < right / 2) {
+        tw_text_add(text, "; only negative results");
+    } else if (wrong >= 4 && found->negative[1] == 0 && found->negative[0] > right / 2) {
+        tw_text_add(text, "; no negative results");
+    }
+    if (wrong < 4 || found->special[1] > 0) {
+        return;
+    }
+    if (found->too_high == wrong || found->too_high == 0) {
+        tw_text_add(text, "; all too %s", found->too_high > 0 ? "high" : "low");
+    } else if (found->too_small == wrong) {
+        tw_text_add(text, "; all toward zero");
+    }
+}
+
+json_t *tw_explain(const tw_evidence *evidence) {
+    const tw_tensor *tensor = tensor_of(evidence);
+    const size_t count = tw_tensor_count(tensor);
+    census found = {0};
+    take_census(&found, evidence);
+    tw_text pattern = {0};
+    tw_text_add(&pattern, "%zu of %zu %s", found.wrong, count,
+                evidence->second != NULL ? "unwritten" : "wrong");
+    if (found.wrong > 1) {
+        describe_axes(&pattern, &found, tensor);
+    }
+    if (evidence->second == NULL) {
+        describe_values(&pattern, &found, count);
+    }
+    json_t *map = json_array();
+    for (size_t row = 0; row < MAP_ROWS && found.map[row][0] != '\0'; row++) {
+        json_array_append_new(map, json_string(found.map[row]));
+    }
+    return json_pack("{so so so}", "element", describe_element(evidence), "pattern",
+                     tw_json_take(&pattern), "map", map);
+}

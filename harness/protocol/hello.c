@@ -1,0 +1,101 @@
+#include "hello.h"
+
+#include <stdlib.h>
+
+#ifdef __clang__
+#define COMPILER "clang " __clang_version__
+#else
+#define COMPILER "gcc " __VERSION__
+#endif
+
+typedef struct traits {
+    uint32_t types, features, limits;
+} traits;
+
+void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count) {
+    const size_t frame = tw_begin_frame(out, TW_FRAME_HELLO);
+    const uint32_t version = TW_PROTOCOL_VERSION;
+    const uint32_t features = tw_cpu_features();
+    tw_put_record(out, TW_TAG_VERSION, 0, &version, sizeof version);
+    tw_put_record(out, TW_TAG_FEATURES, 0, &features, sizeof features);
+    tw_put_string(out, TW_TAG_COMPILER, COMPILER);
+    for (size_t i = 0; i < count; i++) {
+        const tw_kernel *kernel = kernels[i];
+        const traits own = {kernel->types != 0 ? kernel->types : kernel->op->types,
+                            kernel->features, kernel->limits};
+        tw_put_string(out, TW_TAG_KERNEL, kernel->name);
+        tw_put_string(out, TW_TAG_OP, kernel->op->name);
+        tw_put_string(out, TW_TAG_WHERE, kernel->where != NULL ? kernel->where : "");
+        tw_put_record(out, TW_TAG_TRAITS, 0, &own, sizeof own);
+        tw_put_fields(out, TW_TAG_CONTRACT, tw_contract_fields, tw_contract_field_count,
+                      &kernel->contract, NULL);
+    }
+    tw_end_frame(out, frame);
+}
+
+static bool read_string(const tw_record *record, const char **string) {
+    *string = tw_record_string(record);
+    return *string != NULL;
+}
+
+static bool add_kernel(const tw_record *record, tw_hello *hello) {
+    tw_kernel_info *kernels =
+        reallocarray(hello->kernels, hello->kernel_count + 1, sizeof *hello->kernels);
+    if (kernels == NULL) {
+        return false;
+    }
+    hello->kernels = kernels;
+    tw_kernel_info *kernel = &kernels[hello->kernel_count++];
+    *kernel = (tw_kernel_info){.op_name = "", .where = ""};
+    return read_string(record, &kernel->name);
+}
+
+static bool describe_kernel(const tw_record *record, tw_kernel_info *kernel) {
+    traits own = {0};
+    switch (record->tag) {
+    case TW_TAG_OP:
+        return read_string(record, &kernel->op_name);
+    case TW_TAG_WHERE:
+        return read_string(record, &kernel->where);
+    case TW_TAG_CONTRACT:
+        return tw_record_field(record, tw_contract_fields, tw_contract_field_count,
+                               &kernel->contract);
+    case TW_TAG_TRAITS:
+        if (!tw_record_struct(record, &own, sizeof own)) {
+            return false;
+        }
+        kernel->types = own.types;
+        kernel->features = own.features;
+        kernel->limits = own.limits;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool read_record(const tw_record *record, tw_hello *hello) {
+    switch (record->tag) {
+    case TW_TAG_VERSION:
+        return tw_record_struct(record, &hello->version, sizeof hello->version);
+    case TW_TAG_FEATURES:
+        return tw_record_struct(record, &hello->features, sizeof hello->features);
+    case TW_TAG_COMPILER:
+        return read_string(record, &hello->compiler);
+    case TW_TAG_KERNEL:
+        return add_kernel(record, hello);
+    default:
+        return hello->kernel_count == 0 ||
+               describe_kernel(record, &hello->kernels[hello->kernel_count - 1]);
+    }
+}
+
+bool tw_read_hello(tw_span records, tw_hello *hello) {
+    *hello = (tw_hello){.compiler = ""};
+    tw_record record;
+    while (tw_take_record(&records, &record)) {
+        if (!read_record(&record, hello)) {
+            return false;
+        }
+    }
+    return records.length == 0 && hello->version > 0;
+}

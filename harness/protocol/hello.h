@@ -1,0 +1,26 @@
+// The frame that a runner sends first: what it is, and which kernels it holds.
+#pragma once
+
+#include "wire.h"
+
+#include <twincheck/kernel.h>
+
+// Strings point into the frame.
+typedef struct tw_kernel_info {
+    const char *name;
+    const char *op_name;
+    const char *where; // empty if there is no constraint
+    uint32_t types, features, limits;
+    tw_contract contract;
+} tw_kernel_info;
+
+typedef struct tw_hello {
+    uint32_t version;
+    uint32_t features; // of the CPU
+    const char *compiler;
+    tw_kernel_info *kernels; // to be freed, whether reading succeeded or not
+    size_t kernel_count;
+} tw_hello;
+
+void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count);
+bool tw_read_hello(tw_span records, tw_hello *hello);

@@ -1,0 +1,50 @@
+#include "placement.h"
+
+#include <twincheck/problem.h>
+
+#define AT(member) offsetof(tw_placement, member)
+#define OFFSET_FIELD(key, slot, tensor)                                                            \
+    .name = (key), .help = "elements between a guard page and " tensor, .kind = TW_FIELD_SIZE,     \
+    .offset = AT(offsets[slot]), .max = TW_MAX_OFFSET
+
+const tw_field tw_placement_fields[] = {
+    {OFFSET_FIELD("offset", 0, "input 0")},
+    {OFFSET_FIELD("offset1", 1, "input 1")},
+    {OFFSET_FIELD("offset2", 2, "input 2")},
+    {OFFSET_FIELD("out_offset", 3, "output 0")},
+    {OFFSET_FIELD("out1_offset", 4, "output 1")},
+    {.name = "row_guard",
+     .help = "a guard page between rows, in tensors of up to 256 short rows",
+     .kind = TW_FIELD_FLAG,
+     .offset = AT(row_guard)},
+    {.name = "in_place",
+     .help = "the input whose memory the output shares",
+     .offset = AT(in_place),
+     .choices = (const char *const[]){"no", "in", "in1", NULL}},
+    {.name = "split",
+     .help = "AXIS,POSITION,...: cuts the output into pieces that run in shuffled order",
+     .kind = TW_FIELD_SIZE,
+     .offset = AT(split),
+     .items = 2 * TW_MAX_CUTS,
+     .is_list = true,
+     .length_offset = AT(split_count),
+     .max = 1 << 26},
+    {.name = "threads",
+     .help = "runs the pieces on so many threads",
+     .kind = TW_FIELD_SIZE,
+     .offset = AT(threads),
+     .max = TW_MAX_THREADS},
+    {.name = "warmup",
+     .help = "first runs a similar plan, and this plan on other data",
+     .kind = TW_FIELD_FLAG,
+     .offset = AT(warmup)},
+};
+
+const size_t tw_placement_field_count = TW_COUNT(tw_placement_fields);
+
+bool tw_can_run_in_place(const tw_problem *problem, size_t input) {
+    const tw_tensor *from = &problem->inputs[input];
+    const tw_tensor *to = &problem->outputs[0];
+    return problem->op->in_place && tw_same_shape(from, to) &&
+           tw_type_size(from->type) == tw_type_size(to->type);
+}

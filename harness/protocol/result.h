@@ -1,0 +1,41 @@
+// What one kernel did with a request.
+#pragma once
+
+#include "wire.h"
+
+#include <twincheck/op.h>
+
+// Never renumber.
+typedef enum tw_outcome { TW_PASSED = 0, TW_SKIPPED = 1, TW_FAILED = 2 } tw_outcome;
+
+// Kinds of failure that a runner reports. They travel by name, so a later runner may add more.
+#define TW_KIND_OVERREAD "overread"
+#define TW_KIND_OVERWRITE "overwrite"
+#define TW_KIND_INPUT_WRITE "input_write"
+#define TW_KIND_POISON "poison"
+#define TW_KIND_ABI "abi"
+#define TW_KIND_CRASH "crash"
+#define TW_KIND_ILLEGAL "illegal_instruction"
+#define TW_KIND_HANG "hang"
+#define TW_KIND_SHAPE "shape"
+#define TW_KIND_VALIDATE "validate"
+
+enum { TW_KIND_SIZE = 24, TW_DETAIL_SIZE = 200 };
+
+typedef struct tw_result {
+    uint32_t kernel;
+    tw_outcome outcome; // passed means only that the runner saw nothing wrong
+    bool runner_exits;  // it no longer trusts its own state
+    char kind[TW_KIND_SIZE];
+    char detail[TW_DETAIL_SIZE]; // what went wrong, or why the kernel declined
+    // Dense outputs of the first run, and of the second where they differ; null data if absent.
+    tw_span outputs[2][TW_MAX_OUTPUTS];
+} tw_result;
+
+__attribute__((format(printf, 3, 4))) void tw_result_fail(tw_result *result, const char *kind,
+                                                          const char *format, ...);
+void tw_result_skip(tw_result *result, const char *reason);
+
+void tw_put_result(tw_bytes *out, const tw_result *result);
+// The outputs point into the frame.
+bool tw_read_result(tw_span records, tw_result *result);

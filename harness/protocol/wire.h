@@ -1,0 +1,90 @@
+// The byte format between driver and runner: frames that hold tagged records. Little-endian, and
+// padded so that every payload is 8-byte aligned. See docs/architecture.md.
+#pragma once
+
+#include <twincheck/field.h>
+
+// Raised only for a change that records cannot express. A driver speaks every earlier version.
+enum { TW_PROTOCOL_VERSION = 1 };
+
+// The line ending and the high byte are there to be damaged by a link that is not 8-bit clean.
+#define TW_FRAME_MAGIC "\x89TWCK\r\n\x1a"
+
+typedef enum tw_frame_kind { TW_FRAME_HELLO = 1, TW_FRAME_REQUEST, TW_FRAME_RESULT } tw_frame_kind;
+
+typedef struct tw_frame_header {
+    char magic[8];
+    uint32_t kind;
+    uint32_t length; // of the records that follow
+} tw_frame_header;
+
+// Never renumber a tag. A runner declines a request with a tag that it does not know; a driver
+// skips such tags in what a runner sends.
+typedef enum tw_tag {
+    TW_TAG_VERSION = 1,
+    TW_TAG_FEATURES = 2,
+    TW_TAG_COMPILER = 3,
+    TW_TAG_KERNEL = 4,
+    TW_TAG_OP = 5,
+    TW_TAG_WHERE = 6,
+    TW_TAG_CONTRACT = 7,
+    TW_TAG_KERNELS = 8,
+    TW_TAG_ACTION = 9,
+    TW_TAG_PARAMETER = 10,
+    TW_TAG_TENSOR = 11,
+    TW_TAG_CHANNEL_SCALES = 12,
+    TW_TAG_DATA = 13,
+    TW_TAG_PLACEMENT = 14,
+    TW_TAG_SLACK = 15,
+    TW_TAG_OUTCOME = 16,
+    TW_TAG_KIND = 17,
+    TW_TAG_DETAIL = 18,
+    TW_TAG_TRAITS = 19,
+} tw_tag;
+
+// Bytes that grow. All zeros is empty. Running out of memory ends the process with status 2.
+typedef struct tw_bytes {
+    uint8_t *data;
+    size_t length, capacity;
+} tw_bytes;
+
+// Makes room for `more` bytes past the length, and returns where they start.
+uint8_t *tw_bytes_reserve(tw_bytes *bytes, size_t more);
+void tw_bytes_drop_front(tw_bytes *bytes, size_t count);
+void tw_bytes_free(tw_bytes *bytes);
+
+// Returns the frame's position, for tw_end_frame.
+size_t tw_begin_frame(tw_bytes *out, tw_frame_kind kind);
+void tw_end_frame(tw_bytes *out, size_t position);
+// `index` tells records of one tag apart, such as the slot of a tensor.
+void tw_put_record(tw_bytes *out, tw_tag tag, size_t index, const void *payload, size_t length);
+void tw_put_string(tw_bytes *out, tw_tag tag, const char *string);
+// One record for each field that is required or differs from `defaults`; null means all zeros.
+// Fields and choices travel by name.
+void tw_put_fields(tw_bytes *out, tw_tag tag, const tw_field *fields, size_t count,
+                   const void *object, const void *defaults);
+
+typedef struct tw_span {
+    const uint8_t *data;
+    size_t length;
+} tw_span;
+
+typedef enum tw_frame_state { TW_FRAME_WHOLE, TW_FRAME_PARTIAL, TW_FRAME_BAD } tw_frame_state;
+
+// Takes a whole frame off the front of `in`, which must be 8-byte aligned.
+tw_frame_state tw_take_frame(tw_span *in, tw_frame_kind kind, tw_span *records);
+
+typedef struct tw_record {
+    tw_tag tag;
+    size_t index;
+    tw_span payload;
+} tw_record;
+
+// False at the end, which was reached cleanly if records->length is 0.
+bool tw_take_record(tw_span *records, tw_record *record);
+// Null unless the payload holds a string.
+const char *tw_record_string(const tw_record *record);
+// Copies a struct. A longer payload is a later version of it; a shorter one is an error.
+bool tw_record_struct(const tw_record *record, void *object, size_t size);
+// Sets the field that the record names. False if the name or the value is unknown.
+bool tw_record_field(const tw_record *record, const tw_field *fields, size_t count, void *object);

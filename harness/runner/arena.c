@@ -1,0 +1,74 @@
+#include "arena.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// Wide enough that an access which is off by whole rows still lands in it.
+enum { GUARD_SIZE = 1 << 20 };
+
+size_t tw_page_size(void) {
+    static size_t size;
+    if (size == 0) {
+        size = (size_t)sysconf(_SC_PAGESIZE);
+    }
+    return size;
+}
+
+static void require(bool ok) {
+    if (!ok) {
+        perror("twincheck-runner: cannot map guarded memory");
+        _exit(2);
+    }
+}
+
+static uint8_t *map_view(const tw_arena *arena, int file, int protection) {
+    uint8_t *guarded = mmap(NULL, arena->size + 2 * (size_t)GUARD_SIZE, PROT_NONE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    require(guarded != MAP_FAILED);
+    uint8_t *view =
+        mmap(guarded + GUARD_SIZE, arena->size, protection, MAP_SHARED | MAP_FIXED, file, 0);
+    require(view != MAP_FAILED);
+    const size_t page = tw_page_size();
+    for (size_t at = page; arena->striped && at < arena->size; at += 2 * page) {
+        require(mprotect(view + at, page, PROT_NONE) == 0);
+    }
+    return view;
+}
+
+void tw_arena_reserve(tw_arena *arena, size_t size) {
+    if (arena->size >= size && arena->size > 0) {
+        return;
+    }
+    if (arena->size > 0) {
+        munmap(arena->writable - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
+        munmap(arena->read_only - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
+    }
+    arena->size = 32 * tw_page_size();
+    while (arena->size < size) {
+        require(arena->size <= SIZE_MAX / 4);
+        arena->size *= 2;
+    }
+    const int file = memfd_create("twincheck", MFD_CLOEXEC);
+    require(file >= 0 && ftruncate(file, (off_t)arena->size) == 0);
+    arena->writable = map_view(arena, file, PROT_READ | PROT_WRITE);
+    arena->read_only = map_view(arena, file, PROT_READ);
+    close(file);
+}
+
+bool tw_arena_locate(const tw_arena *arena, const void *address, const uint8_t **place) {
+    const uint8_t *const views[] = {arena->writable, arena->read_only};
+    for (size_t i = 0; arena->size > 0 && i < 2; i++) {
+        const ptrdiff_t offset = (ptrdiff_t)((uintptr_t)address - (uintptr_t)views[i]);
+        if (offset >= -GUARD_SIZE && offset < (ptrdiff_t)arena->size + GUARD_SIZE) {
+            *place = arena->writable + offset;
+            return true;
+        }
+    }
+    return false;
+}
+
+uint8_t *tw_arena_tail(tw_arena *arena, size_t size) {
+    tw_arena_reserve(arena, size);
+    return arena->writable + arena->size - size;
+}

@@ -1,0 +1,30 @@
+// Memory between guard pages. It is mapped twice, writable and read-only, so that handing a
+// kernel a read-only input costs no system call. An arena is reused from case to case.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct tw_arena {
+    uint8_t *writable;
+    uint8_t *read_only;
+    size_t size;
+    bool striped; // every second page is a guard page too
+} tw_arena;
+
+size_t tw_page_size(void);
+
+// Grows the arena to at least `size` bytes, losing its contents. Exits if memory runs out.
+void tw_arena_reserve(tw_arena *arena, size_t size);
+
+// Whether the address is in either mapping or in the guard pages round it. If so, gives the same
+// place in the writable mapping.
+bool tw_arena_locate(const tw_arena *arena, const void *address, const uint8_t **place);
+
+// `size` bytes that end at the trailing guard page.
+uint8_t *tw_arena_tail(tw_arena *arena, size_t size);
+
+static inline uint8_t *tw_arena_read_only(const tw_arena *arena, const uint8_t *place) {
+    return arena->read_only + (place - arena->writable);
+}

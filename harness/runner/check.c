@@ -1,0 +1,156 @@
+#include "check.h"
+
+#include "pass.h"
+
+#include <string.h>
+
+static const tw_setting first_setting = {.at_start = false};
+static const tw_setting second_setting = {
+    .at_start = true, .memory_poison = 1, .register_poison = 1, .on_threads = true};
+
+// Where the outputs of runs are kept.
+enum { FIRST, SECOND, EXTRA, SHELF_COUNT };
+static tw_bytes shelves[SHELF_COUNT][TW_MAX_OUTPUTS];
+
+static bool run_onto(tw_stage *stage, const tw_setting *setting, const void *const *inputs,
+                     size_t shelf) {
+    void *outputs[TW_MAX_OUTPUTS];
+    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+        const size_t size = tw_dense_size(&stage->request->problem.outputs[i]);
+        shelves[shelf][i].length = 0;
+        outputs[i] = tw_bytes_reserve(&shelves[shelf][i], size);
+        shelves[shelf][i].length = size;
+    }
+    return tw_run_pass(stage, setting, inputs, outputs);
+}
+
+static bool differs_from_first(size_t shelf) {
+    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+        if (memcmp(shelves[shelf][i].data, shelves[FIRST][i].data, shelves[FIRST][i].length) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void hand_over(tw_stage *stage, size_t shelf) {
+    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+        if (stage->request->problem.outputs[i].rank > 0) {
+            stage->result->outputs[shelf][i] =
+                (tw_span){shelves[shelf][i].data, shelves[shelf][i].length};
+        }
+    }
+}
+
+// Runs the same shapes with another scale, for state that a kernel keeps between plans.
+static bool run_similar_plan(tw_stage *stage) {
+    tw_problem similar = stage->request->problem;
+    float *scale = &similar.inputs[0].quantization.scale;
+    *scale *= *scale < 1 ? 2 : 0.5F;
+    if (similar.op->moves_bits) {
+        similar.outputs[0].quantization.scale = *scale;
+    }
+    if (tw_stage_configure(stage, &similar)) {
+        run_onto(stage, &first_setting, stage->request->inputs, EXTRA);
+    }
+    tw_stage_release(stage);
+    if (stage->result->outcome == TW_SKIPPED) {
+        stage->result->outcome = TW_PASSED;
+    }
+    return stage->result->outcome == TW_PASSED;
+}
+
+// Runs the plan on input 0 rotated by half, for state that a kernel keeps between runs.
+static bool run_on_other_data(tw_stage *stage) {
+    static tw_bytes rotated;
+    const tw_tensor *input = &stage->request->problem.inputs[0];
+    const void *inputs[TW_MAX_INPUTS];
+    memcpy(inputs, stage->request->inputs, sizeof inputs);
+    if (input->rank > 0) {
+        const size_t size = tw_dense_size(input);
+        const size_t half = tw_tensor_count(input) / 2 * tw_type_size(input->type);
+        uint8_t *data = tw_bytes_reserve(&rotated, size);
+        memcpy(mempcpy(data, (const uint8_t *)inputs[0] + half, size - half), inputs[0], half);
+        inputs[0] = data;
+    }
+    return run_onto(stage, &second_setting, inputs, EXTRA);
+}
+
+// The two runs differ in placement and in poison. Another answer for another alignment is fine
+// if the driver accepts both; another answer for another poison is not.
+static void find_cause_of_difference(tw_stage *stage) {
+    static const struct {
+        tw_setting setting;
+        const char *cause;
+    } probes[] = {
+        {{.at_start = false}, "the result changes from one run to the next"},
+        {{.memory_poison = 1}, "the result depends on what the output, scratch or a gap held"},
+        {{.register_poison = 1}, "the result depends on what vector registers or the stack held"},
+    };
+    for (size_t i = 0; i < TW_COUNT(probes); i++) {
+        if (!run_onto(stage, &probes[i].setting, stage->request->inputs, EXTRA)) {
+            return;
+        }
+        if (differs_from_first(EXTRA)) {
+            tw_result_fail(stage->result, TW_KIND_POISON, "%s", probes[i].cause);
+            break;
+        }
+    }
+    hand_over(stage, FIRST);
+    hand_over(stage, SECOND);
+}
+
+static void check(tw_stage *stage) {
+    const tw_request *request = stage->request;
+    const bool warmup = request->placement.warmup;
+    if ((warmup && !run_similar_plan(stage)) || !tw_stage_configure(stage, &request->problem) ||
+        (warmup && !run_on_other_data(stage)) ||
+        !run_onto(stage, &first_setting, request->inputs, FIRST) ||
+        !run_onto(stage, &second_setting, request->inputs, SECOND)) {
+        return;
+    }
+    if (differs_from_first(SECOND)) {
+        find_cause_of_difference(stage);
+    } else {
+        hand_over(stage, FIRST);
+    }
+}
+
+static void expect_refusal(tw_stage *stage) {
+    stage->phase = "validate";
+    if (!tw_failed(tw_validate(stage->kernel, &stage->request->problem))) {
+        tw_result_fail(stage->result, TW_KIND_VALIDATE, "validate accepted an invalid description");
+    }
+}
+
+static void act(void *context) {
+    static void (*const actions[TW_ACTION_COUNT])(tw_stage *) = {
+        [TW_ACTION_CHECK] = check,
+        [TW_ACTION_VALIDATE] = expect_refusal,
+    };
+    tw_stage *stage = context;
+    actions[stage->request->action](stage);
+}
+
+static void release(void *stage) {
+    tw_stage_release(stage);
+}
+
+void tw_check_kernel(tw_stage *stage, const tw_kernel *kernel, const tw_request *request,
+                     tw_result *result) {
+    stage->kernel = kernel;
+    stage->request = request;
+    stage->result = result;
+    tw_watch(request->timeout);
+    tw_trap trap = tw_trap_run(act, stage);
+    if (trap.signal != 0) {
+        tw_stage_report_trap(stage, trap);
+    }
+    if (result->runner_exits) {
+        return;
+    }
+    trap = tw_trap_run(release, stage);
+    if (trap.signal != 0) {
+        tw_stage_report_trap(stage, trap);
+    }
+}

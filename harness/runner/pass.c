@@ -1,0 +1,172 @@
+#include "pass.h"
+
+#include "pieces.h"
+#include "threads.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+// In checked_call.S.
+uint32_t tw_checked_call(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window,
+                         void (*run)(const tw_plan *, const tw_buffers *, const tw_window *),
+                         uint64_t poison);
+
+typedef struct pass {
+    tw_stage *stage;
+    const tw_setting *setting;
+    const void *const *inputs;
+    void *const *outputs;
+    tw_pieces pieces;
+    atomic_uint clobbered; // as tw_checked_call returns it
+} pass;
+
+static void call_kernel(pass *self, const tw_window *window, size_t thread) {
+    tw_stage *stage = self->stage;
+    tw_buffers buffers = stage->buffers;
+    buffers.scratch = tw_stage_scratch(stage, thread, tw_poisons[self->setting->memory_poison]);
+    const tw_plan *plan = (void *)tw_arena_read_only(&stage->plan_arena, (uint8_t *)stage->plan);
+    const uint64_t poison = tw_poisons[self->setting->register_poison] * 0x0101010101010101U;
+    const uint32_t clobbered = tw_checked_call(plan, &buffers, window, stage->kernel->run, poison);
+    if (clobbered != 0) {
+        self->clobbered |= clobbered;
+    }
+}
+
+static bool check_registers(const pass *self) {
+    static const char names[][5] = {"x19", "x20", "x21", "x22", "x23", "x24", "x25",
+                                    "x26", "x27", "x28", "x29", "d8",  "d9",  "d10",
+                                    "d11", "d12", "d13", "d14", "d15", "FPCR"};
+    if (self->clobbered == 0) {
+        return true;
+    }
+    char list[sizeof names + 1] = "";
+    char *end = list;
+    for (size_t bit = 0; bit < TW_COUNT(names); bit++) {
+        if ((self->clobbered >> bit & 1) != 0) {
+            end = stpcpy(stpcpy(end, " "), names[bit]);
+        }
+    }
+    tw_result_fail(self->stage->result, TW_KIND_ABI, "run did not restore%s", list);
+    return false;
+}
+
+// Takes the window's elements out of a tensor that started as `original`, and checks that no
+// other element changed. Leaves all elements poisoned.
+static bool others_are_unchanged(const tw_placed *placed, const tw_window *window,
+                                 const void *original) {
+    static tw_bytes now;
+    const size_t size = tw_dense_size(&placed->tensor);
+    uint8_t *copy = memcpy(tw_bytes_reserve(&now, size), original, size);
+    const tw_window whole = tw_whole_window(&placed->tensor);
+    // What lies before and after the window on each axis in turn makes up the rest.
+    tw_window rest = whole;
+    for (uint32_t axis = 0; axis < whole.rank; axis++) {
+        tw_window before = rest;
+        tw_window after = rest;
+        before.end[axis] = rest.begin[axis] = window->begin[axis];
+        after.begin[axis] = rest.end[axis] = window->end[axis];
+        tw_placed_harvest(placed, &before, copy);
+        tw_placed_harvest(placed, &after, copy);
+    }
+    return memcmp(copy, original, size) == 0;
+}
+
+// Moves a window's share out of an output, and checks that nothing else there was written.
+static bool collect(const pass *self, size_t output, const tw_window *window) {
+    tw_stage *stage = self->stage;
+    const size_t slot = TW_MAX_INPUTS + output;
+    const tw_placed *placed = &stage->placed[slot];
+    const tw_in_place in_place = output == 0 ? stage->placement.in_place : TW_APART;
+    const bool is_part = !tw_window_contains(window, &stage->plan->window);
+    const void *original = in_place != TW_APART ? self->inputs[in_place - TW_OVER_INPUT0] : NULL;
+    tw_placed_harvest(placed, window, self->outputs[output]);
+    if (is_part && original != NULL && !others_are_unchanged(placed, window, original)) {
+        tw_result_fail(stage->result, TW_KIND_OVERWRITE,
+                       "run changed elements of output 0 outside its window");
+        return false;
+    }
+    const bool owns_padding = stage->plan->margins[slot].requested;
+    const uint8_t *damage = owns_padding ? NULL : tw_placed_find_damage(placed);
+    if (damage != NULL) {
+        char where[TW_DETAIL_SIZE];
+        tw_placed_describe(placed, tw_slot_name(slot), damage, where, sizeof where);
+        tw_result_fail(stage->result, TW_KIND_OVERWRITE, "run wrote at %s%s", where,
+                       tw_placed_holds(placed, damage) ? ", outside its window" : "");
+        return false;
+    }
+    if (is_part && original != NULL) {
+        tw_placed_store(placed, original);
+    }
+    return true;
+}
+
+static bool check_after(const pass *self, const tw_window *window) {
+    bool ok = check_registers(self);
+    for (size_t i = 0; ok && i < TW_MAX_OUTPUTS; i++) {
+        ok = self->stage->buffers.outputs[i] == NULL || collect(self, i, window);
+    }
+    return ok;
+}
+
+static bool run_in_turn(pass *self) {
+    for (size_t i = 0; i < self->pieces.count; i++) {
+        call_kernel(self, &self->pieces.windows[i], 0);
+        if (!check_after(self, &self->pieces.windows[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void run_share(void *context, size_t thread) {
+    pass *self = context;
+    for (size_t i = thread; i < self->pieces.count; i += self->stage->placement.threads) {
+        call_kernel(self, &self->pieces.windows[i], thread);
+    }
+}
+
+static bool run_on_threads(pass *self) {
+    const tw_trap trap = tw_run_on_threads(self->stage->placement.threads, run_share, self);
+    if (trap.signal != 0) {
+        tw_stage_report_trap(self->stage, trap);
+        return false;
+    }
+    return check_after(self, &self->stage->plan->window);
+}
+
+// Poisons the inputs, for a kernel that keeps pointers to them. Those with padding were writable.
+static bool retire_inputs(const pass *self) {
+    tw_stage *stage = self->stage;
+    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+        const tw_placed *placed = &stage->placed[i];
+        const tw_window nothing = {.rank = placed->tensor.rank};
+        if (placed->arena == NULL) {
+            continue;
+        }
+        if (stage->plan->margins[i].requested &&
+            !others_are_unchanged(placed, &nothing, self->inputs[i])) {
+            tw_result_fail(stage->result, TW_KIND_INPUT_WRITE, "run changed %s", tw_slot_name(i));
+            return false;
+        }
+        tw_placed_poison(placed);
+    }
+    return true;
+}
+
+bool tw_run_pass(tw_stage *stage, const tw_setting *setting,
+                 const void *const inputs[TW_MAX_INPUTS], void *const outputs[TW_MAX_OUTPUTS]) {
+    if (!tw_stage_arrange(stage, setting, inputs)) {
+        return false;
+    }
+    pass self;
+    self.stage = stage;
+    self.setting = setting;
+    self.inputs = inputs;
+    self.outputs = outputs;
+    atomic_init(&self.clobbered, 0);
+    tw_cut_window(&stage->plan->window, &stage->placement, stage->request->seed, &self.pieces);
+    stage->phase = "run";
+    const bool threaded =
+        setting->on_threads && stage->placement.threads > 1 && self.pieces.count > 1;
+    return (threaded ? run_on_threads(&self) : run_in_turn(&self)) && retire_inputs(&self);
+}

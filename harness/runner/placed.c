@@ -1,0 +1,200 @@
+#include "placed.h"
+
+#include "protocol/placement.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Poison on the side of a tensor that has no guard page in this run.
+enum { MOAT = 64 };
+// The same on every page size, so that a case line means one thing.
+enum { MAX_GUARDED_ROWS = 256, SMALLEST_PAGE = 4096 };
+
+static size_t row_count(const tw_tensor *tensor) {
+    return tw_tensor_count(tensor) / tensor->shape[tensor->rank - 1];
+}
+
+static size_t row_span(const tw_tensor *tensor) {
+    const uint32_t last = tensor->rank - 1;
+    return (tensor->shape[last] - 1) * tensor->strides[last] + tw_type_size(tensor->type);
+}
+
+bool tw_spread_rows(tw_tensor *tensor, size_t slack) {
+    const size_t room = SMALLEST_PAGE - 2 * MOAT - TW_MAX_OFFSET * sizeof(float);
+    if (tensor->rank < 2 || tw_tensor_count(tensor) == 0 || row_count(tensor) > MAX_GUARDED_ROWS ||
+        row_span(tensor) + slack > room) {
+        return false;
+    }
+    size_t stride = 2 * tw_page_size();
+    for (uint32_t axis = tensor->rank - 1; axis-- > 0;) {
+        tensor->strides[axis] = stride;
+        stride *= tensor->shape[axis];
+    }
+    return true;
+}
+
+tw_placed tw_place(tw_arena *arena, const tw_tensor *tensor, const tw_site *site) {
+    const size_t element = tw_type_size(tensor->type);
+    const size_t slack = (site->slack + element - 1) / element * element;
+    const size_t before = site->margin.before + (site->at_start ? site->offset * element : MOAT);
+    const size_t after = site->margin.after + slack + (site->at_start ? MOAT : 0);
+    const size_t span = arena->striped ? row_span(tensor) : tw_tensor_span(tensor);
+    tw_placed placed = {.tensor = *tensor,
+                        .arena = arena,
+                        .poison = site->poison,
+                        .zone_size = before + span + after,
+                        .zone_count = arena->striped ? row_count(tensor) : 1};
+    // Room for both places side by side, so that a pointer kept from one run misses the next.
+    const size_t share = arena->striped ? tw_page_size() : placed.zone_size + 512;
+    tw_arena_reserve(arena, 2 * share * placed.zone_count);
+    const size_t end = arena->striped ? tw_page_size() : arena->size;
+    placed.zone = arena->writable + (site->at_start ? 0 : end - placed.zone_size);
+    placed.data = placed.zone + before;
+    tw_placed_poison(&placed);
+    return placed;
+}
+
+void tw_placed_poison(const tw_placed *placed) {
+    const size_t pitch = 2 * tw_page_size();
+    for (size_t i = 0; i < placed->zone_count; i++) {
+        memset(placed->zone + i * pitch, placed->poison, placed->zone_size);
+    }
+}
+
+const uint8_t *tw_placed_find_damage(const tw_placed *placed) {
+    const size_t pitch = 2 * tw_page_size();
+    for (size_t i = 0; i < placed->zone_count; i++) {
+        const uint8_t *zone = placed->zone + i * pitch;
+        // Equal to itself shifted by one means all one byte.
+        if (zone[0] != placed->poison || memcmp(zone, zone + 1, placed->zone_size - 1) != 0) {
+            while (*zone == placed->poison) {
+                zone++;
+            }
+            return zone;
+        }
+    }
+    return NULL;
+}
+
+// A window as contiguous runs of bytes, in the placed tensor and in its dense form.
+typedef struct runs {
+    uint32_t rank; // the axes outside a run
+    size_t size;
+    size_t extent[TW_MAX_RANK], step[TW_MAX_RANK], dense_step[TW_MAX_RANK];
+    size_t start, dense_start;
+} runs;
+
+static runs find_runs(const tw_tensor *tensor, const tw_window *window) {
+    runs found = {.rank = tensor->rank, .size = tw_type_size(tensor->type)};
+    size_t dense_step = found.size;
+    for (uint32_t axis = tensor->rank; axis-- > 0;) {
+        found.extent[axis] = window->end[axis] - window->begin[axis];
+        found.step[axis] = tensor->strides[axis];
+        found.dense_step[axis] = dense_step;
+        found.start += window->begin[axis] * found.step[axis];
+        found.dense_start += window->begin[axis] * dense_step;
+        const bool adjoins = found.step[axis] == found.size && dense_step == found.size;
+        if (found.rank == axis + 1 && (adjoins || found.extent[axis] == 1)) {
+            found.size *= found.extent[axis];
+            found.rank--;
+        }
+        dense_step *= tensor->shape[axis];
+    }
+    return found;
+}
+
+typedef struct mover {
+    runs runs;
+    bool harvests;
+    uint8_t poison;
+} mover;
+
+static inline __attribute__((always_inline)) void
+move_runs(const mover *how, uint32_t axis, uint8_t *placed, uint8_t *dense, size_t size) {
+    const size_t step = how->runs.step[axis];
+    const size_t dense_step = how->runs.dense_step[axis];
+    const bool harvests = how->harvests;
+    const uint8_t poison = how->poison;
+    for (size_t left = how->runs.rank > 0 ? how->runs.extent[axis] : 1; left > 0; left--) {
+        if (harvests) {
+            memcpy(dense, placed, size);
+            memset(placed, poison, size);
+        } else {
+            memcpy(placed, dense, size);
+        }
+        placed += step;
+        dense += dense_step;
+    }
+}
+
+static void move(const mover *how, uint32_t axis, uint8_t *placed, uint8_t *dense) {
+    const runs *all = &how->runs;
+    if (axis + 1 < all->rank) {
+        for (size_t i = 0; i < all->extent[axis]; i++) {
+            move(how, axis + 1, placed + i * all->step[axis], dense + i * all->dense_step[axis]);
+        }
+    } else if (all->size == 1) { // constant sizes spare lone elements a library call each
+        move_runs(how, axis, placed, dense, 1);
+    } else if (all->size == 2) {
+        move_runs(how, axis, placed, dense, 2);
+    } else if (all->size == 4) {
+        move_runs(how, axis, placed, dense, 4);
+    } else {
+        move_runs(how, axis, placed, dense, all->size);
+    }
+}
+
+static void move_window(const tw_placed *placed, const tw_window *window, uint8_t *dense,
+                        bool harvests) {
+    if (!tw_window_is_empty(window)) {
+        const mover how = {find_runs(&placed->tensor, window), harvests, placed->poison};
+        move(&how, 0, placed->data + how.runs.start, dense + how.runs.dense_start);
+    }
+}
+
+void tw_placed_store(const tw_placed *placed, const void *dense) {
+    const tw_window whole = tw_whole_window(&placed->tensor);
+    move_window(placed, &whole, (uint8_t *)dense, false);
+}
+
+void tw_placed_harvest(const tw_placed *placed, const tw_window *window, void *dense) {
+    move_window(placed, window, dense, true);
+}
+
+// The element that a byte belongs to. False if it lies outside the tensor or in a gap.
+static bool locate(const tw_placed *placed, const uint8_t *address, size_t *position) {
+    const tw_tensor *tensor = &placed->tensor;
+    size_t offset = (size_t)(address - placed->data);
+    bool inside = offset < tw_tensor_span(tensor);
+    for (uint32_t axis = 0; inside && axis < tensor->rank; axis++) {
+        position[axis] = tensor->shape[axis] > 1 ? offset / tensor->strides[axis] : 0;
+        offset -= position[axis] * tensor->strides[axis];
+        inside = position[axis] < tensor->shape[axis];
+    }
+    return inside && offset < tw_type_size(tensor->type);
+}
+
+bool tw_placed_holds(const tw_placed *placed, const uint8_t *address) {
+    size_t position[TW_MAX_RANK];
+    return locate(placed, address, position);
+}
+
+void tw_placed_describe(const tw_placed *placed, const char *name, const uint8_t *address,
+                        char *text, size_t size) {
+    const ptrdiff_t offset = address - placed->data;
+    const size_t span = tw_tensor_span(&placed->tensor);
+    size_t position[TW_MAX_RANK] = {0};
+    if (offset < 0) {
+        snprintf(text, size, "offset %td, before the start of %s", offset, name);
+    } else if ((size_t)offset >= span) {
+        snprintf(text, size, "offset %td, past the end of %s (%zu bytes)", offset, name, span);
+    } else if (!locate(placed, address, position)) {
+        snprintf(text, size, "offset %td, in a gap of %s", offset, name);
+    } else {
+        size_t length = (size_t)snprintf(text, size, "offset %td of %s, element ", offset, name);
+        for (uint32_t axis = 0; axis < placed->tensor.rank && length < size; axis++) {
+            length += (size_t)snprintf(text + length, size - length, "%c%zu%s", axis ? ',' : '[',
+                                       position[axis], axis + 1 == placed->tensor.rank ? "]" : "");
+        }
+    }
+}

@@ -1,0 +1,247 @@
+#include "stage.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *tw_slot_name(size_t slot) {
+    static const char *const names[] = {"input 0", "input 1", "input 2", "output 0", "output 1"};
+    return names[slot];
+}
+
+// Leaves out of the case what the kernel has declared that it cannot do.
+static void fit_to_kernel(tw_stage *stage, tw_problem *problem) {
+    const tw_request *request = stage->request;
+    const uint32_t limits = stage->kernel->limits;
+    tw_placement *placement = &stage->placement;
+    *placement = request->placement;
+    stage->slack = request->overrides_slack ? request->slack : stage->kernel->contract.slack;
+    if ((limits & TW_WHOLE_WINDOW_ONLY) != 0) {
+        placement->split_count = 0;
+    }
+    if ((limits & TW_NOT_IN_PLACE) != 0) {
+        placement->in_place = TW_APART;
+    }
+    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        tw_tensor *tensor = tw_problem_edit_tensor(problem, slot);
+        stage->striped[slot] = false;
+        if ((limits & TW_DENSE_ONLY) != 0) {
+            tw_tensor_make_dense(tensor);
+        } else if (placement->row_guard) {
+            stage->striped[slot] = tw_spread_rows(tensor, stage->slack);
+        }
+    }
+}
+
+// Empties output descriptions, so that configure has to work them out.
+static void forget_outputs(tw_problem *problem, bool strided_too) {
+    for (size_t i = 0; problem->op->operands != TW_NO_INPUT && i < TW_MAX_OUTPUTS; i++) {
+        tw_tensor *output = &problem->outputs[i];
+        if (strided_too || tw_tensor_is_dense(output)) {
+            *output = (tw_tensor){.quantization = output->quantization};
+        }
+    }
+}
+
+static void print_shape(const tw_tensor *tensor, char *text, size_t size) {
+    size_t length = (size_t)snprintf(text, size, "%s ", tw_type_names[tensor->type]);
+    for (uint32_t axis = 0; axis < tensor->rank && length < size; axis++) {
+        length += (size_t)snprintf(text + length, size - length, "%s%zu", axis > 0 ? "x" : "",
+                                   tensor->shape[axis]);
+    }
+}
+
+static bool check_shapes(tw_stage *stage, const tw_problem *expected) {
+    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+        const tw_tensor *right = &expected->outputs[i];
+        const tw_tensor *made = &stage->plan->problem.outputs[i];
+        if (!tw_same_shape(right, made) || (right->rank > 0 && right->type != made->type)) {
+            char right_text[64];
+            char made_text[64];
+            print_shape(right, right_text, sizeof right_text);
+            print_shape(made, made_text, sizeof made_text);
+            tw_result_fail(stage->result, TW_KIND_SHAPE, "configure made output %zu %s, not %s", i,
+                           made_text, right_text);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
+    tw_problem fitted = *problem;
+    fit_to_kernel(stage, &fitted);
+    forget_outputs(&fitted, false);
+    tw_plan *plan = (void *)tw_arena_tail(&stage->plan_arena, tw_plan_size(stage->kernel));
+    stage->phase = "configure";
+    tw_status status = tw_configure(stage->kernel, &fitted, plan);
+    if (status.code == TW_INVALID) { // perhaps it expects another output shape
+        forget_outputs(&fitted, true);
+        status = tw_configure(stage->kernel, &fitted, plan);
+    }
+    if (tw_failed(status)) {
+        tw_result_skip(stage->result, status.reason);
+        return false;
+    }
+    stage->plan = plan;
+    stage->prepared = false;
+    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        if (plan->margins[slot].requested) {
+            stage->striped[slot] = false;
+            stage->placement.in_place = TW_APART;
+        }
+    }
+    return check_shapes(stage, problem);
+}
+
+static tw_placed *place_slot(tw_stage *stage, size_t slot, const tw_setting *setting) {
+    const tw_tensor *tensor = tw_problem_tensor(&stage->plan->problem, slot);
+    if (tensor->rank == 0) {
+        return NULL;
+    }
+    const tw_site site = {
+        .at_start = setting->at_start,
+        .offset = stage->placement.offsets[slot],
+        .slack = stage->slack,
+        .margin = stage->plan->margins[slot],
+        .poison = tw_poisons[setting->memory_poison ^ (slot >= TW_MAX_INPUTS)],
+    };
+    tw_arena *arena = &(stage->striped[slot] ? stage->striped_arenas : stage->dense_arenas)[slot];
+    arena->striped = stage->striped[slot];
+    stage->placed[slot] = tw_place(arena, tensor, &site);
+    return &stage->placed[slot];
+}
+
+static bool prepare(tw_stage *stage) {
+    const size_t size = tw_align(stage->plan->packed_size);
+    uint8_t *packed = tw_arena_tail(&stage->packed_arena, size);
+    if (!stage->prepared) {
+        stage->prepared = true;
+        stage->buffers.packed = memset(packed, tw_poisons[0], size);
+        stage->buffers.scratch = tw_stage_scratch(stage, 0, tw_poisons[0]);
+        stage->phase = "prepare";
+        const tw_status status = tw_prepare(stage->plan, &stage->buffers);
+        if (tw_failed(status)) {
+            tw_result_skip(stage->result, status.reason);
+            return false;
+        }
+    }
+    stage->buffers.packed = tw_arena_read_only(&stage->packed_arena, packed);
+    return true;
+}
+
+bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
+                      const void *const inputs[TW_MAX_INPUTS]) {
+    stage->buffers = (tw_buffers){0};
+    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        stage->placed[slot].arena = NULL;
+    }
+    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+        const tw_placed *output = place_slot(stage, TW_MAX_INPUTS + i, setting);
+        stage->buffers.outputs[i] = output != NULL ? output->data : NULL;
+    }
+    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+        const bool shared = stage->placement.in_place == TW_OVER_INPUT0 + i;
+        const tw_placed *input =
+            shared ? &stage->placed[TW_MAX_INPUTS] : place_slot(stage, i, setting);
+        if (input != NULL) {
+            tw_placed_store(input, inputs[i]);
+            const bool writable = shared || stage->plan->margins[i].requested;
+            stage->buffers.inputs[i] =
+                writable ? input->data : tw_arena_read_only(input->arena, input->data);
+        }
+    }
+    return prepare(stage);
+}
+
+void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison) {
+    const size_t size = tw_align(stage->plan->scratch_size);
+    return memset(tw_arena_tail(&stage->scratch_arenas[thread], size), poison, size);
+}
+
+void tw_stage_release(tw_stage *stage) {
+    tw_plan *plan = stage->plan;
+    stage->plan = NULL;
+    if (plan != NULL) {
+        stage->phase = "release";
+        tw_release(plan);
+    }
+}
+
+static bool report_tensor_access(tw_stage *stage, const void *address) {
+    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        const tw_placed *placed = &stage->placed[slot];
+        const uint8_t *place = NULL;
+        if (placed->arena == NULL || !tw_arena_locate(placed->arena, address, &place)) {
+            continue;
+        }
+        char where[TW_DETAIL_SIZE];
+        tw_placed_describe(placed, tw_slot_name(slot), place, where, sizeof where);
+        if (tw_placed_holds(placed, place)) { // mapped, so it was the write that faulted
+            tw_result_fail(stage->result, TW_KIND_INPUT_WRITE, "%s wrote at %s", stage->phase,
+                           where);
+        } else {
+            tw_result_fail(stage->result,
+                           slot < TW_MAX_INPUTS ? TW_KIND_OVERREAD : TW_KIND_OVERWRITE,
+                           "%s touched %s", stage->phase, where);
+        }
+        return true;
+    }
+    return false;
+}
+
+// The plan, the packed weights and scratch each end at a guard page.
+static bool report_tail_access(tw_stage *stage, const tw_arena *arena, size_t size,
+                               const char *name, const void *address) {
+    const uint8_t *place = NULL;
+    if (!tw_arena_locate(arena, address, &place)) {
+        return false;
+    }
+    const ptrdiff_t offset = place - (arena->writable + arena->size - tw_align(size));
+    if (offset >= 0 && (size_t)offset < size) {
+        tw_result_fail(stage->result, TW_KIND_INPUT_WRITE,
+                       "%s wrote at offset %td of %s, which it may only read", stage->phase, offset,
+                       name);
+    } else {
+        tw_result_fail(stage->result, TW_KIND_OVERWRITE, "%s touched offset %td of %s (%zu bytes)",
+                       stage->phase, offset, name, size);
+    }
+    return true;
+}
+
+static bool report_access(tw_stage *stage, const void *address) {
+    const tw_plan *plan = stage->plan;
+    if (report_tail_access(stage, &stage->plan_arena, tw_plan_size(stage->kernel), "the plan",
+                           address)) {
+        return true;
+    }
+    bool found = plan != NULL && (report_tensor_access(stage, address) ||
+                                  report_tail_access(stage, &stage->packed_arena, plan->packed_size,
+                                                     "the packed weights", address));
+    for (size_t i = 0; plan != NULL && !found && i < TW_MAX_THREADS; i++) {
+        found = report_tail_access(stage, &stage->scratch_arenas[i], plan->scratch_size, "scratch",
+                                   address);
+    }
+    return found;
+}
+
+void tw_stage_report_trap(tw_stage *stage, tw_trap trap) {
+    tw_result *result = stage->result;
+    const bool bad_access = trap.signal == SIGSEGV || trap.signal == SIGBUS;
+    if (trap.signal == SIGILL) {
+        tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed an instruction that this CPU lacks",
+                       stage->phase);
+    } else if (bad_access && (uintptr_t)trap.address < tw_page_size()) {
+        tw_result_fail(result, TW_KIND_CRASH, "%s used a null pointer", stage->phase);
+    } else if (!bad_access || !report_access(stage, trap.address)) {
+        // It may have been stopped anywhere, or have written anywhere.
+        result->runner_exits = true;
+        if (trap.signal == SIGALRM) {
+            tw_result_fail(result, TW_KIND_HANG, "%s did not return within %.3g s", stage->phase,
+                           stage->request->timeout);
+        } else {
+            tw_result_fail(result, TW_KIND_CRASH, "%s crashed: %s%s", stage->phase,
+                           strsignal(trap.signal), bad_access ? ", far from any tensor" : "");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+#include "trap.h"
+
+#include <fenv.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <time.h>
+
+enum { TICKS_PER_SECOND = 20, BLOCKED_FACTOR = 4, SIGNAL_STACK_SIZE = 1 << 17 };
+
+static _Thread_local sigjmp_buf *volatile landing;
+static _Thread_local volatile tw_trap caught;
+
+// One timer ticks all the time, since arming one for each case would cost system calls.
+static volatile struct {
+    double limit;
+    long ticks;
+    double first_tick_cpu;
+    bool ticked;
+} watch;
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+    (void)context;
+    if (landing == NULL) { // the runner's own state is damaged
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    caught.signal = number;
+    caught.address = info->si_addr;
+    siglongjmp(*landing, 1);
+}
+
+static void on_tick(int number, siginfo_t *info, void *context) {
+    watch.ticked = true;
+    if (landing == NULL || watch.limit == 0) {
+        return;
+    }
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    const double cpu = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    if (watch.ticks++ == 0) {
+        watch.first_tick_cpu = cpu;
+    }
+    // Ticks, not the clock: time spent suspended must not count.
+    const double waited = (double)(watch.ticks - 1) / TICKS_PER_SECOND;
+    if (cpu - watch.first_tick_cpu > watch.limit || waited > BLOCKED_FACTOR * watch.limit) {
+        on_fault(number, info, context);
+    }
+}
+
+static void use_signal_stack(void) {
+    static _Thread_local stack_t stack;
+    stack = (stack_t){.ss_sp = malloc(SIGNAL_STACK_SIZE), .ss_size = SIGNAL_STACK_SIZE};
+    sigaltstack(&stack, NULL);
+}
+
+void tw_traps_install(void) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    use_signal_stack();
+    // SA_NODEFER lets the handler leave by a jump that does not restore the signal mask.
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        sigaction(faults[i], &action, NULL);
+    }
+    action.sa_sigaction = on_tick;
+    sigaction(SIGALRM, &action, NULL);
+}
+
+void tw_traps_join_thread(void) {
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+    use_signal_stack();
+}
+
+tw_trap tw_trap_run(void (*body)(void *), void *context) {
+    sigjmp_buf here;
+    caught.signal = 0;
+    if (sigsetjmp(here, 0) == 0) {
+        landing = &here;
+        body(context);
+    }
+    landing = NULL;
+    if (caught.signal != 0) {
+        fesetenv(FE_DFL_ENV); // the jump does not restore FPCR
+    }
+    return (tw_trap){caught.signal, caught.address};
+}
+
+void tw_watch(double seconds) {
+    if ((seconds > 0) != (watch.limit > 0)) {
+        const struct timeval tick = {.tv_usec = seconds > 0 ? 1000000 / TICKS_PER_SECOND : 0};
+        setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
+    }
+    watch.ticks = 0;
+    watch.limit = seconds;
+}
+
+bool tw_watch_ticked(void) {
+    const bool ticked = watch.ticked;
+    watch.ticked = false;
+    return ticked;
+}
