@@ -95,7 +95,11 @@ tw_status tw_pool_configure(tw_plan *plan, tw_pool_state *state, const tw_pool_l
     if (loops != NULL) {
         state->strip_size = strip_entries(state->slides) * loops->partial_size;
         state->tile_size = tw_pool_tile_size(state, state->column_step);
-        plan->scratch_size = state->strip_size + state->tile_size;
+        state->stage_channels = tw_pool_stage_channels(problem, state);
+        const size_t *out = problem->outputs[0].shape;
+        const size_t positions = input->shape[2] * input->shape[3] + out[2] * out[3];
+        plan->scratch_size = state->strip_size + state->tile_size +
+                             positions * state->stage_channels * state->element_size;
     }
     return tw_ok();
 }

@@ -2,6 +2,7 @@ neon_sources += files(
   'configure.c',
   'indices.c',
   'regions.c',
+  'staging.c',
   'sweep.c',
   'thin.c',
   'variants/avg_f16.c',

@@ -30,11 +30,20 @@ typedef struct tw_pool_finish {
     uint8x16_t low, high;   // the clamp, as stored values
     float32x4_t multiplier; // input scale over output scale (squared for l2), over the divisor
     int16x8_t in_zero, out_zero;
-    int16x8_t reciprocal;  // plain 8-bit averages: 2^15 over the divisor
+    int16x8_t reciprocal;  // plain 8-bit averages: 2^17 over the divisor
     int16x8_t nan_shift;   // f16 maxima on integer keys: moves every NaN to one end
     int64_t sum_of_zeros;  // the input's zero point times the taps
     bool is_plain, clamps; // plain: the variant's short way to finish is exact
 } tw_pool_finish;
+
+// A run call's tensors and window, with the axes in the order of a region's.
+typedef struct tw_pool_job {
+    const uint8_t *in;
+    uint8_t *out, *indices;
+    size_t in_steps[TW_POOL_AXES], out_steps[TW_POOL_AXES], index_steps[TW_POOL_AXES];
+    size_t begin[TW_POOL_AXES], end[TW_POOL_AXES];
+    void *scratch;
+} tw_pool_job;
 
 // A box of outputs whose windows have the same taps and the same divisor.
 typedef struct tw_pool_region {
@@ -85,11 +94,11 @@ typedef struct tw_pool_state {
     tw_slide slides[2];
     size_t tensor_axis[TW_POOL_AXES];
     size_t element_size;
-    size_t column_step; // of the input, in bytes
-    size_t strip_size;  // the first part of the scratch; a tile for thinning follows
-    size_t tile_size;
-    double ratio; // the multiplier, but for the divisor
-    float start;  // of a maximum
+    size_t column_step;           // of the input, in bytes
+    size_t strip_size, tile_size; // the scratch holds these, and then the staged planes
+    size_t stage_channels;        // how many planes to stage at a time, or 0
+    double ratio;                 // the multiplier, but for the divisor
+    float start;                  // of a maximum
     tw_pool_finish finish;
     uint8x16_t empty; // what a window without taps gives
 } tw_pool_state;
@@ -99,6 +108,13 @@ typedef struct tw_pool_state {
 
 tw_status tw_pool_configure(tw_plan *plan, tw_pool_state *state, const tw_pool_loops *loops);
 void tw_pool_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
+
+void tw_pool_regions(const tw_plan *plan, const tw_pool_job *job);
+
+// How many planes are worth transposing at a time: 0, or at least a vector's worth.
+size_t tw_pool_stage_channels(const tw_problem *problem, const tw_pool_state *state);
+// Does the job through transposed planes; or returns false, if it has too few whole ones.
+bool tw_pool_try_staging(const tw_plan *plan, const tw_pool_job *job);
 
 // Each of these computes a region that has taps.
 void tw_pool_sweep_region(const tw_pool_state *state, const tw_pool_region *region, void *scratch);
@@ -112,6 +128,12 @@ size_t tw_pool_tile_size(const tw_pool_state *state, size_t pixel);
 
 static inline size_t tw_pool_min(size_t a, size_t b) {
     return a < b ? a : b;
+}
+
+static inline size_t tw_pool_offset(const size_t steps[TW_POOL_AXES],
+                                    const size_t at[TW_POOL_AXES]) {
+    return at[TW_Y] * steps[TW_Y] + at[TW_X] * steps[TW_X] +
+           at[TW_POOL_CHANNEL] * steps[TW_POOL_CHANNEL] + at[TW_POOL_BATCH] * steps[TW_POOL_BATCH];
 }
 
 // The axis with most outputs, counting no further than `enough`. Channels win a tie, then x.

@@ -2,6 +2,8 @@
 // No loop further down knows about padding.
 #include "plan.h"
 
+#include <stdlib.h>
+
 // Consecutive outputs along one axis whose windows are clipped alike.
 typedef struct span {
     size_t count;
@@ -44,12 +46,11 @@ static void place(tw_pool_region *region, size_t direction, const tw_slide *slid
     region->first_tap[direction] = outputs.first_tap;
 }
 
-// Whether a sum of bytes times reciprocal / 2^15 always rounds as the exact average does. The
-// product is off by under 256 * taps * |reciprocal / 2^15 - 1 / taps|, and an average that is not a
-// tie is at least 1 / (2 * taps) away from one.
+// Whether a sum of bytes times reciprocal / 2^17 always rounds as the exact average does. The
+// product is off by at most 256 * taps * |reciprocal / 2^17 - 1 / taps|, and an average that is not
+// a tie is at least 1 / (2 * taps) away from one. The sum must also fit a signed 16-bit lane.
 static bool divides_exactly(size_t taps, int64_t reciprocal) {
-    const int64_t error = (reciprocal * (int64_t)taps - 0x8000) * (int64_t)taps;
-    return taps <= 128 && error >= -64 && error <= 64;
+    return taps <= 128 && llabs(reciprocal * (int64_t)taps - 0x20000) * (int64_t)taps < 256;
 }
 
 static void set_divisor(const tw_plan *plan, tw_pool_finish *finish, span rows, span columns) {
@@ -61,7 +62,7 @@ static void set_divisor(const tw_plan *plan, tw_pool_finish *finish, span rows, 
                                : (double)taps;
     finish->multiplier = vdupq_n_f32((float)(state->ratio / divisor));
     if (params->mode == TW_POOL_AVG && state->element_size == 1) {
-        const int64_t reciprocal = (int64_t)tw_pool_min((0x8000 + taps / 2) / taps, INT16_MAX);
+        const int64_t reciprocal = (int64_t)tw_pool_min((0x20000 + taps / 2) / taps, INT16_MAX);
         finish->reciprocal = vdupq_n_s16((int16_t)reciprocal);
         finish->sum_of_zeros = (int64_t)taps * vgetq_lane_s16(finish->in_zero, 0);
         finish->is_plain =
@@ -98,78 +99,74 @@ static void fill(const tw_pool_region *region, uint8_t *out, const size_t steps[
     }
 }
 
-// Puts a tensor's strides in the order of a region's axes, and returns the offset of a position.
-static inline size_t locate(const tw_pool_state *state, const tw_tensor *tensor,
-                            const size_t position[TW_POOL_AXES], size_t steps[TW_POOL_AXES]) {
-    size_t offset = 0;
-#pragma GCC unroll 4
-    for (size_t axis = 0; axis < TW_POOL_AXES; axis++) {
-        steps[axis] = tensor->strides[state->tensor_axis[axis]];
-        offset += position[axis] * steps[axis];
+static void compute(const tw_plan *plan, const tw_pool_job *job, tw_pool_region *region, span rows,
+                    span columns) {
+    const tw_pool_state *state = tw_plan_state(plan);
+    const tw_pool2d_params *params = &plan->problem.params.pool2d;
+    uint8_t *indices =
+        params->indices ? job->indices + tw_pool_offset(job->index_steps, region->begin) : NULL;
+    region->out = job->out + tw_pool_offset(job->out_steps, region->begin);
+    if (rows.taps == 0 || columns.taps == 0) {
+        fill(region, region->out, job->out_steps, state->empty, state->element_size);
+        if (indices != NULL) {
+            fill(region, indices, job->index_steps, vdupq_n_u8(0), sizeof(int32_t));
+        }
+        return;
     }
-    return offset;
+    const size_t tap[] = {rows.first_tap, columns.first_tap, region->begin[TW_POOL_CHANNEL],
+                          region->begin[TW_POOL_BATCH]};
+    region->in = job->in + tw_pool_offset(job->in_steps, tap);
+    if (indices != NULL) {
+        tw_pool_index_region(plan, region, indices, job->index_steps);
+        return;
+    }
+    if (params->mode != TW_POOL_MAX) {
+        set_divisor(plan, &region->finish, rows, columns);
+    }
+    tw_pool_sweep_region(state, region, job->scratch);
 }
 
-static void compute(const tw_plan *plan, const tw_buffers *buffers, tw_pool_region *region,
-                    span rows, span columns) {
+void tw_pool_regions(const tw_plan *plan, const tw_pool_job *job) {
     const tw_pool_state *state = tw_plan_state(plan);
-    const tw_problem *problem = &plan->problem;
-    const bool is_empty = rows.taps == 0 || columns.taps == 0;
-    size_t steps[TW_POOL_AXES];
-
-    region->out = buffers->outputs[0];
-    region->out += locate(state, &problem->outputs[0], region->begin, steps);
-    if (is_empty) {
-        fill(region, region->out, steps, state->empty, state->element_size);
-    } else {
-        const size_t tap[] = {rows.first_tap, columns.first_tap, region->begin[TW_POOL_CHANNEL],
-                              region->begin[TW_POOL_BATCH]};
-        region->in = buffers->inputs[0];
-        region->in += locate(state, &problem->inputs[0], tap, steps);
+    const tw_slide *slides = state->slides;
+    tw_pool_region region = {.finish = state->finish};
+    for (size_t axis = 0; axis < TW_POOL_AXES; axis++) {
+        region.begin[axis] = job->begin[axis];
+        region.axes[axis] = (tw_pool_axis){job->end[axis] - job->begin[axis], job->in_steps[axis],
+                                           job->out_steps[axis]};
     }
-
-    if (problem->params.pool2d.indices) {
-        uint8_t *indices = buffers->outputs[1];
-        indices += locate(state, &problem->outputs[1], region->begin, steps);
-        if (is_empty) {
-            fill(region, indices, steps, vdupq_n_u8(0), sizeof(int32_t));
-        } else {
-            tw_pool_index_region(plan, region, indices, steps);
+    for (size_t y = job->begin[TW_Y]; y < job->end[TW_Y];) {
+        const span rows = span_at(&slides[TW_Y], y, job->end[TW_Y]);
+        place(&region, TW_Y, &slides[TW_Y], job->in_steps[TW_Y], rows);
+        for (size_t x = job->begin[TW_X]; x < job->end[TW_X];) {
+            const span columns = span_at(&slides[TW_X], x, job->end[TW_X]);
+            place(&region, TW_X, &slides[TW_X], job->in_steps[TW_X], columns);
+            region.begin[TW_Y] = y;
+            region.begin[TW_X] = x;
+            compute(plan, job, &region, rows, columns);
+            x += columns.count;
         }
-    } else if (!is_empty) {
-        if (problem->params.pool2d.mode != TW_POOL_MAX) {
-            set_divisor(plan, &region->finish, rows, columns);
-        }
-        tw_pool_sweep_region(state, region, buffers->scratch);
+        y += rows.count;
     }
 }
 
 void tw_pool_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     const tw_pool_state *state = tw_plan_state(plan);
-    const size_t *in_strides = plan->problem.inputs[0].strides;
-    tw_pool_region region = {.finish = state->finish};
+    const tw_problem *problem = &plan->problem;
+    tw_pool_job job;
+    job.in = buffers->inputs[0];
+    job.out = buffers->outputs[0];
+    job.indices = buffers->outputs[1];
+    job.scratch = buffers->scratch;
     for (size_t axis = 0; axis < TW_POOL_AXES; axis++) {
         const size_t source = state->tensor_axis[axis];
-        region.begin[axis] = window->begin[source];
-        region.axes[axis] =
-            (tw_pool_axis){window->end[source] - window->begin[source], in_strides[source],
-                           plan->problem.outputs[0].strides[source]};
+        job.in_steps[axis] = problem->inputs[0].strides[source];
+        job.out_steps[axis] = problem->outputs[0].strides[source];
+        job.index_steps[axis] = problem->outputs[1].strides[source];
+        job.begin[axis] = window->begin[source];
+        job.end[axis] = window->end[source];
     }
-
-    const tw_slide *slides = state->slides;
-    const size_t y_axis = state->tensor_axis[TW_Y];
-    const size_t x_axis = state->tensor_axis[TW_X];
-    for (size_t y = window->begin[y_axis]; y < window->end[y_axis];) {
-        const span rows = span_at(&slides[TW_Y], y, window->end[y_axis]);
-        place(&region, TW_Y, &slides[TW_Y], in_strides[y_axis], rows);
-        for (size_t x = window->begin[x_axis]; x < window->end[x_axis];) {
-            const span columns = span_at(&slides[TW_X], x, window->end[x_axis]);
-            place(&region, TW_X, &slides[TW_X], in_strides[x_axis], columns);
-            region.begin[TW_Y] = y;
-            region.begin[TW_X] = x;
-            compute(plan, buffers, &region, rows, columns);
-            x += columns.count;
-        }
-        y += rows.count;
+    if (state->stage_channels == 0 || !tw_pool_try_staging(plan, &job)) {
+        tw_pool_regions(plan, &job);
     }
 }

@@ -16,7 +16,7 @@ size_t tw_pool_tile_size(const tw_pool_state *state, size_t pixel) {
         return 0;
     }
     const size_t width = tw_pool_min(state->slides[TW_X].size * pixel, TILE_WIDTH);
-    return tw_pool_min(width * state->slides[TW_Y].size, TILE_SIZE) + REACH;
+    return tw_align(tw_pool_min(width * state->slides[TW_Y].size, TILE_SIZE)) + REACH;
 }
 
 // One table lookup: the bytes that it picks, how many they are, and how far the next one lies.
@@ -34,15 +34,17 @@ static sieve make_sieve(size_t pixel, size_t step) {
     return (sieve){vld1q_u8(picks), pixels * pixel, pixels * step};
 }
 
-// A whole vector is stored while the row has room: the next store replaces what was not wanted.
-static inline void sift(sieve by, const uint8_t *from, uint8_t *to, size_t size) {
-    for (; size >= TW_POOL_VECTOR; size -= by.kept, from += by.advance, to += by.kept) {
-        vst1q_u8(to, vqtbl2q_u8(vld1q_u8_x2(from), by.picks));
+// Writes `size` bytes. A whole vector is stored while there is `room` for it, since what was not
+// wanted is then replaced by a later store.
+static inline void sift(sieve by, const uint8_t *from, uint8_t *to, size_t size, size_t room) {
+    size_t done = 0;
+    const size_t roomy = room >= TW_POOL_VECTOR ? tw_pool_min(size, room - TW_POOL_VECTOR + 1) : 0;
+    for (; done < roomy; done += by.kept, from += by.advance) {
+        vst1q_u8(to + done, vqtbl2q_u8(vld1q_u8_x2(from), by.picks));
     }
-    while (size > 0) {
-        const size_t kept = tw_pool_min(size, by.kept);
-        tw_store_bytes(to, vqtbl2q_u8(vld1q_u8_x2(from), by.picks), kept);
-        size -= kept, from += by.advance, to += kept;
+    for (; done < size; done += by.kept, from += by.advance) {
+        tw_store_bytes(to + done, vqtbl2q_u8(vld1q_u8_x2(from), by.picks),
+                       tw_pool_min(size - done, by.kept));
     }
 }
 
@@ -53,13 +55,15 @@ static void thin_columns(const tw_pool_state *state, tw_pool_region *dense, tw_p
     const size_t positions = (count - 1) * state->slides[TW_X].stride + 1;
     const size_t width = positions * pixel;
     const size_t height = (state->tile_size - REACH) / width;
+    const size_t size = count * pixel;
     dense->axes[TW_X] = (tw_pool_axis){positions, pixel, pixel};
     for (size_t y = 0; y < rows.count; y += height, dense->in += height * rows.in) {
         const size_t filled = tw_pool_min(height, rows.count - y);
         dense->axes[TW_Y] = (tw_pool_axis){filled, rows.in, width};
         tw_pool_sweep_region(state, dense, scratch);
         for (size_t row = 0; row < filled; row++) {
-            sift(by, dense->out + row * width, out + (y + row) * rows.out, count * pixel);
+            const size_t room = rows.out == size ? (rows.count - y - row) * size : size;
+            sift(by, dense->out + row * width, out + (y + row) * rows.out, size, room);
         }
     }
 }

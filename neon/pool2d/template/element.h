@@ -9,7 +9,7 @@
 //     combine(a, b)             merges vectors of two partials, lane by lane
 //     combine_pairs(a, b)       merges adjacent lanes: those of a, then those of b
 //     keep(raw, mask, finish)   makes the elements outside the mask, seen elsewhere, count once
-//     store_form(sum, finish, is_plain)   the stored values, before any clamp
+//     store_form(sum, finish, how)  the stored values, before any clamp
 #pragma once
 
 #include "pool2d/plan.h"
@@ -24,6 +24,9 @@ enum {
     LANES = TW_POOL_VECTOR / SIZE,
     QUADS = LANES / 4,
 };
+
+// What store_form may assume. SMALL is PLAIN with 4, 6 or 9 taps.
+typedef enum ending { GENERAL, PLAIN, SMALL } ending;
 
 // The elements of a raw vector as f32 lanes: see common/lanes.h.
 typedef struct floats {

@@ -39,8 +39,8 @@ TW_INLINE uint8x16_t keep(uint8x16_t raw, uint8x16_t mask, const tw_pool_finish 
     return SIZE == 1 ? vbslq_u8(mask, raw, vdupq_laneq_u8(zero_point, 0)) : vandq_u8(mask, raw);
 }
 
-TW_INLINE uint8x16_t store_form(partial sum, const tw_pool_finish *finish, bool is_plain) {
-    (void)is_plain;
+TW_INLINE uint8x16_t store_form(partial sum, const tw_pool_finish *finish, ending how) {
+    (void)how;
     floats x = scaled(sum, finish);
     UNROLLED for (size_t i = 0; i < PARTS; i++) {
         x.part[i] = SQUARES ? vsqrtq_f32(x.part[i]) : x.part[i];

@@ -114,19 +114,18 @@ TW_INLINE partials absorb_at(shape group, partials sums, const uint8_t *tap,
     return sums;
 }
 
-TW_INLINE raws store_forms(shape group, partials sums, const tw_pool_finish *finish,
-                           bool is_plain) {
+TW_INLINE raws store_forms(shape group, partials sums, const tw_pool_finish *finish, ending how) {
     raws x = {0};
     UNROLLED for (size_t i = 0; i < group.vectors; i++) {
-        x.of[i] = store_form(sums.of[i], finish, is_plain);
+        x.of[i] = store_form(sums.of[i], finish, how);
     }
     return x;
 }
 
 TW_INLINE void store_results(shape group, uint8_t *to, partials sums,
                              const tw_pool_finish *finish) {
-    const raws x = IS_ALWAYS_PLAIN || finish->is_plain ? store_forms(group, sums, finish, true)
-                                                       : store_forms(group, sums, finish, false);
+    const raws x = IS_ALWAYS_PLAIN || finish->is_plain ? store_forms(group, sums, finish, PLAIN)
+                                                       : store_forms(group, sums, finish, GENERAL);
     store(group, to, x);
 }
 

@@ -74,12 +74,20 @@ TW_INLINE int32x4_t widen(partial sum, size_t quad, int64_t offset) {
                                                : vsubl_high_u16(x, less));
 }
 
-TW_INLINE uint8x16_t store_form(partial sum, const tw_pool_finish *finish, bool is_plain) {
-    if (SIZE == 1 && is_plain) {
-        // With one encoding on both sides, the result is the average of the stored values.
-        const vector low = AS(int16x8_t, vqrdmulhq_s16, sum.part[0], finish->reciprocal);
-        const vector high = AS(int16x8_t, vqrdmulhq_s16, sum.part[1], finish->reciprocal);
-        return vuzp1q_u8((uint8x16_t)low, (uint8x16_t)high);
+TW_INLINE uint8x16_t store_form(partial sum, const tw_pool_finish *finish, ending how) {
+    // With one encoding on both sides, the result is the average of the stored values.
+    const int16x8_t low = (int16x8_t)sum.part[0];
+    const int16x8_t high = (int16x8_t)sum.part[1];
+    if (SIZE == 1 && how == SMALL) {
+        // Two bits fewer of the reciprocal are still exact for so few taps, and save the shift.
+        const int16x8_t reciprocal = vrshrq_n_s16(finish->reciprocal, 2);
+        return vuzp1q_u8(vreinterpretq_u8_s16(vqrdmulhq_s16(low, reciprocal)),
+                         vreinterpretq_u8_s16(vqrdmulhq_s16(high, reciprocal)));
+    }
+    if (SIZE == 1 && how == PLAIN) {
+        const int8x8_t first = vrshrn_n_s16(vqdmulhq_s16(low, finish->reciprocal), 2);
+        return vreinterpretq_u8_s8(
+            vrshrn_high_n_s16(first, vqdmulhq_s16(high, finish->reciprocal), 2));
     }
     floats steps;
     UNROLLED for (size_t i = 0; i < QUADS; i++) {

@@ -87,7 +87,7 @@ TW_INLINE uint8x16_t keep(uint8x16_t raw, uint8x16_t mask, const tw_pool_finish 
 }
 
 // A window of ignored NaNs gives -inf here; the clamp raises that to the start value.
-TW_INLINE uint8x16_t store_form(partial best, const tw_pool_finish *finish, bool is_plain) {
+TW_INLINE uint8x16_t store_form(partial best, const tw_pool_finish *finish, ending how) {
     if (USES_KEYS) {
         const uint8x16_t minus_infinity = vreinterpretq_u8_u16(vdupq_n_u16(0xfc00));
         const int16x8_t key = (int16x8_t)absorb(best, minus_infinity, finish).part[0];
@@ -97,5 +97,6 @@ TW_INLINE uint8x16_t store_form(partial best, const tw_pool_finish *finish, bool
         return (uint8x16_t)combine(best.part[0], (vector)vdupq_n_f32(-INFINITY));
     }
     const uint8x16_t raw = (uint8x16_t)best.part[0];
-    return is_plain ? raw : encode(scaled(decode(raw, finish->in_zero), finish), finish->out_zero);
+    return how != GENERAL ? raw
+                          : encode(scaled(decode(raw, finish->in_zero), finish), finish->out_zero);
 }

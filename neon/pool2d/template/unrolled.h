@@ -57,7 +57,7 @@ TW_INLINE partials halving_row(shape group, const partials *earlier, size_t taps
 }
 
 TW_INLINE void store_plain(shape group, uint8_t *out, partials sums, const tw_pool_finish *finish) {
-    store(group, out, store_forms(group, sums, finish, true));
+    store(group, out, store_forms(group, sums, finish, SMALL));
 }
 
 TW_INLINE void slide2(row_reducer *row, shape group, const tw_pool_sweep *sweep,
