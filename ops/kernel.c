@@ -87,6 +87,7 @@ void tw_request_padding(tw_plan *plan, size_t slot, const size_t before[TW_MAX_R
         margin.before += before[axis] * size;
         size *= before[axis] + tensor->shape[axis] + after[axis];
     }
-    margin.after = size - margin.before - tw_tensor_span(tensor);
+    const size_t end = margin.before + tw_tensor_span(tensor); // past `size` if the tensor is empty
+    margin.after = end < size ? size - end : 0;
     plan->margins[slot] = margin;
 }

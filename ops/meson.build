@@ -31,3 +31,5 @@ if driver_native
     include_directories: ops_include,
   )
 endif
+
+subdir('tests')

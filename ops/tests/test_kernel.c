@@ -1,0 +1,157 @@
+#include "check.h"
+
+typedef union plan_memory {
+    tw_plan plan;
+    _Alignas(TW_ALIGNMENT) char bytes[sizeof(tw_plan) + 64];
+} plan_memory;
+
+static void count_call(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    (void)plan;
+    (void)window;
+    ++*(int *)buffers->scratch;
+}
+
+static const tw_kernel counting = {.name = "counting", .op = &tw_op_copy, .run = count_call};
+
+static tw_status decline_problem(const tw_problem *problem) {
+    return tw_decline(problem->outputs[0].rank > 0 ? "complete" : "unfinished");
+}
+
+static tw_status decline_plan(tw_plan *plan, void *state) {
+    (void)plan;
+    (void)state;
+    return tw_decline("too late");
+}
+
+static void kernels_decline_what_they_do_not_take(void **state) {
+    (void)state;
+    tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 2, 3));
+    tw_kernel kernel = counting;
+    kernel.op = &tw_op_floor;
+    assert_invalid(tw_validate(&kernel, &problem), "another op");
+    kernel = counting;
+    kernel.types = TW_BYTE_TYPES;
+    assert_declined(tw_validate(&kernel, &problem), "type");
+    kernel = counting;
+    kernel.validate = decline_problem;
+    assert_declined(tw_validate(&kernel, &problem), "complete");
+
+    kernel = counting;
+    kernel.limits = TW_DENSE_ONLY;
+    assert_ok(tw_validate(&kernel, &problem));
+    problem.outputs[0] = problem.inputs[0];
+    problem.outputs[0].strides[0] = 16;
+    assert_declined(tw_validate(&kernel, &problem), "dense");
+    assert_ok(tw_validate(&counting, &problem));
+}
+
+static void only_a_successful_configure_edits_the_problem(void **state) {
+    (void)state;
+    tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 2, 3));
+    tw_kernel kernel = counting;
+    kernel.configure = decline_plan;
+    plan_memory memory;
+    assert_declined(tw_configure(&kernel, &problem, &memory.plan), "too late");
+    assert_int_equal(problem.outputs[0].rank, 0);
+    assert_ok(tw_configure(&counting, &problem, &memory.plan));
+    assert_sizes(problem.outputs[0].shape, 2, 3);
+    assert_sizes(memory.plan.window.end, 2, 3);
+}
+
+static void run_gets_only_windows_that_it_takes(void **state) {
+    (void)state;
+    tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 4));
+    tw_kernel kernel = counting;
+    plan_memory memory;
+    int calls = 0;
+    const tw_buffers buffers = {.scratch = &calls};
+    const tw_window part = {1, {1}, {4}};
+    assert_ok(tw_configure(&kernel, &problem, &memory.plan));
+    assert_invalid(tw_run(&memory.plan, &buffers, &(tw_window){1, {1}, {5}}), "not inside");
+    assert_ok(tw_run(&memory.plan, &buffers, &(tw_window){1, {2}, {2}}));
+    assert_int_equal(calls, 0);
+    assert_ok(tw_run(&memory.plan, &buffers, &part));
+    assert_int_equal(calls, 1);
+
+    kernel.limits = TW_WHOLE_WINDOW_ONLY;
+    assert_ok(tw_configure(&kernel, &problem, &memory.plan));
+    assert_declined(tw_run(&memory.plan, &buffers, &part), "whole window");
+    assert_ok(tw_run(&memory.plan, &buffers, &memory.plan.window));
+    assert_int_equal(calls, 2);
+}
+
+static tw_status prepare_state(const tw_plan *plan, void *state, const tw_buffers *buffers) {
+    (void)plan;
+    (void)buffers;
+    *(int *)state += 5;
+    return tw_ok();
+}
+
+static void release_state(void *state) {
+    *(int *)state *= 2;
+}
+
+static void state_starts_as_zeros_and_reaches_each_hook(void **state) {
+    (void)state;
+    tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 4));
+    tw_kernel kernel = counting;
+    kernel.state_size = sizeof(int);
+    kernel.prepare = prepare_state;
+    kernel.release = release_state;
+    plan_memory memory;
+    memset(&memory, 0xff, sizeof memory);
+    assert_ok(tw_configure(&kernel, &problem, &memory.plan));
+    assert_ok(tw_prepare(&memory.plan, &(tw_buffers){0}));
+    tw_release(&memory.plan);
+    const int *value = tw_plan_state(&memory.plan);
+    assert_int_equal(*value, 10);
+    assert_int_equal((uintptr_t)value % TW_ALIGNMENT, 0);
+    assert_true((const char *)(value + 1) <= memory.bytes + tw_plan_size(&kernel));
+}
+
+static tw_status pad_output(tw_plan *plan, void *state) {
+    (void)state;
+    tw_request_padding(plan, TW_MAX_INPUTS, SIZES(1, 2), SIZES(3, 4));
+    return tw_ok();
+}
+
+// A 2x3 tensor at row 1, column 2 of a 6x9 one.
+static void padding_sets_strides_and_margins(void **state) {
+    (void)state;
+    tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 2, 3));
+    tw_kernel kernel = counting;
+    kernel.configure = pad_output;
+    plan_memory memory;
+    assert_ok(tw_configure(&kernel, &problem, &memory.plan));
+    const tw_margin margin = memory.plan.margins[TW_MAX_INPUTS];
+    assert_sizes(problem.outputs[0].strides, 36, 4);
+    assert_true(margin.requested);
+    assert_int_equal(margin.before, (9 + 2) * 4);
+    assert_int_equal(margin.after, (4 + 3 * 9) * 4);
+    assert_false(memory.plan.margins[0].requested);
+}
+
+static void padding_an_empty_tensor_leaves_only_margins(void **state) {
+    (void)state;
+    tw_plan plan = {.problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 0, 3))};
+    tw_request_padding(&plan, 0, SIZES(0, 2), SIZES(0, 1));
+    assert_int_equal(plan.margins[0].before, 8);
+    assert_int_equal(plan.margins[0].after, 0);
+
+    // Here the first element would lie past the end of the padded tensor.
+    tw_request_padding(&plan, 0, SIZES(1, 2), SIZES(0, 1));
+    assert_int_equal(plan.margins[0].before, 24 + 8);
+    assert_int_equal(plan.margins[0].after, 0);
+}
+
+int tw_test_kernels(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kernels_decline_what_they_do_not_take),
+        cmocka_unit_test(only_a_successful_configure_edits_the_problem),
+        cmocka_unit_test(run_gets_only_windows_that_it_takes),
+        cmocka_unit_test(state_starts_as_zeros_and_reaches_each_hook),
+        cmocka_unit_test(padding_sets_strides_and_margins),
+        cmocka_unit_test(padding_an_empty_tensor_leaves_only_margins),
+    };
+    return cmocka_run_group_tests_name("kernels", tests, NULL, NULL);
+}
