@@ -106,31 +106,26 @@ TW_SPECIALIZED void interleave_vectors(job *work, size_t unit, size_t channels, 
     work->in += vectors * TW_VECTOR;
 }
 
-// Two loads come at a time, so that the stores to each plane pair up. With more, gcc adds moves.
+// One load at a time: gcc copies the result of one that is still needed after the next.
 TW_SPECIALIZED void deinterleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
-    const size_t together = tw_smaller(vectors, 2);
     uint8_t *planes[MOST_CHANNELS];
 #pragma GCC unroll 4
     for (size_t channel = 0; channel < channels; channel++) {
         planes[channel] = work->out + channel * work->stride;
         TW_HIDE(planes[channel]);
     }
-#pragma GCC unroll 4
-    for (size_t first = 0; first < vectors; first += together) {
-        uint8x16_t split[2][MOST_CHANNELS];
-#pragma GCC unroll 2
-        for (size_t i = 0; i < together; i++) {
-            load_pixels(split[i], work->in, FORMAT(unit, channels));
-            TW_STEP(work->in, channels * TW_VECTOR);
-        }
 #pragma GCC unroll 8
-        for (size_t i = 0; i < channels * together; i++) {
-            const size_t channel = i / together;
-            const size_t vector = i % together;
-            vst1q_u8(planes[channel] + (first + vector) * TW_VECTOR, split[vector][channel]);
+    for (size_t i = 0; i < vectors; i++) {
+        uint8x16_t split[MOST_CHANNELS];
+        load_pixels(split, work->in, FORMAT(unit, channels));
+        TW_STEP(work->in, channels * TW_VECTOR);
+#pragma GCC unroll 4
+        for (size_t channel = 0; channel < channels; channel++) {
+            vst1q_u8(planes[channel], split[channel]);
+            TW_STEP(planes[channel], TW_VECTOR);
         }
     }
-    work->out += vectors * TW_VECTOR;
+    work->out = planes[0];
 }
 
 TW_SPECIALIZED void move_vectors(job *work, size_t unit, size_t channels, size_t vectors) {

@@ -49,31 +49,28 @@ TW_SPECIALIZED void unzip_round(uint8x16_t *vectors, size_t count, size_t unit) 
     }
 }
 
+// A lane of several elements is only as aligned as one of them, hence the memcpy.
+#define LOAD_LANE_AS(type)                                                                         \
+    do {                                                                                           \
+        type lanes = (type)vector;                                                                 \
+        __typeof__(lanes[0]) lane = 0;                                                             \
+        memcpy(&lane, in, sizeof lane);                                                            \
+        lanes[index] = lane;                                                                       \
+        vector = (uint8x16_t)lanes;                                                                \
+    } while (0)
+
 // Sets lane `index` of a vector whose lanes have `piece` bytes.
 TW_SPECIALIZED uint8x16_t load_lane(uint8x16_t vector, size_t index, const uint8_t *in,
                                     size_t piece) {
     if (piece == 8) {
-        uint64x2_t lanes = (uint64x2_t)vector;
-        uint64_t lane = 0;
-        memcpy(&lane, in, sizeof lane);
-        lanes[index] = lane;
-        return (uint8x16_t)lanes;
+        LOAD_LANE_AS(uint64x2_t);
+    } else if (piece == 4) {
+        LOAD_LANE_AS(uint32x4_t);
+    } else if (piece == 2) {
+        LOAD_LANE_AS(uint16x8_t);
+    } else {
+        vector[index] = *in;
     }
-    if (piece == 4) {
-        uint32x4_t lanes = (uint32x4_t)vector;
-        uint32_t lane = 0;
-        memcpy(&lane, in, sizeof lane);
-        lanes[index] = lane;
-        return (uint8x16_t)lanes;
-    }
-    if (piece == 2) {
-        uint16x8_t lanes = (uint16x8_t)vector;
-        uint16_t lane = 0;
-        memcpy(&lane, in, sizeof lane);
-        lanes[index] = lane;
-        return (uint8x16_t)lanes;
-    }
-    vector[index] = *in;
     return vector;
 }
 

@@ -35,7 +35,7 @@ static covering plan_covering(const tw_matrix *matrix, const tw_tile *tile) {
     if (tw_tile_runs_down(unit, tile->rows, tile->columns)) {
         return (covering){rows, columns, tile, tile, tile->columns, tile->columns};
     }
-    const size_t left = matrix->rows % tile->rows;
+    const size_t left = matrix->rows & (tile->rows - 1U); // sides are powers of two
     const tw_tile *edge = tile;
     for (const tw_tile *other = tile + 1; other->unit == unit; other++) {
         if (other->columns == tile->columns && other->rows >= left) {
