@@ -36,4 +36,5 @@ subdir('ref')
 if has_runner
   subdir('neon')
 endif
+subdir('harness')
 subdir('vectors')

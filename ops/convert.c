@@ -2,15 +2,15 @@
 
 static const tw_field fields[] = {
     {.name = "out_type",
-     .help = "the output's type; not s32",
+     .help = "the output's type",
      .offset = offsetof(tw_convert_params, out_type),
      .required = true,
-     .choices = tw_type_names},
+     .choices = (const char *const[]){"f32", "f16", "qu8", "qs8", "qs16", NULL}},
 };
 
 static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
     outputs[0].type = problem->params.convert.out_type;
-    return outputs[0].type == TW_S32 ? tw_invalid("convert has no s32 output") : tw_ok();
+    return tw_ok();
 }
 
 const tw_op tw_op_convert = {

@@ -105,7 +105,7 @@ static tw_slice usual_type_name(tw_slice name) {
 
 static bool parse_choice(const tw_field *field, tw_slice text, tw_value *value, tw_error *error) {
     const char *const *choices = tw_field_choices(field);
-    if (choices == tw_type_names) {
+    if (strcmp(choices[0], tw_type_names[0]) == 0) {
         text = usual_type_name(text);
     } else if (field->kind == TW_FIELD_FLAG && tw_slice_is(text, "true")) {
         text = tw_slice_of("yes");

@@ -139,6 +139,10 @@ void tw_where_free(tw_where *where) {
     *where = (tw_where){0};
 }
 
+size_t tw_where_progress(const tw_where *where) {
+    return 2 * where->count + (field_of(&where->terms[where->count - 1]) != NULL);
+}
+
 static bool compare(double item, tw_relation relation, double bound) {
     switch (relation) {
     case TW_LESS:

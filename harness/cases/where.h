@@ -34,6 +34,8 @@ typedef struct tw_where {
 // Adds the terms in `text`. Free the predicate even if this fails.
 bool tw_where_add(tw_where *where, const tw_op *op, const char *text, tw_error *error);
 void tw_where_free(tw_where *where);
+// After a failure: how far the text made sense. Of several ops, the furthest has the best error.
+size_t tw_where_progress(const tw_where *where);
 
 bool tw_where_matches(const tw_where *where, const tw_case *c);
 

@@ -1,0 +1,9 @@
+driver_sources += files(
+  'error.c',
+  'interrupt.c',
+  'json.c',
+  'lines.c',
+  'memory.c',
+  'output_file.c',
+  'text.c',
+)

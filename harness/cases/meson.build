@@ -1,0 +1,11 @@
+driver_sources += files(
+  'case.c',
+  'cut.c',
+  'data.c',
+  'facts.c',
+  'invalid.c',
+  'keys.c',
+  'line.c',
+  'numbers.c',
+  'where.c',
+)

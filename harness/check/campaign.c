@@ -1,0 +1,253 @@
+#include "campaign.h"
+
+#include "base/memory.h"
+#include "report/terminal.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+// A job takes a chunk of cases at a time, and sends it in batches that fit the pipe.
+enum { CHUNK_CASES = 48, BATCH_ELEMENTS = 1 << 17, HANG_LIMIT = 2 };
+
+// What the jobs share. `lock` guards the rest, the campaign's tally, and whose turn it is at the
+// findings.
+typedef struct round_state {
+    tw_campaign *campaign;
+    tw_case_source *source;
+    const void *context;
+    size_t count;
+
+    pthread_mutex_t lock;
+    pthread_cond_t progressed;
+    size_t next; // the first case that no job has taken
+    size_t done;
+    size_t *working_from; // for each job, the first case of its chunk, or SIZE_MAX
+    bool failed;
+    tw_error error;
+} round_state;
+
+typedef struct job {
+    round_state *round;
+    size_t index;
+    pthread_t thread;
+    size_t first, made, checked; // of the chunk
+    tw_case cases[CHUNK_CASES];
+    tw_trial trials[CHUNK_CASES];
+} job;
+
+static bool open_checker(tw_campaign *campaign, size_t index, const tw_launch *launch,
+                         tw_error *error) {
+    const bool ok = tw_checker_open(&campaign->checkers[index], launch, campaign->kernels, error);
+    campaign->checkers[index].session.hang_limit = HANG_LIMIT;
+    return ok;
+}
+
+bool tw_campaign_open(tw_campaign *campaign, const tw_launch *launch, const char *kernels,
+                      size_t jobs, tw_findings *findings, tw_error *error) {
+    *campaign = (tw_campaign){.findings = findings,
+                              .kernels = kernels,
+                              .checkers = tw_allocate(jobs, sizeof(tw_checker)),
+                              .jobs = jobs};
+    if (!open_checker(campaign, 0, launch, error)) {
+        return false;
+    }
+    tw_tally_start(&campaign->tally, &campaign->checkers[0].session, findings->known);
+    return true;
+}
+
+static bool check_chunk(job *self, size_t count, tw_error *error) {
+    tw_campaign *campaign = self->round->campaign;
+    tw_checker *checker = &campaign->checkers[self->index];
+    if (checker->session.kernels == NULL &&
+        !open_checker(campaign, self->index, &campaign->checkers[0].session.launch, error)) {
+        return false;
+    }
+    for (size_t elements = 0; self->made < count;) {
+        tw_case *c = &self->cases[self->made];
+        if (!self->round->source(self->round->context, self->first + self->made, c, error)) {
+            return false;
+        }
+        self->trials[self->made++] = (tw_trial){.c = c};
+        elements += tw_case_elements(c);
+        if (self->made == count || elements >= BATCH_ELEMENTS) {
+            if (!tw_check(checker, self->trials + self->checked, self->made - self->checked,
+                          error)) {
+                return false;
+            }
+            self->checked = self->made;
+            elements = 0;
+        }
+    }
+    return true;
+}
+
+// Findings depend on the order of failures, so a chunk that has any waits for those before it.
+static void await_turn(job *self) {
+    round_state *round = self->round;
+    for (size_t other = 0; other < round->campaign->jobs; other++) {
+        while (round->working_from[other] < self->first) {
+            pthread_cond_wait(&round->progressed, &round->lock);
+        }
+    }
+}
+
+static bool report_failures(job *self, tw_error *error) {
+    tw_campaign *campaign = self->round->campaign;
+    const tw_session *session = &campaign->checkers[self->index].session;
+    bool ok = true;
+    for (const tw_trial *trial = self->trials; ok && trial < self->trials + self->checked;
+         trial++) {
+        for (size_t i = 0; ok && i < trial->verdict_count; i++) {
+            const tw_verdict *verdict = &trial->verdicts[i];
+            const tw_failure failure = {trial->c, session->kernels[verdict->kernel].info->name,
+                                        verdict};
+            ok = verdict->outcome != TW_FAILED ||
+                 tw_findings_add(campaign->findings, session, &failure, NULL, error);
+        }
+    }
+    return ok;
+}
+
+static void note_error(round_state *round, const tw_error *error) {
+    if (!round->failed) {
+        round->failed = true;
+        round->error = *error;
+    }
+}
+
+// Called, and returns, with the lock held.
+static void work_on_chunk(job *self) {
+    round_state *round = self->round;
+    const size_t left = round->count - round->next;
+    const size_t count = left < CHUNK_CASES ? left : CHUNK_CASES;
+    round->working_from[self->index] = self->first = round->next;
+    round->next += count;
+    self->made = self->checked = 0;
+
+    tw_error error;
+    pthread_mutex_unlock(&round->lock);
+    bool ok = check_chunk(self, count, &error);
+    pthread_mutex_lock(&round->lock);
+    if (!ok) {
+        note_error(round, &error);
+    }
+    bool any_failed = false;
+    for (size_t i = 0; i < self->checked; i++) {
+        tw_tally_add(&round->campaign->tally, &self->trials[i],
+                     round->campaign->done + self->first + i);
+        any_failed = any_failed || tw_trial_outcome(&self->trials[i]) == TW_FAILED;
+    }
+    round->done += self->checked;
+    tw_show_progress(round->campaign->checkers[0].session.start.cpu, round->done, round->count);
+    if (any_failed) {
+        await_turn(self);
+        pthread_mutex_unlock(&round->lock);
+        ok = report_failures(self, &error);
+        pthread_mutex_lock(&round->lock);
+        if (!ok) {
+            note_error(round, &error);
+        }
+    }
+    for (size_t i = 0; i < self->made; i++) {
+        tw_trial_free(&self->trials[i]);
+        tw_case_free(&self->cases[i]);
+    }
+    round->working_from[self->index] = SIZE_MAX;
+    pthread_cond_broadcast(&round->progressed);
+}
+
+static void *work(void *context) {
+    job *self = context;
+    round_state *round = self->round;
+    pthread_mutex_lock(&round->lock);
+    while (!round->failed && round->next < round->count) {
+        work_on_chunk(self);
+    }
+    pthread_mutex_unlock(&round->lock);
+    return NULL;
+}
+
+bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void *context,
+                       size_t count, tw_error *error) {
+    round_state round = {.campaign = campaign,
+                         .source = source,
+                         .context = context,
+                         .count = count,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .progressed = PTHREAD_COND_INITIALIZER,
+                         .working_from = tw_allocate(campaign->jobs, sizeof(size_t))};
+    job *jobs = tw_allocate(campaign->jobs, sizeof *jobs);
+    for (size_t i = 0; i < campaign->jobs; i++) {
+        round.working_from[i] = SIZE_MAX;
+        jobs[i].round = &round;
+        jobs[i].index = i;
+    }
+    // A thread that cannot be started only makes the run slower.
+    size_t started = 1;
+    while (started < campaign->jobs && started * CHUNK_CASES < count &&
+           pthread_create(&jobs[started].thread, NULL, work, &jobs[started]) == 0) {
+        started++;
+    }
+    work(&jobs[0]);
+    for (size_t i = 1; i < started; i++) {
+        pthread_join(jobs[i].thread, NULL);
+    }
+    tw_clear_progress();
+    campaign->done += count;
+    free(jobs);
+    free(round.working_from);
+    if (round.failed) {
+        *error = round.error;
+    }
+    return !round.failed;
+}
+
+static bool judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error) {
+    tw_tally *tally = &campaign->tally;
+    const tw_bias *bias = tally->kernels[kernel].bias;
+    const size_t sign = tw_bias_lean(&bias[1]) != 0;
+    const double lean = tw_bias_lean(&bias[sign]);
+    if (lean == 0) {
+        return true;
+    }
+    const char *name = tally->session->kernels[kernel].info->name;
+    const tw_case *example = &bias[sign].examples[lean > 0].c;
+    const tw_known_entry *excuse =
+        tw_known_excuse(tally->known, name, example, &(tw_verdict){.kind = TW_KIND_BIAS});
+    if (excuse != NULL) {
+        tally->entries[excuse - tally->known->entries].excused++;
+        return true;
+    }
+    char detail[TW_DETAIL_SIZE];
+    snprintf(detail, sizeof detail,
+             "rounding leans by %+.2f steps on negative results and %+.2f on positive ones",
+             bias[0].cases > 0 ? (double)bias[0].sum / 1000 / (double)bias[0].cases : 0,
+             bias[1].cases > 0 ? (double)bias[1].sum / 1000 / (double)bias[1].cases : 0);
+    // The example stands for the kernel in the counts.
+    size_t *outcomes = tally->ops[tw_op_index(example->problem.op)]
+                           .outcomes[tw_problem_subject(&example->problem)->type];
+    outcomes[TW_PASSED] -= outcomes[TW_PASSED] > 0;
+    outcomes[TW_FAILED]++;
+    tally->kernels[kernel].failed++;
+    return tw_findings_add_bias(campaign->findings, tally->session, example, name, detail,
+                                bias[sign].cases, error);
+}
+
+bool tw_campaign_judge_bias(tw_campaign *campaign, tw_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < campaign->tally.session->hello.kernel_count; i++) {
+        ok = judge_kernel_bias(campaign, i, error);
+    }
+    return ok;
+}
+
+void tw_campaign_close(tw_campaign *campaign) {
+    if (campaign->tally.session != NULL) {
+        tw_tally_report(&campaign->tally, campaign->findings->report);
+        tw_tally_free(&campaign->tally);
+    }
+    for (size_t i = 0; i < campaign->jobs; i++) {
+        tw_checker_close(&campaign->checkers[i]);
+    }
+    free(campaign->checkers);
+}

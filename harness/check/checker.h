@@ -1,0 +1,58 @@
+// Runs cases on a runner's kernels, and judges what comes back.
+#pragma once
+
+#include "judge/judge.h"
+#include "session/session.h"
+
+#include <jansson.h>
+
+// What one kernel made of one case.
+typedef struct tw_verdict {
+    size_t kernel; // indexes the session's kernels
+    tw_outcome outcome;
+    char kind[TW_KIND_SIZE];
+    char detail[TW_DETAIL_SIZE]; // what the runner saw, or why the kernel declined
+    bool judged;                 // outputs came back
+    tw_judgement judgement;
+    json_t *explanation; // of wrong outputs, if the trial asks for one
+} tw_verdict;
+
+typedef struct tw_trial {
+    const tw_case *c;
+    const char *kernel; // if not null, only the kernel of this name
+    bool explains;
+
+    // Filled in, for each kernel that the CPU can run and whose types and `where` admit the case.
+    tw_verdict *verdicts;
+    size_t verdict_count;
+    size_t saturated, not_judged; // elements of output 0
+} tw_trial;
+
+typedef struct tw_checker {
+    tw_session session;
+    tw_expectation expectation;
+} tw_checker;
+
+// `kernels` is a comma-separated list of shell patterns, or null for all; the rest are marked as
+// not runnable. Close the checker even if this fails.
+bool tw_checker_open(tw_checker *checker, const tw_launch *launch, const char *kernels,
+                     tw_error *error);
+void tw_checker_close(tw_checker *checker);
+
+// Sends the trials as one batch. Free them even if this fails.
+bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error);
+void tw_trial_free(tw_trial *trial);
+
+// Failed if any kernel failed; skipped if none took the case.
+tw_outcome tw_trial_outcome(const tw_trial *trial);
+
+// One kernel on one case; a skip if the case is not for it. The caller owns the explanation.
+bool tw_check_one(tw_checker *checker, const tw_case *c, const char *kernel, bool explains,
+                  tw_verdict *verdict, tw_error *error);
+
+// A request to check a case, lacking its kernels.
+tw_request tw_request_for(const tw_session *session, const tw_case *c,
+                          const void *const inputs[TW_MAX_INPUTS]);
+bool tw_kernel_admits(const tw_session_kernel *kernel, const tw_case *c);
+
+bool tw_name_matches(const char *patterns, const char *name);

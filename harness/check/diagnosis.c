@@ -1,0 +1,187 @@
+#include "diagnosis.h"
+
+#include "shrink/shrink.h"
+
+#include <stdlib.h>
+
+// A try costs a fraction of a millisecond, unless it needs a new runner or waits out a hang.
+enum { ATTEMPTS = 2000, ATTEMPTS_WITH_RESTARTS = 150, ATTEMPTS_FOR_A_HANG = 40 };
+#define SHORT_TIMEOUT 0.2
+
+typedef struct inquiry {
+    tw_checker *checker;
+    const tw_known *known;
+    const tw_failure *failure;
+    bool always_fresh; // each try gets a new runner
+    tw_error *error;
+} inquiry;
+
+static bool is_same_failure(const inquiry *self, const tw_case *c, const tw_verdict *verdict) {
+    return verdict->outcome == TW_FAILED &&
+           strcmp(verdict->kind, self->failure->verdict->kind) == 0 &&
+           tw_known_excuse(self->known, self->failure->kernel, c, verdict) == NULL;
+}
+
+static bool still_fails(void *context, const tw_case *c, bool *broken) {
+    const inquiry *self = context;
+    if (self->always_fresh) {
+        tw_session_reset(&self->checker->session);
+    }
+    tw_verdict verdict;
+    *broken = !tw_check_one(self->checker, c, self->failure->kernel, false, &verdict, self->error);
+    return !*broken && is_same_failure(self, c, &verdict);
+}
+
+// Runs the smallest case as a user would replay it.
+static bool confirm(const inquiry *self, tw_diagnosis *diagnosis) {
+    tw_verdict verdict;
+    tw_session_reset(&self->checker->session);
+    if (!tw_check_one(self->checker, &diagnosis->smallest, self->failure->kernel, true, &verdict,
+                      self->error)) {
+        return false;
+    }
+    diagnosis->reproduces = is_same_failure(self, &diagnosis->smallest, &verdict);
+    json_decref(diagnosis->reproduces ? diagnosis->verdict.explanation : verdict.explanation);
+    if (diagnosis->reproduces) {
+        diagnosis->verdict = verdict;
+    }
+    return true;
+}
+
+static bool shrink(inquiry *self, tw_diagnosis *diagnosis) {
+    const char *kind = self->failure->verdict->kind;
+    tw_launch *launch = &self->checker->session.launch;
+    const double timeout = launch->timeout;
+    size_t attempts =
+        self->always_fresh || strcmp(kind, TW_KIND_CRASH) == 0 ? ATTEMPTS_WITH_RESTARTS : ATTEMPTS;
+    if (strcmp(kind, TW_KIND_HANG) == 0 && !self->always_fresh) {
+        launch->timeout = SHORT_TIMEOUT; // the result is confirmed under the full timeout
+        attempts = ATTEMPTS_FOR_A_HANG;
+    } else if (strcmp(kind, TW_KIND_HANG) == 0) {
+        return true;
+    }
+    const tw_case before = tw_case_copy(&diagnosis->smallest);
+    bool ok = tw_shrink(&diagnosis->smallest, still_fails, self, attempts);
+    launch->timeout = timeout;
+    ok = ok && confirm(self, diagnosis);
+    tw_case rejected = before;
+    if (!ok || !diagnosis->reproduces) {
+        rejected = diagnosis->smallest;
+        diagnosis->smallest = before;
+    }
+    tw_case_free(&rejected);
+    return ok;
+}
+
+// Adds a term if the original case meets it too.
+static void add_term(const inquiry *self, tw_text *cause, tw_text *term) {
+    tw_where where = {0};
+    tw_error ignored;
+    if (tw_where_add(&where, self->failure->c->problem.op, tw_text_string(term), &ignored) &&
+        tw_where_matches(&where, self->failure->c)) {
+        tw_text_separate(cause, " ");
+        tw_text_add(cause, "%s", tw_text_string(term));
+    }
+    tw_where_free(&where);
+    tw_text_free(term);
+}
+
+// Lists the values of a choice under which the case still fails; nothing if that is all of them.
+static void probe_choice(inquiry *self, const tw_case *c, const tw_key *key, tw_text *term,
+                         bool *broken) {
+    const char *const *choices = tw_field_choices(key->field);
+    const double own = tw_key_get(key, c).items[0];
+    // Spelled-out values belong to their type, and a hang is too slow to ask about.
+    const bool probes = key->group == TW_KEYS_OP && strcmp(choices[0], tw_type_names[0]) != 0 &&
+                        strcmp(self->failure->verdict->kind, TW_KIND_HANG) != 0;
+    bool all = true;
+    for (size_t i = 0; choices[i] != NULL && !*broken; i++) {
+        tw_case other = tw_case_copy(c);
+        tw_error ignored;
+        tw_key_set(key, &other, &(tw_value){1, {(double)i}});
+        const bool fails = (double)i == own ||
+                           (probes && key->field->kind != TW_FIELD_FLAG &&
+                            tw_case_finish(&other, &ignored) && still_fails(self, &other, broken));
+        tw_case_free(&other);
+        if (fails) {
+            tw_text_add(term, "%s%s%s", term->length == 0 ? key->field->name : "",
+                        term->length == 0 ? "=" : "|", choices[i]);
+        }
+        all = all && fails;
+    }
+    if (all) {
+        tw_text_clear(term);
+    }
+}
+
+static bool is_gap(const tw_key *key) {
+    return key->group == TW_KEYS_PLACEMENT && key->slot != TW_NO_SLOT && key->field->is_list;
+}
+
+// What has survived shrinking is what the failure needs.
+static bool find_cause(inquiry *self, tw_diagnosis *diagnosis) {
+    const tw_case *c = &diagnosis->smallest;
+    tw_keys keys;
+    tw_list_keys(c->problem.op, &keys);
+    tw_text cause = {0};
+    bool broken = false;
+    for (const tw_key *key = keys.keys; key < keys.keys + keys.count; key++) {
+        const tw_field *field = key->field;
+        const tw_value usual = tw_key_default(key, c);
+        tw_text term = {0};
+        if (key->form != TW_KEY_FIELD || key->group > TW_KEYS_PLACEMENT ||
+            key->group == TW_KEYS_DATA || tw_key_is_implied(key, c) || is_gap(key)) {
+            continue;
+        }
+        if (tw_field_choices(field) != NULL) {
+            probe_choice(self, c, key, &term, &broken);
+        } else if (!field->required && (field->kind != TW_FIELD_FLOAT || field->items > 1)) {
+            tw_text_add(&term, "%s!=", field->name);
+            tw_print_value(&term, field, &usual);
+        }
+        if (term.length > 0) {
+            add_term(self, &cause, &term);
+        }
+        tw_text_free(&term);
+    }
+    for (const tw_fact *fact = tw_facts; fact < tw_facts + tw_fact_count; fact++) {
+        if (fact->field.kind == TW_FIELD_FLAG && fact->of(c) != 0) {
+            tw_text term = {0};
+            tw_text_add(&term, "%s=yes", fact->field.name);
+            add_term(self, &cause, &term);
+        }
+    }
+    diagnosis->cause = tw_text_take(&cause);
+    return !broken;
+}
+
+bool tw_diagnose(tw_checker *checker, const tw_known *known, const tw_failure *failure,
+                 bool shrinks, tw_diagnosis *diagnosis, tw_error *error) {
+    inquiry self = {checker, known, failure, false, error};
+    *diagnosis = (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
+    diagnosis->verdict.explanation = NULL;
+    bool ok = confirm(&self, diagnosis);
+    if (ok && !diagnosis->reproduces && !failure->c->placement.warmup) {
+        // It may need state from an earlier case, which a warm-up stands in for.
+        diagnosis->smallest.placement.warmup = true;
+        ok = confirm(&self, diagnosis);
+        diagnosis->smallest.placement.warmup = diagnosis->reproduces;
+    }
+    diagnosis->first = json_incref(diagnosis->verdict.explanation);
+    if (ok && shrinks && diagnosis->reproduces) {
+        ok = shrink(&self, diagnosis);
+        if (ok && !diagnosis->reproduces) { // the tries have leant on each other
+            self.always_fresh = true;
+            ok = shrink(&self, diagnosis);
+            diagnosis->reproduces = true;
+        }
+    }
+    return ok && find_cause(&self, diagnosis);
+}
+
+void tw_diagnosis_free(tw_diagnosis *diagnosis) {
+    tw_case_free(&diagnosis->smallest);
+    json_decref(diagnosis->verdict.explanation);
+    json_decref(diagnosis->first);
+    free(diagnosis->cause);
+}

@@ -1,0 +1,39 @@
+// Groups failures by cause, into the findings of a report.
+#pragma once
+
+#include "diagnosis.h"
+
+typedef struct tw_cause {
+    json_t *finding; // in the report
+    tw_case smallest;
+    tw_where where;
+} tw_cause;
+
+// Set the first four members, and zero the rest.
+typedef struct tw_findings {
+    json_t *report;
+    const tw_known *known;
+    const char *program; // how a replay command starts twincheck
+    bool shrinks;
+
+    tw_checker checker; // its own, so that shrinking leaves the run's runners as they were
+    bool checker_is_open;
+    tw_cause *causes;
+    size_t count;
+    size_t diagnosed;
+} tw_findings;
+
+// Counts a failure seen in `session` toward the finding that explains it, or makes a new finding
+// of it. That finding goes to *finding, if that is not null. The order of calls decides the result.
+bool tw_findings_add(tw_findings *findings, const tw_session *session, const tw_failure *failure,
+                     json_t **finding, tw_error *error);
+
+// A failure of a whole kernel, such as bias, shown by a case that fails under `strict`.
+bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, const tw_case *example,
+                          const char *kernel, const char *detail, size_t cases, tw_error *error);
+
+void tw_findings_free(tw_findings *findings);
+
+// The command that replays a case on one kernel, to be pasted into a shell.
+void tw_add_replay_line(tw_text *out, const char *program, const tw_launch *launch,
+                        const char *kernel, const tw_case *c);

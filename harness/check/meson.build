@@ -1,0 +1,9 @@
+driver_sources += files(
+  'campaign.c',
+  'checker.c',
+  'diagnosis.c',
+  'findings.c',
+  'known.c',
+  'selection.c',
+  'tally.c',
+)

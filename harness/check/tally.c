@@ -1,0 +1,248 @@
+#include "tally.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "report/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LEAST_ELEMENTS_FOR_A_LEAN = 8, LEAST_CASES_FOR_A_BIAS = 10, MOST_REASONS = 64 };
+
+void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *known) {
+    *tally =
+        (tw_tally){.session = session,
+                   .known = known,
+                   .ops = tw_allocate(tw_op_count, sizeof(tw_op_tally)),
+                   .kernels = tw_allocate(session->hello.kernel_count, sizeof(tw_kernel_tally)),
+                   .entries = tw_allocate(known->count, sizeof(tw_known_tally))};
+    for (size_t i = 0; i < tw_op_count; i++) {
+        tally->ops[i].declined = json_object();
+    }
+}
+
+static void add_lean(tw_bias *bias, const tw_case *c, size_t order, size_t elements,
+                     int64_t steps) {
+    if (elements < LEAST_ELEMENTS_FOR_A_LEAN) {
+        return;
+    }
+    const int64_t lean = 1000 * steps / (int64_t)elements;
+    bias->cases++;
+    bias->sum += lean;
+    bias->sum_of_squares += lean * lean;
+    const size_t up = lean > 0;
+    if ((double)llabs(lean) > 1000 * TW_BIAS_LIMIT &&
+        (!bias->examples[up].found || order < bias->examples[up].order)) {
+        tw_case_free(&bias->examples[up].c);
+        bias->examples[up].found = true;
+        bias->examples[up].order = order;
+        bias->examples[up].c = tw_case_copy(c);
+    }
+}
+
+double tw_bias_lean(const tw_bias *bias) {
+    if (bias->cases < LEAST_CASES_FOR_A_BIAS) {
+        return 0;
+    }
+    const double cases = (double)bias->cases;
+    const double mean = (double)bias->sum / cases / 1000;
+    const double variance = fmax((double)bias->sum_of_squares / cases / 1e6 - mean * mean, 0);
+    return fabs(mean) - 4 * sqrt(variance / cases) > TW_BIAS_LIMIT ? mean : 0;
+}
+
+// Returns whether a known failure excuses the verdict.
+static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, size_t order) {
+    const char *name = tally->session->kernels[verdict->kernel].info->name;
+    tw_kernel_tally *kernel = &tally->kernels[verdict->kernel];
+    const tw_judgement *judgement = &verdict->judgement;
+    kernel->cases++;
+    if (verdict->judged) {
+        const size_t bin = judgement->wrong > 0 ? 10 : (size_t)fmin(10 * judgement->worst, 9);
+        kernel->errors[bin]++;
+    }
+    for (size_t sign = 0; verdict->outcome == TW_PASSED && sign < 2; sign++) {
+        add_lean(&kernel->bias[sign], c, order, judgement->lean.elements[sign],
+                 judgement->lean.steps[sign]);
+    }
+    for (size_t i = 0; i < tally->known->count; i++) {
+        tally->entries[i].reached += tw_known_concerns(&tally->known->entries[i], name, c);
+    }
+    const tw_known_entry *excuse =
+        verdict->outcome == TW_FAILED ? tw_known_excuse(tally->known, name, c, verdict) : NULL;
+    if (excuse != NULL) {
+        tally->entries[excuse - tally->known->entries].excused++;
+        verdict->outcome = TW_SKIPPED;
+    }
+    kernel->failed += verdict->outcome == TW_FAILED;
+    return excuse != NULL;
+}
+
+static bool is_watched(const tw_key *key) {
+    return key->group == TW_KEYS_OP ||
+           (key->group == TW_KEYS_TENSOR && tw_field_choices(key->field) != NULL);
+}
+
+static void note_drawn(tw_op_tally *op, const tw_case *c) {
+    tw_keys keys;
+    tw_list_keys(c->problem.op, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        const tw_key *key = &keys.keys[i];
+        if (is_watched(key) && tw_field_choices(key->field) != NULL) {
+            op->drawn[i] |= 1U << (uint32_t)tw_key_get(key, c).items[0];
+        } else if (is_watched(key) && op->drawn[i] == 0) {
+            op->drawn[i] = !tw_key_is_implied(key, c);
+        }
+    }
+}
+
+static void note_declined(tw_op_tally *op, const tw_trial *trial) {
+    // The last kernel is the most general, so its reason says the most.
+    json_t *reason =
+        tw_json_string(trial->verdict_count > 0 ? trial->verdicts[trial->verdict_count - 1].detail
+                                                : "no kernel for this op, type and constraint");
+    const char *key = json_string_value(reason);
+    const bool has_room =
+        json_object_size(op->declined) < MOST_REASONS || json_object_get(op->declined, key) != NULL;
+    tw_json_add_count(op->declined, has_room ? key : "other reasons", 1);
+    json_decref(reason);
+}
+
+void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order) {
+    const tw_problem *problem = &trial->c->problem;
+    tw_op_tally *op = &tally->ops[tw_op_index(problem->op)];
+    const bool taken = tw_trial_outcome(trial) != TW_SKIPPED;
+    bool excused = false;
+    for (size_t i = 0; i < trial->verdict_count; i++) {
+        if (trial->verdicts[i].outcome != TW_SKIPPED) {
+            excused |= add_verdict(tally, trial->c, &trial->verdicts[i], order);
+        }
+    }
+    tw_outcome outcome = tw_trial_outcome(trial);
+    if (excused && outcome != TW_FAILED) {
+        outcome = TW_SKIPPED;
+        tally->excused_cases++;
+    }
+    op->outcomes[tw_problem_subject(problem)->type][outcome]++;
+    if (!taken) {
+        note_declined(op, trial);
+        return;
+    }
+    op->checked++;
+    op->elements += tw_tensor_count(&problem->outputs[0]);
+    op->saturated += trial->saturated;
+    op->not_judged += trial->not_judged;
+    note_drawn(op, trial->c);
+}
+
+json_t *tw_tally_never_drawn(const tw_tally *tally, const tw_op *op) {
+    const uint32_t *drawn = tally->ops[tw_op_index(op)].drawn;
+    json_t *missing = json_array();
+    tw_keys keys;
+    tw_list_keys(op, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        const tw_key *key = &keys.keys[i];
+        const char *const *choices = tw_field_choices(key->field);
+        const uint32_t possible = key->group == TW_KEYS_TENSOR ? op->types : UINT32_MAX;
+        for (size_t c = 0; is_watched(key) && choices != NULL && choices[c] != NULL; c++) {
+            if (((possible & ~drawn[i]) >> c & 1) != 0) {
+                json_array_append_new(missing, json_sprintf("%s=%s", key->field->name, choices[c]));
+            }
+        }
+        if (is_watched(key) && choices == NULL && drawn[i] == 0) {
+            json_array_append_new(missing, json_string(key->field->name));
+        }
+    }
+    return missing;
+}
+
+static void report_op(const tw_tally *tally, size_t index, json_t *report) {
+    const tw_op_tally *op = &tally->ops[index];
+    const char *name = tw_ops[index]->name;
+    for (tw_type type = 0; type < TW_TYPE_COUNT; type++) {
+        for (tw_outcome outcome = TW_PASSED; outcome <= TW_FAILED; outcome++) {
+            tw_report_count(report, name, type, tally->session->start.cpu, outcome,
+                            op->outcomes[type][outcome]);
+        }
+    }
+    if (op->checked > 0) {
+        json_t *row = tw_report_row(report, "ops", json_pack("{ss}", "op", name));
+        tw_json_add_count(row, "elements", op->elements);
+        tw_json_add_count(row, "saturated", op->saturated);
+        tw_json_add_count(row, "not_judged", op->not_judged);
+    }
+    const char *reason = NULL;
+    json_t *count = NULL;
+    json_object_foreach(op->declined, reason, count) {
+        json_t *row =
+            tw_report_row(report, "declined", json_pack("{ss ss}", "op", name, "reason", reason));
+        tw_json_add_count(row, "count", (size_t)json_integer_value(count));
+    }
+}
+
+static void report_kernel(const tw_tally *tally, size_t index, json_t *report) {
+    const tw_session_kernel *kernel = &tally->session->kernels[index];
+    const tw_kernel_tally *counts = &tally->kernels[index];
+    json_t *row = tw_report_row(
+        report, "kernels",
+        json_pack("{so ss}", "kernel", tw_json_string(kernel->info->name), "op", kernel->op->name));
+    tw_json_add_count(row, "cases", counts->cases);
+    tw_json_add_count(row, "failed", counts->failed);
+    json_t *needs = tw_json_list(row, "needs");
+    for (size_t bit = 0; tw_cpu_feature_names[bit] != NULL; bit++) {
+        if ((kernel->info->features >> bit & 1) != 0) {
+            tw_json_add_unique(needs, tw_cpu_feature_names[bit]);
+        }
+    }
+    json_t *errors = tw_json_list(row, "errors");
+    for (size_t bin = 0; bin < TW_ERROR_BINS; bin++) {
+        const size_t before = (size_t)json_integer_value(json_array_get(errors, bin));
+        json_array_remove(errors, bin);
+        json_array_insert_new(errors, bin, tw_json_size(before + counts->errors[bin]));
+    }
+}
+
+void tw_tally_report(const tw_tally *tally, json_t *report) {
+    const tw_session *session = tally->session;
+    for (size_t i = 0; i < tw_op_count; i++) {
+        report_op(tally, i, report);
+    }
+    for (size_t i = 0; i < session->hello.kernel_count; i++) {
+        const tw_session_kernel *kernel = &session->kernels[i];
+        const bool lacks_features = (kernel->info->features & ~session->hello.features) != 0;
+        if (kernel->op != NULL && tally->ops[tw_op_index(kernel->op)].checked > 0 &&
+            (kernel->runnable || lacks_features)) {
+            report_kernel(tally, i, report);
+        }
+    }
+    for (size_t i = 0; i < tally->known->count; i++) {
+        const tw_known_entry *entry = &tally->known->entries[i];
+        json_t *row = tw_report_row(report, "known",
+                                    json_pack("{so so so}", "line", tw_json_size(entry->line),
+                                              "entry", tw_json_string(entry->text), "reason",
+                                              tw_json_string(entry->reason)));
+        bool has_kernel = false;
+        for (size_t k = 0; k < session->hello.kernel_count; k++) {
+            has_kernel =
+                has_kernel || tw_name_matches(entry->kernels, session->kernels[k].info->name);
+        }
+        json_object_set_new(row, "has_kernel", json_boolean(has_kernel));
+        tw_json_add_count(row, "reached", tally->entries[i].reached);
+        tw_json_add_count(row, "excused", tally->entries[i].excused);
+    }
+    tw_json_add_count(report, "excused", tally->excused_cases);
+}
+
+void tw_tally_free(tw_tally *tally) {
+    for (size_t i = 0; tally->ops != NULL && i < tw_op_count; i++) {
+        json_decref(tally->ops[i].declined);
+    }
+    for (size_t i = 0; tally->kernels != NULL && i < tally->session->hello.kernel_count; i++) {
+        for (size_t each = 0; each < 4; each++) {
+            tw_case_free(&tally->kernels[i].bias[each / 2].examples[each % 2].c);
+        }
+    }
+    free(tally->ops);
+    free(tally->kernels);
+    free(tally->entries);
+    *tally = (tw_tally){0};
+}

@@ -1,0 +1,27 @@
+// A command is a table entry.
+#pragma once
+
+#include "options.h"
+#include "report/report.h"
+
+#define TW_SELECTOR_OPTIONS " op where cases seed shard "
+#define TW_RUNNER_OPTIONS " runner cpu exec kernel timeout "
+#define TW_FINDING_OPTIONS " known strict-known no-shrink "
+#define TW_REPORT_OPTIONS " json junit html "
+
+typedef struct tw_command {
+    const char *name;
+    const char *arguments; // for the usage line; null if it takes none
+    const char *summary;
+    const char *details; // more help, ending in a newline; or null
+    const char *options; // their names, separated by spaces
+    bool many_runners;   // --runner may be repeated
+    tw_exit (*run)(const tw_options *options);
+} tw_command;
+
+extern const tw_command tw_run_command;
+extern const tw_command tw_replay_command;
+extern const tw_command tw_list_command;
+
+// Prints the message on standard error, and returns TW_EXIT_BROKEN.
+tw_exit tw_complain(const tw_error *error);

@@ -1,0 +1,228 @@
+#include "options.h"
+
+#include "base/memory.h"
+
+#include <getopt.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+enum { DEFAULT_CASES = 2000, MOST_JOBS = 1024, FIRST_OPTION = 256 };
+
+typedef struct option_spec option_spec;
+typedef bool option_parser(const char *text, void *member, tw_options *options, tw_error *error);
+
+struct option_spec {
+    const char *name;
+    const char *argument; // its name in the help; null for a switch
+    option_parser *parse;
+    size_t offset;
+    const char *help;
+    bool repeats;
+};
+
+static bool parse_switch(const char *text, void *member, tw_options *options, tw_error *error) {
+    (void)text, (void)options, (void)error;
+    *(bool *)member = true;
+    return true;
+}
+
+static bool parse_string(const char *text, void *member, tw_options *options, tw_error *error) {
+    (void)options;
+    *(const char **)member = text;
+    return text[0] != '\0' || TW_FAIL(error, "expected a value");
+}
+
+static bool parse_word(const char *text, void *member, tw_options *options, tw_error *error) {
+    tw_words *words = member;
+    words->items = tw_resize((void *)words->items, words->count + 1, sizeof *words->items);
+    return parse_string(text, (void *)&words->items[words->count++], options, error);
+}
+
+static bool parse_count(const char *text, void *member, tw_options *options, tw_error *error) {
+    const uint64_t most = member == &options->jobs ? MOST_JOBS : UINT32_MAX;
+    uint64_t count = 0;
+    const bool ok = tw_parse_unsigned(tw_slice_of(text), &count) && count >= 1 && count <= most;
+    *(size_t *)member = count;
+    return ok || TW_FAIL(error, "expected a whole number from 1 to %llu", (unsigned long long)most);
+}
+
+static bool parse_positive(const char *text, void *member, tw_options *options, tw_error *error) {
+    (void)options;
+    double *number = member;
+    return (tw_parse_real(tw_slice_of(text), number) && *number > 0 && *number <= 1e9) ||
+           TW_FAIL(error, "expected a positive number");
+}
+
+static bool parse_seed(const char *text, void *member, tw_options *options, tw_error *error) {
+    uint32_t drawn = 0; // short enough to type
+    options->random_seed = strcmp(text, "random") == 0;
+    if (options->random_seed && getrandom(&drawn, sizeof drawn, 0) == sizeof drawn) {
+        *(uint64_t *)member = drawn;
+        return true;
+    }
+    return tw_parse_unsigned(tw_slice_of(text), member) ||
+           TW_FAIL(error, "expected a whole number from 0 to 2^64 - 1, or random");
+}
+
+static bool parse_shard(const char *text, void *member, tw_options *options, tw_error *error) {
+    (void)member;
+    tw_slice rest = tw_slice_of(text);
+    tw_slice first = rest;
+    uint64_t index = 0;
+    uint64_t count = 0;
+    tw_slice_next(&rest, "/", &first);
+    if (!tw_parse_unsigned(first, &index) || !tw_parse_unsigned(rest, &count) || count == 0 ||
+        count > 1000000 || index > count) {
+        return TW_FAIL(error, "expected I/N with I from 1 to N, such as 2/8");
+    }
+    // 0 stands for N, so that counting from 0 covers the run as well.
+    options->selectors.shard = index > 0 ? index : count;
+    options->selectors.shard_count = count;
+    return true;
+}
+
+#define AT(member) offsetof(tw_options, member)
+
+static const option_spec specs[] = {
+    {"op", "OP,...", parse_string, AT(selectors.ops), "only these ops", false},
+    {"where", "'KEY=VALUE ...'", parse_string, AT(selectors.where),
+     "only such cases; also A|B, != < <= > >= and KEY[I]", false},
+    {"cases", "N", parse_count, AT(selectors.cases), "cases for each op (2000)", false},
+    {"seed", "N|random", parse_seed, AT(selectors.seed), "which cases to draw (0)", false},
+    {"shard", "I/N", parse_shard, AT(selectors.shard), "only part I of N; see merge", false},
+    {"runner", "PATH|NAME", parse_word, AT(runners),
+     "whose kernels: your runner, acl, xnnpack or armnn (the built-in ones)", true},
+    {"cpu", "MODEL", parse_word, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable",
+     true},
+    {"exec", "'COMMAND'", parse_string, AT(exec), "start the runner with this, such as over ssh",
+     false},
+    {"kernel", "PATTERN,...", parse_string, AT(kernels), "only these kernels", false},
+    {"jobs", "N", parse_count, AT(jobs), "runners at once (the number of cores)", false},
+    {"timeout", "SECONDS", parse_positive, AT(timeout),
+     "CPU time after which a kernel has hung (2, more for large cases)", false},
+    {"known", "FILE", parse_string, AT(known), "excuse the failures listed there", false},
+    {"strict-known", NULL, parse_switch, AT(strict_known),
+     "fail if a known failure no longer happens", false},
+    {"no-shrink", NULL, parse_switch, AT(no_shrink), "report failing cases as they are", false},
+    {"json", "FILE", parse_string, AT(json), "write the report as JSON; - is standard output",
+     false},
+    {"junit", "FILE", parse_string, AT(junit), "write it as JUnit XML", false},
+    {"html", "FILE", parse_string, AT(html), "write it as one web page", false},
+    {"help", NULL, parse_switch, AT(help), "show this", true},
+};
+
+static bool is_accepted(const char *accepted, const option_spec *spec) {
+    bool found = strcmp(spec->name, "help") == 0;
+    tw_slice rest = tw_slice_of(accepted);
+    for (tw_slice name; !found && tw_slice_next(&rest, " ", &name);) {
+        found = tw_slice_is(name, spec->name);
+    }
+    return found;
+}
+
+static size_t core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+static bool refuse_option(const char *command, const char *word, const char *accepted,
+                          tw_error *error) {
+    char name[61];
+    snprintf(name, sizeof name, "%s", word + strspn(word, "-"));
+    name[strcspn(name, "=")] = '\0';
+    tw_suggestion suggestion = {.word = name};
+    for (size_t i = 0; i < TW_COUNT(specs); i++) {
+        if (is_accepted(accepted, &specs[i])) {
+            tw_suggest(&suggestion, specs[i].name);
+        }
+    }
+    if (suggestion.best != NULL) {
+        return TW_FAIL(error, "%s has no option '%s'; did you mean --%s?", command, word,
+                       suggestion.best);
+    }
+    return TW_FAIL(error, "%s has no option '%s'; see `twincheck %s --help`", command, word,
+                   command);
+}
+
+static bool check_combination(const tw_options *options, tw_error *error) {
+    if (options->exec != NULL && (options->runners.count > 0 || options->cpus.count > 0)) {
+        return TW_FAIL(error,
+                       "--exec starts the runner itself, so --runner and --cpu cannot apply");
+    }
+    return !options->strict_known || options->known != NULL ||
+           TW_FAIL(error, "--strict-known needs --known FILE");
+}
+
+bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *options,
+                      tw_error *error) {
+    *options = (tw_options){.selectors.cases = DEFAULT_CASES, .jobs = core_count()};
+    struct option table[TW_COUNT(specs) + 1] = {0};
+    for (size_t i = 0, count = 0; i < TW_COUNT(specs); i++) {
+        if (is_accepted(accepted, &specs[i])) {
+            table[count++] = (struct option){specs[i].name, specs[i].argument != NULL, NULL,
+                                             FIRST_OPTION + (int)i};
+        }
+    }
+    bool seen[TW_COUNT(specs)] = {0};
+    opterr = 0;
+    optind = 0;
+    // The leading dash keeps the arguments in order, so argv[at] is the word being read.
+    for (int at = 1, found = 0; (found = getopt_long(argc, argv, "-:h", table, NULL)) != -1;
+         at = optind) {
+        if (found == 'h') {
+            options->help = true;
+        } else if (found == ':') {
+            return TW_FAIL(error, "%s needs a value: %s", argv[at],
+                           specs[optopt - FIRST_OPTION].argument);
+        } else if (found == '?') {
+            return refuse_option(argv[0], argv[at], accepted, error);
+        } else if (found == 1) {
+            if (!parse_word(optarg, &options->arguments, options, error)) {
+                return TW_FAIL(error, "an argument is empty");
+            }
+        } else {
+            const option_spec *spec = &specs[found - FIRST_OPTION];
+            if (seen[spec - specs] && !spec->repeats) {
+                return TW_FAIL(error, "--%s is given twice", spec->name);
+            }
+            seen[spec - specs] = true;
+            options->has_selectors |= spec->offset - AT(selectors) < sizeof options->selectors;
+            if (!spec->parse(optarg, (char *)options + spec->offset, options, error)) {
+                return TW_FAIL_IN(error, "--%s '%s'", spec->name, optarg);
+            }
+        }
+    }
+    bool ok = true;
+    for (; ok && optind < argc; optind++) { // those after `--`
+        ok = parse_word(argv[optind], &options->arguments, options, error);
+    }
+    return ok && check_combination(options, error);
+}
+
+void tw_options_free(tw_options *options) {
+    free((void *)options->arguments.items);
+    free((void *)options->runners.items);
+    free((void *)options->cpus.items);
+}
+
+void tw_print_option_help(const char *accepted, FILE *stream) {
+    for (const option_spec *spec = specs; spec < specs + TW_COUNT(specs); spec++) {
+        if (is_accepted(accepted, spec)) {
+            fprintf(stream, "  --%s %-*s %s\n", spec->name, 21 - (int)strlen(spec->name),
+                    spec->argument != NULL ? spec->argument : "", spec->help);
+        }
+    }
+}
+
+size_t tw_launch_count(const tw_options *options) {
+    return options->cpus.count > 0 ? options->cpus.count : 1;
+}
+
+tw_launch tw_launch_for(const tw_options *options, size_t index) {
+    return (tw_launch){.runner = options->runners.count > 0 ? options->runners.items[0] : NULL,
+                       .cpu = options->cpus.count > 0 ? options->cpus.items[index] : NULL,
+                       .exec = options->exec,
+                       .timeout = options->timeout};
+}

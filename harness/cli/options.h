@@ -1,0 +1,42 @@
+// The options of all commands. Each is declared once, and a command lists those that it takes.
+#pragma once
+
+#include "check/selection.h"
+
+typedef struct tw_words {
+    const char **items;
+    size_t count;
+} tw_words;
+
+typedef struct tw_options {
+    const char *program; // how to start twincheck again, for commands that it prints
+    tw_words arguments;  // what is not an option
+    bool help;
+
+    tw_selectors selectors;
+    bool has_selectors; // one of them was given
+    bool random_seed;
+
+    tw_words runners, cpus;
+    const char *exec;
+    const char *kernels;
+    size_t jobs;
+    double timeout;
+
+    const char *known;
+    bool strict_known;
+    bool no_shrink;
+
+    const char *json, *junit, *html;
+} tw_options;
+
+// `accepted` is a space-separated list of option names. argv[0] is the command's name.
+bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *options,
+                      tw_error *error);
+void tw_options_free(tw_options *options);
+void tw_print_option_help(const char *accepted, FILE *stream);
+
+// There is a launch for each --cpu, or one if there is none.
+size_t tw_launch_count(const tw_options *options);
+// Of the first --runner.
+tw_launch tw_launch_for(const tw_options *options, size_t index);

@@ -1,0 +1,27 @@
+// Starts a report, and writes it in each format that the options ask for.
+#pragma once
+
+#include "check/findings.h"
+#include "command.h"
+
+// Standard output, unless a report in another format goes there.
+FILE *tw_text_stream(const tw_options *options);
+
+// Finds out early whether the report files can be written.
+bool tw_probe_outputs(const tw_options *options, tw_error *error);
+
+// Writes the files, then the text, and prints the report's errors. Returns the exit status.
+tw_exit tw_publish(json_t *report, const tw_options *options);
+
+// What the commands that check kernels share: a report, its findings and the known failures.
+typedef struct tw_inquest {
+    tw_known known;
+    tw_findings findings;
+} tw_inquest;
+
+// End it even if this fails.
+bool tw_inquest_begin(tw_inquest *inquest, const char *command, const tw_options *options,
+                      tw_error *error);
+// Publishes and frees. With an error the report is marked as incomplete; if nothing had been
+// checked by then, only the error is printed.
+tw_exit tw_inquest_end(tw_inquest *inquest, const tw_options *options, const tw_error *error);

@@ -1,0 +1,43 @@
+#include "cases/line.h"
+#include "check/campaign.h"
+#include "publish.h"
+
+static bool make_case(const void *context, size_t index, tw_case *c, tw_error *error) {
+    const tw_case_list *list = context;
+    return tw_parse_case(list->lines[index], c, error);
+}
+
+static tw_exit replay(const tw_options *options) {
+    tw_inquest inquest;
+    tw_case_list list = {0};
+    tw_error error;
+    bool ok = tw_inquest_begin(&inquest, "replay", options, &error);
+    for (size_t i = 0; ok && i < options->arguments.count; i++) {
+        ok = tw_case_list_add(&list, options->arguments.items[i], &error) ||
+             (i == 0 && options->arguments.count > 1 &&
+              tw_op_find(options->arguments.items[0]) != NULL &&
+              TW_FAIL(&error, "put the case line in quotes, so that it is one argument"));
+    }
+    ok = ok &&
+         (list.count > 0 || TW_FAIL(&error, "replay needs a case line, or a file that has one"));
+    for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
+        const tw_launch launch = tw_launch_for(options, cpu);
+        tw_campaign campaign;
+        ok = tw_campaign_open(&campaign, &launch, options->kernels, options->jobs,
+                              &inquest.findings, &error) &&
+             tw_campaign_check(&campaign, make_case, &list, list.count, &error);
+        tw_campaign_close(&campaign);
+    }
+    tw_case_list_free(&list);
+    return tw_inquest_end(&inquest, options, ok ? NULL : &error);
+}
+
+const tw_command tw_replay_command = {
+    .name = "replay",
+    .arguments = "'CASE LINE' | FILE | -",
+    .summary = "check kernels on given cases",
+    .details = "A file has a case line on each line. `twincheck list --op OP` shows an op's keys.\n"
+               "Example: twincheck replay 'floor type=f32 shape=4 in=-0.5,2.5,3e9,nan'\n",
+    .options = TW_RUNNER_OPTIONS "jobs" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .run = replay,
+};

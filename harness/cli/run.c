@@ -1,0 +1,132 @@
+#include "base/memory.h"
+#include "check/campaign.h"
+#include "publish.h"
+
+#include <stdlib.h>
+
+// Declined cases are made up for, up to this many times the cases asked for.
+enum { MOST_DRAWS = 20 };
+
+// A round draws some more cases of each selected op.
+typedef struct round_plan {
+    const tw_selection *selection;
+    size_t *drawn; // before this round
+    size_t *more;
+} round_plan;
+
+static bool make_case(const void *context, size_t index, tw_case *c, tw_error *error) {
+    const round_plan *plan = context;
+    const tw_selection *selection = plan->selection;
+    size_t op = 0;
+    for (; index >= plan->more[op]; op++) {
+        index -= plan->more[op];
+    }
+    return tw_selected_case(selection, &selection->ops[op],
+                            tw_shard_index(&selection->selectors, plan->drawn[op] + index), c,
+                            error);
+}
+
+static size_t checked_cases(const tw_campaign *campaign, const tw_selected_op *selected) {
+    return campaign->tally.ops[tw_op_index(selected->op)].checked;
+}
+
+static size_t plan_round(round_plan *plan, const tw_campaign *campaign) {
+    const tw_selection *selection = plan->selection;
+    const size_t wanted = tw_shard_size(&selection->selectors);
+    const size_t most = selection->selectors.shard_count > 0 ? wanted : MOST_DRAWS * wanted;
+    size_t total = 0;
+    for (size_t i = 0; i < selection->count; i++) {
+        plan->drawn[i] += plan->more[i];
+        const size_t missing = wanted - checked_cases(campaign, &selection->ops[i]);
+        plan->more[i] = missing < most - plan->drawn[i] ? missing : most - plan->drawn[i];
+        total += plan->more[i];
+    }
+    return total;
+}
+
+static void report_reach(json_t *report, const round_plan *plan, const tw_campaign *campaign,
+                         bool finished) {
+    const tw_selection *selection = plan->selection;
+    for (size_t i = 0; i < selection->count; i++) {
+        const tw_op *op = selection->ops[i].op;
+        const size_t checked = checked_cases(campaign, &selection->ops[i]);
+        if (checked > 0) {
+            tw_report_never_drawn(report, op->name, tw_tally_never_drawn(&campaign->tally, op));
+        }
+        if (finished && selection->selectors.shard_count == 0 &&
+            checked < selection->selectors.cases) {
+            tw_report_note(
+                report,
+                "shortfall: kernels took %zu of the %zu %s cases wanted on %s, in %zu draws",
+                checked, selection->selectors.cases, op->name, campaign->tally.session->start.cpu,
+                plan->drawn[i]);
+        }
+    }
+}
+
+static bool check_selection(tw_campaign *campaign, const tw_selection *selection, tw_error *error) {
+    round_plan plan = {selection, tw_allocate(selection->count, sizeof(size_t)),
+                       tw_allocate(selection->count, sizeof(size_t))};
+    bool ok = true;
+    for (size_t count = 0; ok && (count = plan_round(&plan, campaign)) > 0;) {
+        ok = tw_campaign_check(campaign, make_case, &plan, count, error);
+    }
+    report_reach(campaign->findings->report, &plan, campaign, ok);
+    free(plan.drawn);
+    free(plan.more);
+    return ok && tw_campaign_judge_bias(campaign, error);
+}
+
+static bool run_on_cpu(tw_findings *findings, const tw_options *options, size_t cpu,
+                       tw_error *error) {
+    const tw_launch launch = tw_launch_for(options, cpu);
+    tw_campaign campaign;
+    tw_selection selection = {0};
+    const bool ok =
+        tw_campaign_open(&campaign, &launch, options->kernels, options->jobs, findings, error) &&
+        tw_select(&selection, &options->selectors, &campaign.checkers[0].session, error) &&
+        check_selection(&campaign, &selection, error);
+    tw_campaign_close(&campaign);
+    tw_selection_free(&selection);
+    return ok;
+}
+
+// What `merge` needs to tell whether reports are shards of one run.
+static void describe_run(json_t *report, const tw_options *options) {
+    const tw_selectors *selectors = &options->selectors;
+    json_object_set_new(report, "seed", json_sprintf("%llu", (unsigned long long)selectors->seed));
+    json_object_set_new(report, "cases", tw_json_size(selectors->cases));
+    const char *const filters[][2] = {{"only_ops", selectors->ops},
+                                      {"where", selectors->where},
+                                      {"only_kernels", options->kernels}};
+    for (size_t i = 0; i < TW_COUNT(filters); i++) {
+        if (filters[i][1] != NULL) {
+            json_object_set_new(report, filters[i][0], tw_json_string(filters[i][1]));
+        }
+    }
+    if (selectors->shard_count > 0) {
+        json_object_set_new(report, "shard",
+                            json_pack("{so so}", "index", tw_json_size(selectors->shard), "count",
+                                      tw_json_size(selectors->shard_count)));
+    }
+}
+
+static tw_exit run(const tw_options *options) {
+    tw_inquest inquest;
+    tw_error error;
+    bool ok = tw_inquest_begin(&inquest, "run", options, &error);
+    describe_run(inquest.findings.report, options);
+    for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
+        ok = run_on_cpu(&inquest.findings, options, cpu, &error);
+    }
+    return tw_inquest_end(&inquest, options, ok ? NULL : &error);
+}
+
+const tw_command tw_run_command = {
+    .name = "run",
+    .summary = "check kernels against the reference on random cases",
+    .details = "Every kernel that the CPU can run is checked; the default CPU is QEMU's `max`, or "
+               "an Arm\nhost itself. Each failure is shrunk, and failures are grouped by cause.\n",
+    .options = TW_SELECTOR_OPTIONS TW_RUNNER_OPTIONS "jobs" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .run = run,
+};

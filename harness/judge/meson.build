@@ -1,0 +1,5 @@
+driver_sources += files(
+  'expectation.c',
+  'explain.c',
+  'judge.c',
+)

@@ -1,0 +1,56 @@
+harness_include = include_directories('.')
+
+# What `cross/run` builds, and what tests of the command line depend on.
+programs = []
+
+# Each stage adds its own.
+driver_sources = []
+subdir('base')
+subdir('cases')
+subdir('check')
+subdir('cli')
+subdir('generate')
+subdir('judge')
+subdir('protocol')
+subdir('report')
+subdir('session')
+subdir('shrink')
+
+if has_runner
+  threads = dependency('threads')
+  subdir('runner')
+  runner = executable('twincheck-runner', 'runner/builtin.c',
+    dependencies: [runner_dep, neon_dep],
+    link_args: '-static',
+  )
+  programs += runner
+endif
+
+if has_driver
+  runners_from_bin = '..' / get_option('libexecdir') / 'twincheck'
+  driver_libraries = [
+    driver_ref_dep,
+    driver_ops_dep,
+    driver_libm,
+    dependency('jansson', native: driver_native),
+    dependency('libmd', native: driver_native),
+    dependency('threads', native: driver_native),
+  ]
+  driver_dep = declare_dependency(
+    link_with: static_library('driver', driver_sources,
+      c_args: '-DTW_RUNNERS_FROM_BIN="@0@"'.format(runners_from_bin),
+      include_directories: harness_include,
+      implicit_include_directories: false,
+      dependencies: driver_libraries,
+      native: driver_native,
+    ),
+    include_directories: harness_include,
+    dependencies: driver_libraries,
+  )
+  driver = executable('twincheck', 'cli/main.c', dependencies: driver_dep, native: driver_native)
+  programs += driver
+endif
+
+if programs.length() > 0
+  alias_target('programs', programs)
+endif

@@ -1,0 +1,5 @@
+driver_sources += files(
+  'report.c',
+  'terminal.c',
+  'text.c',
+)

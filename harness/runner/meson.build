@@ -1,0 +1,23 @@
+runner_include = include_directories('include')
+runner_sources = files(
+  'arena.c',
+  'check.c',
+  'checked_call.S',
+  'pass.c',
+  'pieces.c',
+  'placed.c',
+  'serve.c',
+  'stage.c',
+  'threads.c',
+  'trap.c',
+)
+
+runner_lib = static_library('twincheck-runner', runner_sources, protocol_sources,
+  include_directories: [runner_include, harness_include],
+  dependencies: [ops_dep, threads, libm],
+)
+runner_dep = declare_dependency(
+  link_with: runner_lib,
+  include_directories: runner_include,
+  dependencies: [ops_dep, threads, libm],
+)

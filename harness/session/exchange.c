@@ -1,0 +1,178 @@
+// Sends requests in batches, and tells a kernel's fault from a broken runner or link.
+#include "session.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+// One kernel of one request.
+typedef struct call {
+    size_t request, kernel;
+} call;
+
+typedef struct exchange {
+    tw_session *session;
+    const tw_request *requests;
+    size_t count;
+    tw_result_handler *handler;
+    void *context;
+    call next; // the first without a result
+    // After a runner has vanished, calls go one at a time until one of them does it again.
+    bool searching;
+    char end[80]; // how it vanished
+} exchange;
+
+static void skip_finished_requests(const exchange *self, call *at) {
+    while (at->request < self->count && at->kernel == self->requests[at->request].kernel_count) {
+        *at = (call){at->request + 1, 0};
+    }
+}
+
+static uint32_t kernel_at(const exchange *self, call at) {
+    return self->requests[at.request].kernels[at.kernel];
+}
+
+static bool is_set_aside(const exchange *self, call at) {
+    const tw_session *session = self->session;
+    return session->hang_limit > 0 &&
+           session->kernels[kernel_at(self, at)].hangs >= session->hang_limit;
+}
+
+static bool deliver(exchange *self, const tw_result *result, tw_error *error) {
+    const size_t request = self->next.request;
+    self->next.kernel++;
+    skip_finished_requests(self, &self->next);
+    self->session->kernels[result->kernel].hangs +=
+        result->outcome == TW_FAILED && strcmp(result->kind, TW_KIND_HANG) == 0;
+    return self->handler(self->context, request, result, error);
+}
+
+// Encodes the calls from `next` on, and returns how many.
+static size_t encode_batch(exchange *self) {
+    size_t calls = 0;
+    self->session->requests.length = 0;
+    for (call at = self->next; at.request < self->count; skip_finished_requests(self, &at)) {
+        tw_request part = self->requests[at.request];
+        const size_t first = at.kernel;
+        while (at.kernel < part.kernel_count && !is_set_aside(self, at) &&
+               (calls == 0 || !self->searching)) {
+            at.kernel++;
+            calls++;
+        }
+        if (at.kernel == first) {
+            break;
+        }
+        part.kernels += first;
+        part.kernel_count = at.kernel - first;
+        tw_put_request(&self->session->requests, &part);
+    }
+    return calls;
+}
+
+static bool handle_loss(exchange *self, tw_error *error) {
+    tw_session *session = self->session;
+    const int status = tw_process_stop(&session->process, true);
+    tw_describe_end(status, self->end, sizeof self->end);
+    const bool in_mid_reply = session->received.length > 0;
+    // Behind a command, the link or the machine may have failed just as well as the kernel.
+    if (strcmp(session->start.cpu, "exec") == 0) {
+        return TW_FAIL(error, "lost the runner%s: its command %s",
+                       in_mid_reply ? " in mid-reply" : "", self->end);
+    }
+    const bool own_error = WIFEXITED(status) && WEXITSTATUS(status) == 2;
+    const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+    if (in_mid_reply || own_error || killed) {
+        return TW_FAIL(error, "the runner %s%s", self->end, in_mid_reply ? " in mid-reply" : "");
+    }
+    self->searching = !self->searching;
+    if (self->searching) {
+        return true;
+    }
+    tw_result result = {.kernel = kernel_at(self, self->next)};
+    tw_result_fail(&result, TW_KIND_CRASH, "the kernel took the runner down: it %s", self->end);
+    return deliver(self, &result, error);
+}
+
+// Delivers the whole results that have arrived, counting `calls` down.
+static bool take_results(exchange *self, size_t *calls, tw_error *error) {
+    tw_session *session = self->session;
+    tw_span rest = {session->received.data, session->received.length};
+    tw_span records;
+    tw_frame_state state = TW_FRAME_PARTIAL;
+    while (*calls > 0 &&
+           (state = tw_take_frame(&rest, TW_FRAME_RESULT, &records)) == TW_FRAME_WHOLE) {
+        tw_result result;
+        if (!tw_read_result(records, &result) || result.kernel != kernel_at(self, self->next)) {
+            state = TW_FRAME_BAD;
+            break;
+        }
+        if (!deliver(self, &result, error)) {
+            return false;
+        }
+        *calls = result.runner_exits ? 0 : *calls - 1;
+        if (result.runner_exits) {
+            self->searching = false;
+            tw_process_stop(&session->process, true);
+        }
+    }
+    tw_bytes_drop_front(&session->received, session->received.length - rest.length);
+    return state != TW_FRAME_BAD ||
+           TW_FAIL(error, "the runner sent something that is not a result: another program shares "
+                          "its output, or a kernel has corrupted its memory");
+}
+
+static bool run_batch(exchange *self, tw_error *error) {
+    tw_session *session = self->session;
+    if (!tw_session_connect(session, error)) {
+        return false;
+    }
+    size_t calls = encode_batch(self);
+    tw_span unsent = {session->requests.data, session->requests.length};
+    while (calls > 0) {
+        // The runner reports a hang itself, after at most four times the timeout.
+        const double patience = 4 * self->requests[self->next.request].timeout + 5;
+        switch (tw_process_pump(&session->process, &unsent, &session->received, patience)) {
+        case TW_CLOSED:
+            return handle_loss(self, error);
+        case TW_SILENT:
+            return TW_FAIL(error, "the runner has been silent for %.3g s", patience);
+        case TW_INTERRUPTED:
+            return TW_FAIL(error, "interrupted");
+        default:
+            if (!take_results(self, &calls, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool tw_session_exchange(tw_session *session, const tw_request *requests, size_t count,
+                         tw_result_handler *handler, void *context, tw_error *error) {
+    exchange self = {.session = session,
+                     .requests = requests,
+                     .count = count,
+                     .handler = handler,
+                     .context = context};
+    skip_finished_requests(&self, &self.next);
+    bool ok = true;
+    while (ok && self.next.request < count) {
+        if (is_set_aside(&self, self.next)) {
+            tw_result result = {.kernel = kernel_at(&self, self.next)};
+            tw_result_skip(&result, "set aside after hanging");
+            ok = deliver(&self, &result, error);
+        } else {
+            ok = run_batch(&self, error);
+        }
+    }
+    if (ok && self.searching) {
+        ok = TW_FAIL(error,
+                     "the runner %s, and no single case does that again: a kernel may be "
+                     "corrupting its memory",
+                     self.end);
+    }
+    if (!ok) {
+        tw_process_stop(&session->process, false);
+    }
+    return ok;
+}

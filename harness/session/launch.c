@@ -1,0 +1,179 @@
+#include "launch.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Where Debian's cross toolchain keeps the C library that dynamic runners need.
+#define CROSS_ROOT "/usr/aarch64-linux-gnu"
+
+static bool is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// Looks in a build directory's layout, then in an installed one, wherever that has been moved.
+static char *locate_by_name(const char *name) {
+    static const char *const folders[] = {".", "adapters", "faults", TW_RUNNERS_FROM_BIN};
+    char *self = realpath("/proc/self/exe", NULL);
+    char *found = NULL;
+    for (size_t i = 0; self != NULL && found == NULL && i < sizeof folders / sizeof *folders; i++) {
+        tw_text path = {0};
+        tw_text_add(&path, "%.*s/%s/twincheck-runner%s%s", (int)(strrchr(self, '/') - self), self,
+                    folders[i], name[0] != '\0' ? "-" : "", name);
+        found = is_file(path.characters) ? realpath(path.characters, NULL) : NULL;
+        tw_text_free(&path);
+    }
+    free(self);
+    return found;
+}
+
+char *tw_locate_runner(const char *runner, tw_error *error) {
+    const bool built_in = runner == NULL || strcmp(runner, "neon") == 0;
+    char *path = NULL;
+    if (built_in || strchr(runner, '/') == NULL) {
+        path = locate_by_name(built_in ? "" : runner);
+    }
+    if (path == NULL && !built_in && is_file(runner)) {
+        path = realpath(runner, NULL);
+    }
+    if (path == NULL && built_in) {
+        tw_error_set(error,
+                     "this build has no runner, which is an aarch64 program: use cross/run, "
+                     "build with --cross-file cross/aarch64.ini, or give --runner or --exec");
+    } else if (path == NULL) {
+        tw_error_set(error,
+                     "--runner %s: no such file, and no runner of that name is installed "
+                     "(cross/run builds acl, xnnpack and armnn on first use)",
+                     runner);
+    }
+    return path;
+}
+
+typedef enum program_kind { SCRIPT, STATIC_PROGRAM, DYNAMIC_PROGRAM } program_kind;
+
+static bool inspect(const char *path, program_kind *kind, tw_error *error) {
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL) {
+        return TW_FAIL(error, "%s: %s", path, strerror(errno));
+    }
+    Elf64_Ehdr header = {0};
+    const bool whole = fread(&header, 1, sizeof header, file) == sizeof header;
+    const bool elf = whole && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    *kind = elf ? STATIC_PROGRAM : SCRIPT;
+    Elf64_Phdr segment;
+    for (size_t i = 0; elf && i < header.e_phnum; i++) {
+        if (fseek(file, (long)(header.e_phoff + i * sizeof segment), SEEK_SET) == 0 &&
+            fread(&segment, sizeof segment, 1, file) == 1 && segment.p_type == PT_INTERP) {
+            *kind = DYNAMIC_PROGRAM;
+        }
+    }
+    fclose(file);
+    if (elf && header.e_machine != EM_AARCH64) {
+        return TW_FAIL(error, "%s is built for %s; a runner must be an aarch64 program", path,
+                       header.e_machine == EM_X86_64 ? "x86-64" : "another architecture");
+    }
+    if (!elf && memcmp(header.e_ident, "#!", 2) != 0) {
+        return TW_FAIL(error, "%s is neither an aarch64 program nor a script", path);
+    }
+    return access(path, X_OK) == 0 || TW_FAIL(error, "%s is not executable", path);
+}
+
+static void add(tw_start *start, const char *argument) {
+    start->arguments = tw_resize((void *)start->arguments, start->count + 2, sizeof(char *));
+    start->arguments[start->count++] = tw_duplicate_string(argument);
+    start->arguments[start->count] = NULL;
+}
+
+static bool is_on_path(const char *name) {
+    bool found = strchr(name, '/') != NULL && access(name, X_OK) == 0;
+    for (const char *folder = getenv("PATH"); !found && folder != NULL && *folder != '\0';) {
+        const size_t length = strcspn(folder, ":");
+        tw_text path = {0};
+        tw_text_add(&path, "%.*s/%s", (int)length, folder, name);
+        found = access(path.characters, X_OK) == 0;
+        tw_text_free(&path);
+        folder += length + (folder[length] == ':');
+    }
+    return found;
+}
+
+static bool add_emulator(const tw_launch *launch, program_kind kind, tw_start *start,
+                         tw_error *error) {
+    const char *qemu = getenv("TWINCHECK_QEMU");
+    if (qemu == NULL) {
+        qemu = is_on_path("qemu-aarch64-static") ? "qemu-aarch64-static" : "qemu-aarch64";
+    }
+    if (!is_on_path(qemu)) {
+        return TW_FAIL(error,
+                       "cannot find QEMU (%s): install qemu-user-static, set TWINCHECK_QEMU, "
+                       "or reach real hardware with --exec",
+                       qemu);
+    }
+    start->emulated = true;
+    start->cpu = launch->cpu != NULL ? launch->cpu : TW_DEFAULT_CPU;
+    add(start, qemu);
+    add(start, "-cpu");
+    add(start, start->cpu);
+    if (kind == DYNAMIC_PROGRAM && getenv("QEMU_LD_PREFIX") == NULL &&
+        access(CROSS_ROOT, F_OK) == 0) {
+        // -L alone would pair this loader with a multiarch libc, if one is installed.
+        add(start, "-L");
+        add(start, CROSS_ROOT);
+        add(start, "-E");
+        add(start, "LD_LIBRARY_PATH=" CROSS_ROOT "/lib");
+    }
+    for (const char *const *extra = launch->qemu_arguments; extra != NULL && *extra != NULL;
+         extra++) {
+        add(start, *extra);
+    }
+    return true;
+}
+
+static bool needs_emulator(const tw_launch *launch) {
+#ifdef __aarch64__
+    return launch->cpu != NULL || launch->qemu_arguments != NULL ||
+           getenv("TWINCHECK_QEMU") != NULL;
+#else
+    (void)launch;
+    return true;
+#endif
+}
+
+bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error) {
+    *start = (tw_start){.cpu = launch->exec != NULL ? "exec" : "native"};
+    if (launch->exec != NULL) {
+        add(start, "/bin/sh");
+        add(start, "-c");
+        add(start, launch->exec);
+        return true;
+    }
+    char *path = tw_locate_runner(launch->runner, error);
+    program_kind kind = SCRIPT;
+    bool ok = path != NULL && inspect(path, &kind, error);
+    if (ok && kind == SCRIPT) {
+        start->cpu = "exec";
+        ok = launch->cpu == NULL || TW_FAIL(error, "%s is a script, so --cpu cannot apply", path);
+    } else if (ok && needs_emulator(launch)) {
+        ok = add_emulator(launch, kind, start, error);
+    }
+    if (ok) {
+        add(start, path);
+    }
+    free(path);
+    return ok;
+}
+
+void tw_start_free(tw_start *start) {
+    for (size_t i = 0; i < start->count; i++) {
+        free(start->arguments[i]);
+    }
+    free((void *)start->arguments);
+    *start = (tw_start){0};
+}

@@ -1,0 +1,6 @@
+driver_sources += files(
+  'exchange.c',
+  'launch.c',
+  'process.c',
+  'session.c',
+)

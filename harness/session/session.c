@@ -1,0 +1,137 @@
+#include "session.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A login banner or a library's chatter may come before the hello, but not without end.
+enum { LONGEST_BANNER = 1 << 20, LONGEST_HELLO = 1 << 24 };
+
+static bool explain_no_hello(tw_session *session, tw_traffic traffic, double patience,
+                             tw_error *error) {
+    char end[80];
+    tw_describe_end(tw_process_stop(&session->process, traffic == TW_CLOSED), end, sizeof end);
+    const tw_bytes *received = &session->received;
+    if (traffic == TW_INTERRUPTED) {
+        return TW_FAIL(error, "interrupted");
+    }
+    if (received->length > 0 && memmem(received->data, received->length, "TWCK\r\r\n", 7) != NULL) {
+        return TW_FAIL(error, "the link to the runner changes line endings: it must not use a "
+                              "terminal (ssh -T, adb shell -T)");
+    }
+    if (traffic == TW_SILENT) {
+        return TW_FAIL(error, "the runner said no hello within %.3g s", patience);
+    }
+    if (traffic == TW_RECEIVED) {
+        return TW_FAIL(error, "the runner keeps talking, but not twincheck's protocol");
+    }
+    return TW_FAIL(error, "the runner %s before its hello%s%s", end,
+                   session->launch.cpu != NULL ? ", with --cpu " : "",
+                   session->launch.cpu != NULL ? session->launch.cpu : "");
+}
+
+static bool await_hello(tw_session *session, tw_span *records, tw_error *error) {
+    const double patience = session->launch.timeout > 0 ? fmax(session->launch.timeout, 5) : 20;
+    tw_bytes *received = &session->received;
+    received->length = 0;
+    for (;;) {
+        const tw_traffic traffic =
+            tw_process_pump(&session->process, &(tw_span){0}, received, patience);
+        if (traffic != TW_RECEIVED) {
+            return explain_no_hello(session, traffic, patience, error);
+        }
+        const uint8_t *magic = memmem(received->data, received->length, TW_FRAME_MAGIC, 8);
+        tw_frame_state state = TW_FRAME_PARTIAL;
+        if (magic != NULL) {
+            tw_bytes_drop_front(received, (size_t)(magic - received->data));
+            state = tw_take_frame(&(tw_span){received->data, received->length}, TW_FRAME_HELLO,
+                                  records);
+        }
+        if (state == TW_FRAME_WHOLE) {
+            return true;
+        }
+        if (state == TW_FRAME_BAD ||
+            received->length > (magic != NULL ? LONGEST_HELLO : LONGEST_BANNER)) {
+            return explain_no_hello(session, traffic, patience, error);
+        }
+    }
+}
+
+bool tw_session_connect(tw_session *session, tw_error *error) {
+    if (session->process.id != 0) {
+        return true;
+    }
+    tw_span records = {0};
+    if (!tw_process_start(&session->process, session->start.arguments, error) ||
+        !await_hello(session, &records, error)) {
+        return false;
+    }
+    tw_bytes *greeting = &session->greeting;
+    if (greeting->data == NULL) {
+        memcpy(tw_bytes_reserve(greeting, records.length), records.data, records.length);
+        greeting->length = records.length;
+    }
+    const bool same = greeting->length == records.length &&
+                      memcmp(greeting->data, records.data, records.length) == 0;
+    tw_bytes_drop_front(&session->received, sizeof(tw_frame_header) + records.length);
+    return same || TW_FAIL(error, "the runner has changed since the run began");
+}
+
+static bool adopt_kernel(tw_session *session, size_t index, tw_error *error) {
+    const tw_kernel_info *info = &session->hello.kernels[index];
+    tw_session_kernel *kernel = &session->kernels[index];
+    kernel->info = info;
+    kernel->op = tw_op_find(info->op_name);
+    kernel->runnable = kernel->op != NULL && (info->features & ~session->hello.features) == 0;
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(session->hello.kernels[i].name, info->name) == 0) {
+            return TW_FAIL(error, "the runner has two kernels named '%s'", info->name);
+        }
+    }
+    return kernel->op == NULL || tw_where_add(&kernel->where, kernel->op, info->where, error) ||
+           TW_FAIL_IN(error, "the `where` of kernel '%s'", info->name);
+}
+
+bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *error) {
+    *session = (tw_session){.launch = *launch};
+    if (!tw_plan_start(launch, &session->start, error) || !tw_session_connect(session, error)) {
+        return false;
+    }
+    tw_hello *hello = &session->hello;
+    const bool whole =
+        tw_read_hello((tw_span){session->greeting.data, session->greeting.length}, hello);
+    if (hello->version > TW_PROTOCOL_VERSION) {
+        return TW_FAIL(error, "the runner speaks protocol %u, and this twincheck only up to %d",
+                       hello->version, TW_PROTOCOL_VERSION);
+    }
+    if (!whole) {
+        return TW_FAIL(error, "the runner's hello is damaged, or from a later release");
+    }
+    session->kernels = tw_allocate(hello->kernel_count, sizeof *session->kernels);
+    for (size_t i = 0; i < hello->kernel_count; i++) {
+        if (!adopt_kernel(session, i, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void tw_session_reset(tw_session *session) {
+    tw_process_stop(&session->process, true);
+}
+
+void tw_session_close(tw_session *session) {
+    tw_session_reset(session);
+    for (size_t i = 0; session->kernels != NULL && i < session->hello.kernel_count; i++) {
+        tw_where_free(&session->kernels[i].where);
+    }
+    free(session->kernels);
+    free(session->hello.kernels);
+    tw_start_free(&session->start);
+    tw_bytes_free(&session->greeting);
+    tw_bytes_free(&session->requests);
+    tw_bytes_free(&session->received);
+    *session = (tw_session){0};
+}

@@ -1,0 +1,45 @@
+// A conversation with a runner, which is started again whenever it has had to exit.
+#pragma once
+
+#include "cases/where.h"
+#include "launch.h"
+#include "process.h"
+#include "protocol/hello.h"
+#include "protocol/result.h"
+
+typedef struct tw_session_kernel {
+    const tw_kernel_info *info;
+    const tw_op *op; // null if it is from a later release
+    tw_where where;
+    bool runnable; // the op is known, and the CPU has what the kernel needs
+    size_t hangs;
+} tw_session_kernel;
+
+typedef struct tw_session {
+    tw_launch launch;
+    tw_start start;
+    tw_process process;
+    tw_bytes greeting; // the hello's records
+    tw_hello hello;
+    tw_session_kernel *kernels; // hello.kernel_count of them
+    size_t hang_limit;          // if not 0, a kernel that hangs so often is then set aside
+    tw_bytes requests, received;
+} tw_session;
+
+// Close the session even if this fails. The launch's strings must outlive it.
+bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *error);
+void tw_session_close(tw_session *session);
+// The next exchange will get a new process.
+void tw_session_reset(tw_session *session);
+
+// The result's outputs are valid during the call.
+typedef bool tw_result_handler(void *context, size_t request, const tw_result *result,
+                               tw_error *error);
+
+// Gives the handler a result for each kernel of each request, in order. A kernel's fault is a
+// result. A broken runner or link is an error, and so is an interrupt.
+bool tw_session_exchange(tw_session *session, const tw_request *requests, size_t count,
+                         tw_result_handler *handler, void *context, tw_error *error);
+
+// For exchange.c: starts the process if it is not running, and reads its hello.
+bool tw_session_connect(tw_session *session, tw_error *error);

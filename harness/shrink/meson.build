@@ -1,0 +1,6 @@
+driver_sources += files(
+  'keys.c',
+  'shapes.c',
+  'shrink.c',
+  'values.c',
+)

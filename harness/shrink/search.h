@@ -1,0 +1,28 @@
+// The state of a shrink, and the passes that it is made of.
+#pragma once
+
+#include "shrink.h"
+
+typedef struct tw_search {
+    tw_case best;
+    tw_still_fails *still_fails;
+    void *context;
+    size_t attempts; // left
+    double work;     // left, in elements and taps
+    size_t adopted;
+    bool broken;
+} tw_search;
+
+// Takes the candidate over. It becomes the best if it is valid and still fails. Each pass offers
+// only candidates that are simpler than the best, so the search ends.
+bool tw_offer(tw_search *search, tw_case *candidate);
+
+static inline bool tw_search_is_over(const tw_search *search) {
+    return search->broken || search->attempts == 0 || search->work <= 0;
+}
+
+void tw_shrink_placement(tw_search *search);
+void tw_shrink_shapes(tw_search *search);
+void tw_shrink_parameters(tw_search *search);
+// For inputs that are spelled out.
+void tw_shrink_values(tw_search *search);

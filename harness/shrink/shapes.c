@@ -1,0 +1,76 @@
+// Cuts axes down, from either end, and drops or merges them.
+#include "generate/generator.h"
+#include "search.h"
+
+static const tw_tensor *tensor_at(const tw_case *c, size_t input) {
+    return input == 0 ? tw_problem_subject(&c->problem) : &c->problem.inputs[input];
+}
+
+static bool offer_cut(tw_search *search, const tw_cut *cut) {
+    if (tw_search_is_over(search)) {
+        return false;
+    }
+    tw_case candidate = tw_case_copy(&search->best);
+    const tw_generator *generator = tw_generator_for(candidate.problem.op);
+    tw_case_cut(&candidate, cut);
+    if (generator->follow != NULL) {
+        generator->follow(&candidate, cut);
+    }
+    return tw_offer(search, &candidate);
+}
+
+// A failure often depends on the length modulo a vector width, or on the position modulo a
+// stride, so it tries removing all but one, then each power of two, then 3.
+static bool cut_once(tw_search *search, size_t input, uint32_t axis) {
+    const size_t extent = tensor_at(&search->best, input)->shape[axis];
+    size_t amounts[40] = {extent - 1};
+    size_t count = 1;
+    for (size_t amount = TW_MAX_ELEMENTS; amount > 0; amount /= 2) {
+        if (amount < extent - 1) {
+            amounts[count++] = amount;
+        }
+    }
+    if (extent > 4) {
+        amounts[count++] = 3;
+    }
+    for (size_t i = 0; extent > 1 && i < count; i++) {
+        if (offer_cut(search, &(tw_cut){input, axis, extent, 0, extent - amounts[i], false}) ||
+            offer_cut(search, &(tw_cut){input, axis, extent, amounts[i], extent, false})) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The values stay as they are; for an op that minds its axes it is merely another case to try.
+static bool merge_axes(tw_search *search, uint32_t outer) {
+    const tw_tensor *tensor = tensor_at(&search->best, 0);
+    if (tensor->shape[outer] < 2 || tensor->shape[outer + 1] < 2 ||
+        search->best.problem.inputs[1].rank > 0) {
+        return false;
+    }
+    tw_case candidate = tw_case_copy(&search->best);
+    size_t *shape = tw_case_subject(&candidate)->shape;
+    shape[outer + 1] *= shape[outer];
+    shape[outer] = 1;
+    return tw_offer(search, &candidate);
+}
+
+void tw_shrink_shapes(tw_search *search) {
+    // The bias follows the weights.
+    for (size_t input = 0; input < 2; input++) {
+        const tw_tensor *tensor = tensor_at(&search->best, input);
+        for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+            while (cut_once(search, input, axis)) {
+            }
+        }
+        for (uint32_t axis = tensor->rank; axis-- > 0;) {
+            if (axis < tensor->rank && tensor->shape[axis] == 1 && tensor->rank > 1) {
+                offer_cut(search, &(tw_cut){input, axis, 1, 0, 1, true});
+            }
+        }
+    }
+    for (uint32_t axis = 0; axis + 1 < tensor_at(&search->best, 0)->rank; axis++) {
+        merge_axes(search, axis);
+    }
+}

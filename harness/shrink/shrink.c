@@ -1,0 +1,81 @@
+#include "search.h"
+
+#include "cases/data.h"
+#include "cases/invalid.h"
+#include "cases/line.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <twincheck/ref.h>
+
+// A case with more elements shrinks under its seed first, in case its values stay too many to
+// print.
+enum { FEW_ELEMENTS = 256, LONGEST_READABLE_LINE = 2000 };
+
+static double work_of(const tw_case *c) {
+    return (double)tw_case_elements(c) + tw_ref_work(&c->problem);
+}
+
+bool tw_offer(tw_search *search, tw_case *candidate) {
+    tw_error ignored;
+    bool adopts = !tw_search_is_over(search) && tw_case_finish(candidate, &ignored);
+    if (adopts && candidate->invalid != 0) {
+        tw_problem broken = candidate->problem;
+        adopts = tw_break_rule(candidate->invalid, &broken);
+    }
+    if (adopts) {
+        search->attempts--;
+        search->work -= work_of(candidate);
+        adopts = search->still_fails(search->context, candidate, &search->broken);
+    }
+    if (adopts) {
+        tw_case_free(&search->best);
+        search->best = *candidate;
+        search->adopted++;
+    } else {
+        tw_case_free(candidate);
+    }
+    return adopts;
+}
+
+static void shrink_fully(tw_search *search) {
+    size_t before = 0;
+    do {
+        before = search->adopted;
+        tw_shrink_placement(search);
+        tw_shrink_shapes(search);
+        tw_shrink_parameters(search);
+        if (search->adopted == before) {
+            tw_shrink_values(search);
+        }
+    } while (search->adopted > before && !tw_search_is_over(search));
+}
+
+static size_t line_length(const tw_case *c) {
+    char *line = tw_case_line(c);
+    const size_t length = strlen(line);
+    free(line);
+    return length;
+}
+
+bool tw_shrink(tw_case *c, tw_still_fails *still_fails, void *context, size_t attempts) {
+    tw_search search = {.best = *c,
+                        .still_fails = still_fails,
+                        .context = context,
+                        .attempts = attempts,
+                        .work = 1e7 + 40 * work_of(c)};
+    if (tw_case_input_elements(c) > FEW_ELEMENTS && c->values[0] == NULL) {
+        search.attempts = attempts / 3;
+        shrink_fully(&search);
+        search.attempts += attempts - attempts / 3;
+    }
+    tw_case seeded = tw_case_copy(&search.best);
+    tw_case_spell_out(&search.best);
+    shrink_fully(&search);
+    const bool too_long =
+        seeded.values[0] == NULL && (tw_case_input_elements(&search.best) > (size_t)1 << 20 ||
+                                     line_length(&search.best) > LONGEST_READABLE_LINE);
+    *c = too_long ? seeded : search.best;
+    tw_case_free(too_long ? &search.best : &seeded);
+    return !search.broken;
+}
