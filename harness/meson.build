@@ -54,3 +54,7 @@ endif
 if programs.length() > 0
   alias_target('programs', programs)
 endif
+
+if has_driver and get_option('tests')
+  subdir('tests')
+endif

@@ -20,6 +20,14 @@ ops_sources = files(
   'window.c',
 )
 
+# Read from the list of ops, so that a new op gets its conformance test unasked.
+op_names = []
+foreach word : import('fs').read('ops.c').split()
+  if word.startswith('&tw_op_')
+    op_names += word.substring(7).split(',')[0]
+  endif
+endforeach
+
 ops_lib = static_library('twincheck-ops', ops_sources, include_directories: ops_include)
 ops_dep = declare_dependency(link_with: ops_lib, include_directories: ops_include)
 

@@ -1,0 +1,32 @@
+# For tests of the command line: test(NAME, python, args: ['-B', SCRIPT], kwargs: script_test).
+python = find_program('/usr/bin/python3', 'python3', native: true, required: false, disabler: true)
+test_env = environment({
+  'PYTHONPATH': meson.current_source_dir(),
+  'TEST_BUILD': meson.project_build_root(),
+})
+driver_words = [driver.full_path()]
+if meson.is_cross_build() and not driver_native
+  # The driver itself is emulated, and cannot start an aarch64 program without help.
+  qemu = find_program('qemu-aarch64-static', 'qemu-aarch64', native: true)
+  libc = '/usr/aarch64-linux-gnu'
+  driver_words = [qemu.full_path(), '-L', libc, '-E', 'LD_LIBRARY_PATH=' + libc / 'lib'] + driver_words
+  test_env.set('TWINCHECK_QEMU', qemu.full_path())
+endif
+quoted_words = []
+foreach word : driver_words
+  quoted_words += '\'' + word.replace('\'', '\'"\'"\'') + '\''
+endforeach
+test_env.set('TEST_DRIVER', ' '.join(quoted_words))
+script_test = {'env': test_env, 'depends': programs, 'timeout': 240}
+
+if has_runner
+  # An Arm host checks itself; elsewhere these span the variants of every kernel.
+  cpus = []
+  if meson.is_cross_build()
+    cpus = ['--cpu', 'cortex-a53', '--cpu', 'neoverse-n1', '--cpu', 'max']
+  endif
+  foreach op : op_names
+    test(op, driver, args: ['run', '--op', op, '--jobs', '1', cpus],
+      suite: 'conformance', kwargs: script_test)
+  endforeach
+endif
