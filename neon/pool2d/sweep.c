@@ -59,16 +59,20 @@ static tw_pool_loop *general_loop(const tw_pool_general_loops *loops, tw_pool_sw
     return loops->direct;
 }
 
+static bool is_small_and_plain(const tw_pool_sweep *sweep) {
+    const size_t along = sweep->along.count;
+    const size_t across = sweep->across.count;
+    return along >= 2 && along <= 3 && across >= 2 && across <= 3 && sweep->finish->is_plain;
+}
+
 // Null if there is none for this sweep.
 static tw_pool_loop *unrolled_loop(const tw_pool_unrolled_loops *loops,
                                    const tw_pool_sweep *sweep) {
     const tw_pool_taps along = sweep->along;
-    const size_t across = sweep->across.count;
-    if (!sweep->finish->is_plain || along.count < 2 || along.count > 3 || across < 2 ||
-        across > 3) {
+    if (!is_small_and_plain(sweep)) {
         return NULL;
     }
-    if (along.count != across) {
+    if (along.count != sweep->across.count) {
         return loops->small;
     }
     if (along.count == 2) {

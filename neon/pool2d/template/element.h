@@ -18,9 +18,15 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 
 enum {
-    SIZE = POOL_TYPE == TW_F32                           ? 4
-           : POOL_TYPE == TW_F16 || POOL_TYPE == TW_QS16 ? 2
-                                                         : 1,
+    TYPE = POOL_TYPE,
+    MODE = POOL_MODE,
+    IS_F32 = TYPE == (int)TW_F32,
+    IS_F16 = TYPE == (int)TW_F16,
+    IS_QS8 = TYPE == (int)TW_QS8,
+    IS_QS16 = TYPE == (int)TW_QS16,
+    SIZE = IS_F32              ? 4
+           : IS_F16 || IS_QS16 ? 2
+                               : 1,
     LANES = TW_POOL_VECTOR / SIZE,
     QUADS = LANES / 4,
 };
@@ -34,13 +40,12 @@ typedef struct floats {
 } floats;
 
 TW_INLINE floats decode(uint8x16_t raw, int16x8_t zero_point) {
-    const float32x4x2_t low = tw_unpack8(POOL_TYPE, raw, zero_point);
-    const float32x4x2_t high =
-        tw_unpack8(POOL_TYPE, vcombine_u8(vget_high_u8(raw), vget_high_u8(raw)), zero_point);
-    const float32x4_t quads[] = {low.val[0], low.val[1], high.val[0], high.val[1]};
+    const uint8x16_t high = vcombine_u8(vget_high_u8(raw), vget_high_u8(raw));
     floats x;
     UNROLLED for (size_t i = 0; i < QUADS; i++) {
-        x.part[i] = POOL_TYPE == TW_F32 ? vreinterpretq_f32_u8(raw) : quads[i];
+        const uint8x16_t eight = i < 2 ? raw : high;
+        x.part[i] = IS_F32 ? vreinterpretq_f32_u8(eight)
+                           : tw_unpack8(POOL_TYPE, eight, zero_point).val[i % 2];
     }
     return x;
 }

@@ -4,7 +4,7 @@
 
 #include "element.h"
 
-enum { PARTS = QUADS, IS_ALWAYS_PLAIN = true, SQUARES = POOL_MODE == TW_POOL_L2 };
+enum { PARTS = QUADS, IS_ALWAYS_PLAIN = true, SQUARES = MODE == (int)TW_POOL_L2 };
 typedef float32x4_t vector;
 typedef floats partial;
 
@@ -35,8 +35,10 @@ TW_INLINE vector combine_pairs(vector a, vector b) {
 
 // The others become a real 0. Only 8-bit types have a zero point.
 TW_INLINE uint8x16_t keep(uint8x16_t raw, uint8x16_t mask, const tw_pool_finish *finish) {
-    const uint8x16_t zero_point = vreinterpretq_u8_s16(finish->in_zero);
-    return SIZE == 1 ? vbslq_u8(mask, raw, vdupq_laneq_u8(zero_point, 0)) : vandq_u8(mask, raw);
+    if (SIZE == 1) {
+        return vbslq_u8(mask, raw, vdupq_laneq_u8(vreinterpretq_u8_s16(finish->in_zero), 0));
+    }
+    return vandq_u8(mask, raw);
 }
 
 TW_INLINE uint8x16_t store_form(partial sum, const tw_pool_finish *finish, ending how) {

@@ -24,10 +24,10 @@ typedef struct partials {
 
 // Lanes are independent, so they may hold the elements in any order, some of them twice.
 static inline uint8x16_t gather(const uint8_t *from, size_t count, size_t step, bool in_halves) {
-    if (in_halves) {
-        return vcombine_u8(vld1_u8(from), vld1_u8(from + count * SIZE - HALF));
-    }
     if (count < LANES) {
+        if (in_halves) {
+            return vcombine_u8(vld1_u8(from), vld1_u8(from + count * SIZE - HALF));
+        }
         return step == SIZE ? tw_load_bytes(from, count * SIZE)
                             : tw_gather_bytes(from, SIZE, step, count);
     }
@@ -162,7 +162,8 @@ TW_INLINE void cover_gathered(walker *walk, bool may_reorder, const tw_pool_swee
                               const uint8_t *in, uint8_t *out) {
     const tw_pool_axis lanes = sweep->lanes;
     const size_t width = tw_pool_min(lanes.count, LANES);
-    const bool in_halves = lanes.in == SIZE && lanes.out == SIZE && width * SIZE >= HALF;
+    const bool in_halves =
+        lanes.in == SIZE && lanes.out == SIZE && width * SIZE >= HALF && width < LANES;
     const shape group = {1, true, {width, lanes.in, lanes.out}, may_reorder && in_halves};
     cover(walk, group, width, 0, lanes.count, sweep, in, out);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #ifdef POOL_NAN
-enum { IGNORES_NAN = POOL_NAN == TW_NAN_IGNORE };
+enum { NAN_RULE = POOL_NAN, IGNORES_NAN = NAN_RULE == (int)TW_NAN_IGNORE };
 #else
 enum { IGNORES_NAN = false };
 #endif
@@ -15,10 +15,10 @@ enum { IGNORES_NAN = false };
 #ifdef __ARM_FEATURE_FP16_VECTOR_ARITHMETIC
 enum { USES_KEYS = false };
 #else
-enum { USES_KEYS = POOL_TYPE == TW_F16 };
+enum { USES_KEYS = IS_F16 };
 #endif
 
-enum { PARTS = 1, IS_ALWAYS_PLAIN = POOL_TYPE == TW_F32 || POOL_TYPE == TW_F16 };
+enum { PARTS = 1, IS_ALWAYS_PLAIN = IS_F32 || IS_F16 };
 typedef POOL_VECTOR vector;
 typedef struct partial {
     vector part[PARTS];
