@@ -17,11 +17,11 @@ typedef struct axis {
 } axis;
 
 static size_t common_divisor(size_t a, size_t b) {
-    while (b != 0) {
+    do {
         const size_t rest = a % b;
         a = b;
         b = rest;
-    }
+    } while (b != 0);
     return a;
 }
 

@@ -49,7 +49,7 @@ typedef void tw_filter(const tw_strip *strip, const char *panel, float *sums);
 
 typedef struct tw_method {
     size_t element_size; // of the working format
-    size_t run;          // weights are packed as [terms / run][TW_PANEL][run]
+    size_t run;          // a power of two; weights are packed as [terms / run][TW_PANEL][run]
     size_t granule;      // a row's bytes are a multiple of this
     tw_multiply *multiply;
     tw_filter *filter, *filter_3x3; // optional; the second takes strides of 1 and 2

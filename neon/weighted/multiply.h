@@ -44,9 +44,7 @@ TW_INLINE void multiply_tile(const char *first, size_t step, size_t bytes, const
     for (size_t left = bytes % 16; left > 0; left -= WORD, first += WORD) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < rows; row++) {
-            uint32_t word;
-            memcpy(&word, first + row * step, WORD);
-            words[row] = as_words(vreinterpretq_u8_u32(vdupq_n_u32(word)));
+            words[row] = as_words(tw_load_bytes(first + row * step, WORD));
         }
         ADD_WORD(sums, rows, vectors, tw_take(&panel, TW_PANEL_BYTES), words, 0);
     }

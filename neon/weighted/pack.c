@@ -8,19 +8,22 @@ static float load_float(tw_type type, const char *from) {
 // One output channel's place in its panel, as its weights are appended.
 typedef struct packer {
     const tw_layer *layer;
-    char *panel;
     size_t lane;
-    size_t term;
+    char *chunk;
+    size_t term; // within the chunk
 } packer;
 
 static void append_weight(packer *to, const char *weight) {
     const tw_layer *layer = to->layer;
+    if (to->term == layer->chunk_terms) {
+        to->chunk += layer->chunk_bytes;
+        to->term = 0;
+    }
     const size_t size = layer->method->element_size;
     const size_t run = layer->method->run;
-    char *chunk = to->panel + to->term / layer->chunk_terms * layer->chunk_bytes;
-    const size_t term = to->term++ % layer->chunk_terms;
-    char *slot =
-        chunk + TW_PANEL_BYTES + ((term / run * TW_PANEL + to->lane) * run + term % run) * size;
+    const size_t in_run = to->term & (run - 1);
+    const size_t index = (to->term++ - in_run) * TW_PANEL + to->lane * run + in_run;
+    char *slot = to->chunk + TW_PANEL_BYTES + index * size;
     if (size == sizeof(float)) {
         *(float *)slot = load_float(layer->type, weight);
     } else if (layer->type == TW_F16) {
@@ -31,22 +34,22 @@ static void append_weight(packer *to, const char *weight) {
         // Inputs staged as s8 keep their zero point, so its share comes off the chunk's start.
         const int32_t zero = layer->input_zero - (layer->type == TW_QU8 ? 128 : 0);
         *slot = *weight;
-        ((int32_t *)chunk)[to->lane] -= zero * *(const int8_t *)weight;
+        ((int32_t *)to->chunk)[to->lane] -= zero * *(const int8_t *)weight;
     }
 }
 
-static void append_channel(packer *to, const tw_tensor *weights, const char *first) {
+static void append_channel(packer to, const tw_tensor *weights, const char *first) {
     const bool has_window = weights->rank == 4;
     const size_t height = has_window ? weights->shape[1] : 1;
     const size_t width = has_window ? weights->shape[2] : 1;
     const size_t depth = weights->shape[weights->rank - 1];
-    for (size_t tap = 0; to->term < to->layer->terms && tap < height * width; tap++) {
-        const char *from =
-            first + tap / width * weights->strides[1] + tap % width * weights->strides[2];
-        for (size_t i = 0; i < depth; i++) {
-            append_weight(to, from + i * weights->strides[weights->rank - 1]);
+    for (size_t y = 0; depth > 0 && y < height; y++, to.term += to.layer->row_padding) {
+        for (size_t x = 0; x < width; x++) {
+            const char *from = first + y * weights->strides[1] + x * weights->strides[2];
+            for (size_t i = 0; i < depth; i++) {
+                append_weight(&to, from + i * weights->strides[weights->rank - 1]);
+            }
         }
-        to->term += tap % width == width - 1 ? to->layer->row_padding : 0;
     }
 }
 
@@ -70,14 +73,14 @@ tw_status tw_layer_pack(const tw_plan *plan, void *state, const tw_buffers *buff
     for (size_t channel = 0; channel < weights->shape[0]; channel++) {
         const size_t in_group = channel % layer->channels;
         const size_t panel = channel / layer->channels * layer->panels + in_group / TW_PANEL;
-        packer to = {layer, packed + panel * layer->panel_bytes, in_group % TW_PANEL, 0};
-        append_channel(&to, weights,
+        const packer to = {layer, in_group % TW_PANEL, packed + panel * layer->panel_bytes, 0};
+        append_channel(to, weights,
                        (const char *)buffers->inputs[1] + channel * weights->strides[0]);
 
         const char *term =
             bias->rank > 0 ? (const char *)buffers->inputs[2] + channel * bias->strides[0] : NULL;
         if (tw_type_is_float(layer->type)) {
-            ((float *)to.panel)[to.lane] = term != NULL ? load_float(layer->type, term) : 0;
+            ((float *)to.chunk)[to.lane] = term != NULL ? load_float(layer->type, term) : 0;
         } else {
             // A bias can be any s32, so it stays out of the integer sums, which it could overflow.
             const double steps = multiplier(&plan->problem, channel);
