@@ -8,6 +8,7 @@
 #include "movement/movement.h"
 #include "pool2d/pool2d.h"
 #include "softmax/softmax.h"
+#include "weighted/weighted.h"
 
 const tw_kernel *const tw_neon_kernels[] = {
     // pool2d
@@ -50,7 +51,11 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_convert_lanes,
 
     // copy, pad, fill, permute, reshape
-    &tw_copy_any, &tw_pad_any, &tw_fill_any, &tw_permute_any, &tw_reshape_any,
+    &tw_copy_any,
+    &tw_pad_any,
+    &tw_fill_any,
+    &tw_permute_any,
+    &tw_reshape_any,
 
     // add, mul
     &tw_add_fixed_point_q8,
@@ -63,6 +68,27 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_softmax_lanes,
 
     // fully_connected, conv2d
+    &tw_fully_connected_q8_i8mm,
+    &tw_fully_connected_q8_dotprod,
+    &tw_fully_connected_quantized,
+    &tw_fully_connected_f16_fp16fml,
+    &tw_fully_connected_float,
+    &tw_conv2d_pointwise_q8_i8mm,
+    &tw_conv2d_pointwise_q8_dotprod,
+    &tw_conv2d_pointwise_quantized,
+    &tw_conv2d_pointwise_f16_fp16fml,
+    &tw_conv2d_pointwise_float,
+    &tw_conv2d_depthwise_3x3_q8_dotprod,
+    &tw_conv2d_depthwise_3x3_quantized,
+    &tw_conv2d_depthwise_3x3_float,
+    &tw_conv2d_depthwise_q8_dotprod,
+    &tw_conv2d_depthwise_quantized,
+    &tw_conv2d_depthwise_float,
+    &tw_conv2d_general_q8_i8mm,
+    &tw_conv2d_general_q8_dotprod,
+    &tw_conv2d_general_quantized,
+    &tw_conv2d_general_f16_fp16fml,
+    &tw_conv2d_general_float,
 };
 
 const size_t tw_neon_kernel_count = TW_COUNT(tw_neon_kernels);

@@ -1,0 +1,53 @@
+#include "weighted.h"
+
+enum { ROWS, CHANNELS, DEPTH };
+
+// One of the three sizes gets the first pick of the work; the others still pass a tile.
+static void draw_sizes(tw_draw *draw, size_t sizes[3]) {
+    static const size_t first_most[] = {[ROWS] = 80, [CHANNELS] = 80, [DEPTH] = 140};
+    static const size_t least_most[] = {[ROWS] = 7, [CHANNELS] = 18, [DEPTH] = 18};
+    const size_t first = tw_between(draw, ROWS, DEPTH);
+    sizes[first] =
+        tw_chance(draw, 4) ? tw_between(draw, 130, 530) : tw_draw_length(draw, first_most[first]);
+    size_t work = tw_draw_work(draw) / sizes[first];
+    for (size_t i = 1; i < 3; i++) {
+        const size_t which = (first + i) % 3;
+        const size_t share = i == 1 ? work / 8 : work;
+        sizes[which] = tw_draw_extent(draw, share < first_most[which] ? share : first_most[which],
+                                      least_most[which]);
+        work /= sizes[which];
+    }
+    if (tw_chance(draw, 3)) {
+        sizes[tw_between(draw, ROWS, DEPTH)] = 0;
+    }
+}
+
+static void draw_fully_connected(tw_draw *draw) {
+    tw_tensor *input = &draw->c->problem.inputs[0];
+    tw_tensor *weights = &draw->c->problem.inputs[1];
+    const bool deep = tw_chance(draw, 8);
+    size_t sizes[3];
+    if (deep) {
+        sizes[DEPTH] = tw_draw_deep(draw);
+        sizes[ROWS] = tw_draw_extent(draw, tw_smaller_size(6, 12000 / sizes[DEPTH]), 1);
+        sizes[CHANNELS] = tw_draw_extent(draw, tw_smaller_size(20, 24000 / sizes[DEPTH]), 2);
+    } else {
+        draw_sizes(draw, sizes);
+    }
+    *weights = tw_dense_tensor(input->type, 2, (size_t[]){sizes[CHANNELS], sizes[DEPTH]});
+    tw_pin(draw);
+    *input = tw_dense_tensor(input->type, 2, (size_t[]){sizes[ROWS], weights->shape[1]});
+    tw_pin(draw);
+    weights->shape[1] = input->shape[1];
+    tw_draw_weighted_data(draw, tw_chance(draw, deep ? 65 : 4));
+}
+
+// The two operands share their depth.
+static void follow_fully_connected(tw_case *c, const tw_cut *cut) {
+    if (!cut->drops_axis && cut->input < 2 && cut->axis == 1) {
+        tw_keep_range(c, 1 - cut->input, 1, cut->begin, cut->end);
+    }
+}
+
+const tw_generator tw_fully_connected_generator = {
+    .op = &tw_op_fully_connected, .draw = draw_fully_connected, .follow = follow_fully_connected};

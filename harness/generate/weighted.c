@@ -1,0 +1,131 @@
+#include "weighted.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+size_t tw_draw_work(tw_draw *draw) {
+    return 8 * tw_draw_budget(draw);
+}
+
+size_t tw_draw_extent(tw_draw *draw, size_t most, size_t least_most) {
+    return tw_draw_length(draw, most > least_most ? most : least_most);
+}
+
+size_t tw_draw_deep(tw_draw *draw) {
+    const size_t style = tw_between(draw, 0, 39);
+    if (style == 0) { // 255 * 128 * 65794 is just over 2^31
+        return tw_between(draw, 66000, 70000);
+    }
+    if (style < 10) { // beside the lengths at which kernels cut a sum into blocks
+        const size_t block = (size_t)256 << tw_between(draw, 0, 3);
+        return block + tw_between(draw, 0, 2) - 1;
+    }
+    return style < 22 ? tw_between(draw, 1100, 5000) : tw_between(draw, 257, 1100);
+}
+
+// One wild term decides a whole sum, so wild patterns are rarer here than for other ops.
+static void draw_patterns(tw_draw *draw) {
+    static const tw_pattern ordinary[] = {TW_DATA_UNIFORM, TW_DATA_UNIFORM,  TW_DATA_UNIFORM,
+                                          TW_DATA_UNIFORM, TW_DATA_POSITIVE, TW_DATA_NARROW};
+    static const tw_pattern wild_biases[] = {TW_DATA_LOG, TW_DATA_LOG, TW_DATA_BITS,
+                                             TW_DATA_EXTREMES, TW_DATA_SPECIAL};
+    tw_pattern *patterns = draw->c->patterns;
+    for (size_t input = 0; input < 2; input++) {
+        if (tw_chance(draw, input == 0 ? 35 : 55)) {
+            patterns[input] = TW_PICK(draw, ordinary);
+        }
+    }
+    if (draw->c->bias && tw_chance(draw, 20)) {
+        patterns[2] = TW_PICK(draw, wild_biases);
+    }
+}
+
+static void draw_extremes(tw_draw *draw) {
+    static const tw_pattern ends[] = {TW_DATA_HIGH, TW_DATA_LOW, TW_DATA_LOW};
+    tw_case *c = draw->c;
+    tw_tensor *input = &c->problem.inputs[0];
+    // Large floats would only overflow; terms of one sign are what wears a float sum down.
+    const bool modest = tw_type_is_float(input->type) && tw_chance(draw, 70);
+    c->patterns[0] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
+    c->patterns[1] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
+    if ((TW_TYPE(input->type) & TW_BYTE_TYPES) != 0 && tw_chance(draw, 70)) {
+        input->quantization.zero_point =
+            c->patterns[0] == TW_DATA_HIGH ? tw_type_min(input->type) : tw_type_max(input->type);
+    }
+    draw->fit_percent = 100;
+}
+
+// Small values and scales that are powers of two: every few results are exactly on a tie.
+static void draw_ties(tw_draw *draw) {
+    tw_case *c = draw->c;
+    int exponent = (int)tw_between(draw, 1, 3);
+    for (size_t input = 0; input < 2; input++) {
+        const int own = -(int)tw_between(draw, 0, 8);
+        c->problem.inputs[input].quantization.scale = ldexpf(1, own);
+        exponent += own;
+    }
+    c->patterns[0] = c->patterns[1] = TW_DATA_NARROW;
+    c->patterns[2] = c->bias ? TW_DATA_NARROW : TW_DATA_UNIFORM;
+    c->problem.outputs[0].quantization = (tw_quantization){
+        .scale = ldexpf(1, exponent),
+        .zero_point = tw_draw_zero_point(draw, c->problem.inputs[0].type),
+    };
+    draw->keeps_output_quantization = true;
+}
+
+// Steps of the golden ratio never repeat, and put each channel's scale far from its neighbours'.
+static void draw_channel_scales(tw_draw *draw) {
+    tw_case *c = draw->c;
+    tw_quantization *weights = &c->problem.inputs[1].quantization;
+    const double spread = tw_chance(draw, 85) ? 2 : 40;
+    const double least = fmin(weights->scale, TW_MAX_SCALE / (1 + spread));
+    const double phase = tw_random_unit(&draw->random);
+    c->channel_count = c->problem.inputs[1].shape[0];
+    c->channel_scales = tw_allocate(c->channel_count, sizeof(float));
+    for (size_t i = 0; i < c->channel_count; i++) {
+        c->channel_scales[i] =
+            (float)(least * (1 + spread * fmod(phase + 0.6180339887 * (double)i, 1)));
+    }
+    weights->scale = c->channel_scales[0];
+}
+
+// A sum of n uniform products fills the output's range at about 64 * sqrt(n) units to a step. A
+// power of two keeps the multiplier as close to a power as the ratio that is drawn later.
+static double usual_output_scale(const tw_problem *problem) {
+    const tw_tensor *weights = &problem->inputs[1];
+    const double terms = (double)tw_tensor_count(weights) / fmax((double)weights->shape[0], 1);
+    return ldexp((double)problem->inputs[0].quantization.scale * weights->quantization.scale,
+                 5 + ilogb(terms + 1) / 2);
+}
+
+void tw_draw_weighted_data(tw_draw *draw, bool extreme) {
+    tw_case *c = draw->c;
+    tw_tensor *weights = &c->problem.inputs[1];
+    const bool quantized = tw_type_is_quantized(c->problem.inputs[0].type);
+    c->bias = tw_chance(draw, 60);
+    tw_draw_input(draw, 0);
+    tw_draw_input(draw, 1);
+    weights->quantization.zero_point = 0;
+    draw->fit_percent = 70;
+    draw_patterns(draw);
+    if (extreme) {
+        draw_extremes(draw);
+    } else if (quantized && tw_chance(draw, 10)) {
+        draw_ties(draw);
+        return;
+    }
+    if (quantized) {
+        if (weights->shape[0] > 1 && tw_chance(draw, 55)) {
+            draw_channel_scales(draw);
+        }
+        tw_pin(draw);
+        draw->output_scale = usual_output_scale(&c->problem);
+    }
+}
+
+void tw_keep_range(tw_case *c, size_t input, uint32_t axis, size_t begin, size_t end) {
+    const size_t extent = c->problem.inputs[input].shape[axis];
+    tw_case_cut(
+        c, &(tw_cut){.input = input, .axis = axis, .extent = extent, .begin = begin, .end = end});
+}

@@ -1,0 +1,22 @@
+// What the generators of fully_connected and conv2d share.
+#pragma once
+
+#include "generator.h"
+
+static inline size_t tw_smaller_size(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+// A number of multiply-adds: usually some thousands.
+size_t tw_draw_work(tw_draw *draw);
+// From 1 to `most`, or to `least_most` if that is larger; favours sizes round every tile.
+size_t tw_draw_extent(tw_draw *draw, size_t most, size_t least_most);
+// A number of terms at which narrow accumulators give way: hundreds, thousands or over 2^16.
+size_t tw_draw_deep(tw_draw *draw);
+
+// Draws the bias, and the quantization and patterns of all inputs. The shapes must be final.
+// `extreme` holds the input and the weights at one end of their ranges, so that sums only grow.
+void tw_draw_weighted_data(tw_draw *draw, bool extreme);
+
+// Keeps `begin` to `end` of an axis of an input.
+void tw_keep_range(tw_case *c, size_t input, uint32_t axis, size_t begin, size_t end);
