@@ -15,6 +15,7 @@ subdir('protocol')
 subdir('report')
 subdir('session')
 subdir('shrink')
+subdir('vectors')
 
 if has_runner
   threads = dependency('threads')

@@ -219,11 +219,14 @@ bool tw_case_list_add_file(tw_case_list *list, const char *path, tw_error *error
     return tw_read_lines(path, add_line, list, error);
 }
 
+bool tw_is_case_line(const char *argument) {
+    return (strchr(argument, '=') != NULL || tw_op_find(argument) != NULL) &&
+           access(argument, F_OK) != 0;
+}
+
 bool tw_case_list_add(tw_case_list *list, const char *argument, tw_error *error) {
-    const bool is_line = (strchr(argument, '=') != NULL || tw_op_find(argument) != NULL) &&
-                         access(argument, F_OK) != 0;
-    return is_line ? add_line(list, argument, 1, error)
-                   : tw_case_list_add_file(list, argument, error);
+    return tw_is_case_line(argument) ? add_line(list, argument, 1, error)
+                                     : tw_case_list_add_file(list, argument, error);
 }
 
 void tw_case_list_free(tw_case_list *list) {

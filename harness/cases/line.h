@@ -23,6 +23,8 @@ typedef struct tw_case_list {
     size_t count;
 } tw_case_list;
 
+// Whether a command-line argument is a case line, and not the name of a file.
+bool tw_is_case_line(const char *argument);
 // Adds what a command-line argument stands for: a case line, a file of them, or `-`.
 bool tw_case_list_add(tw_case_list *list, const char *argument, tw_error *error);
 bool tw_case_list_add_file(tw_case_list *list, const char *path, tw_error *error);

@@ -10,6 +10,8 @@
 static const tw_command *const commands[] = {
     &tw_run_command,    //
     &tw_replay_command, //
+    &tw_verify_command, //
+    &tw_golden_command, //
     &tw_list_command,   //
 };
 

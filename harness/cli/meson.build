@@ -1,7 +1,9 @@
 driver_sources += files(
+  'golden.c',
   'list.c',
   'options.c',
   'publish.c',
   'replay.c',
   'run.c',
+  'verify.c',
 )

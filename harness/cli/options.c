@@ -45,6 +45,7 @@ static bool parse_count(const char *text, void *member, tw_options *options, tw_
     uint64_t count = 0;
     const bool ok = tw_parse_unsigned(tw_slice_of(text), &count) && count >= 1 && count <= most;
     *(size_t *)member = count;
+    options->has_cases |= member == &options->selectors.cases;
     return ok || TW_FAIL(error, "expected a whole number from 1 to %llu", (unsigned long long)most);
 }
 
@@ -86,6 +87,14 @@ static bool parse_shard(const char *text, void *member, tw_options *options, tw_
 #define AT(member) offsetof(tw_options, member)
 
 static const option_spec specs[] = {
+    {"out", "DIR", parse_string, AT(out), "where to write the vectors", false},
+    {"format", "npy|c", parse_string, AT(format), "folders of .npy files, or C99 (npy)", false},
+    {"cover", NULL, parse_switch, AT(cover), "keep a few cases with every type and option", false},
+    {"name", "NAME", parse_string, AT(name), "put this before each vector's name", false},
+    {"force", NULL, parse_switch, AT(force), "add to a set, replacing same-named vectors", false},
+    {"reference-only", NULL, parse_switch, AT(reference_only), "run no kernel", false},
+    {"contract", "'KEY=VALUE'", parse_string, AT(contract),
+     "what the stored outputs were made under, such as tolerance=loose", false},
     {"op", "OP,...", parse_string, AT(selectors.ops), "only these ops", false},
     {"where", "'KEY=VALUE ...'", parse_string, AT(selectors.where),
      "only such cases; also A|B, != < <= > >= and KEY[I]", false},

@@ -15,6 +15,7 @@ typedef struct tw_options {
 
     tw_selectors selectors;
     bool has_selectors; // one of them was given
+    bool has_cases;
     bool random_seed;
 
     tw_words runners, cpus;
@@ -22,6 +23,12 @@ typedef struct tw_options {
     const char *kernels;
     size_t jobs;
     double timeout;
+
+    bool reference_only;
+    const char *contract;
+
+    const char *out, *format, *name;
+    bool cover, force;
 
     const char *known;
     bool strict_known;

@@ -1,0 +1,151 @@
+// Judges the stored outputs of each vector, then every kernel on the inputs of those that pass.
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "check/campaign.h"
+#include "publish.h"
+#include "report/terminal.h"
+#include "vectors/stored_outputs.h"
+
+#include <stdlib.h>
+
+typedef struct standing {
+    bool accepted;      // the stored outputs are right
+    tw_outcome kernels; // on all CPUs so far
+} standing;
+
+typedef struct verification {
+    const tw_options *options;
+    tw_inquest inquest;
+    tw_search search;
+    standing *standings; // one for each vector found
+} verification;
+
+static bool find_vectors(verification *job, tw_error *error) {
+    const tw_options *options = job->options;
+    tw_case sample = tw_new_case(&tw_op_floor);
+    if (options->contract != NULL && !tw_apply_contract(options->contract, &sample, error)) {
+        return TW_FAIL_IN(error, "--contract");
+    }
+    for (size_t i = 0; i < options->arguments.count; i++) {
+        if (!tw_search_add(&job->search, options->arguments.items[i], error)) {
+            return false;
+        }
+    }
+    return job->search.count > 0 || TW_FAIL(error, "verify needs a folder of vectors");
+}
+
+static bool add_findings(tw_campaign *campaign, const tw_trial *trial, const char *folder,
+                         tw_error *error) {
+    const tw_session *session = &campaign->checkers[0].session;
+    bool ok = true;
+    for (size_t i = 0; ok && i < trial->verdict_count; i++) {
+        const tw_verdict *verdict = &trial->verdicts[i];
+        const tw_failure failure = {trial->c, session->kernels[verdict->kernel].info->name,
+                                    verdict};
+        json_t *finding = NULL;
+        ok = verdict->outcome != TW_FAILED ||
+             tw_findings_add(campaign->findings, session, &failure, &finding, error);
+        if (finding != NULL && json_object_get(finding, "vector") == NULL) {
+            json_object_set_new(finding, "vector", tw_json_string(folder));
+        }
+    }
+    return ok;
+}
+
+static bool check_kernels(verification *job, tw_campaign *campaign, size_t index, tw_error *error) {
+    const char *folder = job->search.found[index].folder;
+    tw_vector vector;
+    if (!tw_vector_read(folder, &vector, error)) {
+        return false;
+    }
+    // The line's contract is that of the stored outputs. Each kernel has its own.
+    vector.c.contract = (tw_contract){0};
+    vector.c.overrides = 0;
+    tw_trial trial = {.c = &vector.c};
+    bool ok = tw_check(&campaign->checkers[0], &trial, 1, error);
+    if (ok) {
+        tw_tally_add(&campaign->tally, &trial, index);
+        tw_outcome *so_far = &job->standings[index].kernels;
+        const tw_outcome outcome = tw_trial_outcome(&trial);
+        *so_far = *so_far == TW_FAILED || outcome == TW_SKIPPED ? *so_far : outcome;
+        ok = add_findings(campaign, &trial, folder, error);
+    }
+    tw_trial_free(&trial);
+    tw_vector_free(&vector);
+    return ok;
+}
+
+static bool check_on_cpu(verification *job, size_t cpu, tw_error *error) {
+    const tw_launch launch = tw_launch_for(job->options, cpu);
+    tw_campaign campaign;
+    bool ok = tw_campaign_open(&campaign, &launch, job->options->kernels, 1, &job->inquest.findings,
+                               error);
+    for (size_t i = 0; ok && i < job->search.count; i++) {
+        tw_show_progress(campaign.checkers[0].session.start.cpu, i, job->search.count);
+        ok = !job->standings[i].accepted || check_kernels(job, &campaign, i, error);
+    }
+    tw_clear_progress();
+    tw_campaign_close(&campaign);
+    return ok;
+}
+
+// The campaigns have counted a vector once for each CPU.
+static void count_each_once(const verification *job, json_t *report) {
+    size_t counts[3] = {0};
+    for (size_t i = 0; i < job->search.count; i++) {
+        counts[job->standings[i].accepted ? job->standings[i].kernels : TW_FAILED]++;
+    }
+    for (size_t outcome = 0; outcome < TW_COUNT(counts); outcome++) {
+        json_object_set_new(report, tw_outcome_name((tw_outcome)outcome),
+                            tw_json_size(counts[outcome]));
+    }
+}
+
+static bool check_all(verification *job, tw_error *error) {
+    const tw_options *options = job->options;
+    tw_inspection inspection = {.report = job->inquest.findings.report,
+                                .contract = options->contract,
+                                .counts_passes = options->reference_only};
+    job->standings = tw_allocate(job->search.count, sizeof *job->standings);
+    bool any_accepted = false;
+    for (size_t i = 0; i < job->search.count; i++) {
+        if (tw_interrupted()) {
+            return TW_FAIL(error, "interrupted");
+        }
+        job->standings[i] = (standing){tw_inspect(&inspection, &job->search.found[i]), TW_SKIPPED};
+        any_accepted = any_accepted || job->standings[i].accepted;
+    }
+    if (any_accepted && !options->reference_only) {
+        for (size_t cpu = 0; cpu < tw_launch_count(options); cpu++) {
+            if (!check_on_cpu(job, cpu, error)) {
+                return false;
+            }
+        }
+        if (tw_launch_count(options) > 1) {
+            count_each_once(job, inspection.report);
+        }
+    }
+    return inspection.unreadable == 0 || TW_FAIL(error, "%zu of %zu vectors could not be read",
+                                                 inspection.unreadable, job->search.count);
+}
+
+static tw_exit verify(const tw_options *options) {
+    verification job = {.options = options};
+    tw_error error;
+    const bool ok = tw_inquest_begin(&job.inquest, "verify", options, &error) &&
+                    find_vectors(&job, &error) && check_all(&job, &error);
+    free(job.standings);
+    tw_search_free(&job.search);
+    return tw_inquest_end(&job.inquest, options, ok ? NULL : &error);
+}
+
+const tw_command tw_verify_command = {
+    .name = "verify",
+    .arguments = "PATH...",
+    .summary = "judge stored outputs, and kernels on the stored inputs",
+    .details = "Finds vector folders (case.txt, input0.npy, output0.npy) under each PATH.\n"
+               "To judge a device, put its result in place of output0.npy.\n",
+    .options =
+        "reference-only contract" TW_RUNNER_OPTIONS "jobs" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .run = verify,
+};

@@ -1,0 +1,134 @@
+#include "stored_outputs.h"
+
+#include "cases/keys.h"
+#include "cases/line.h"
+#include "judge/explain.h"
+#include "report/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_FOR_A_LEAN = 100 }; // elements; fewer can lean by chance
+
+bool tw_apply_contract(const char *words, tw_case *c, tw_error *error) {
+    tw_keys keys;
+    tw_list_keys(c->problem.op, &keys);
+    char *clean = tw_normalize_words(words);
+    tw_slice rest = tw_slice_of(clean);
+    bool ok = true;
+    for (tw_slice value; ok && tw_slice_next(&rest, " ", &value);) {
+        tw_slice name = value;
+        tw_slice_next(&value, "=", &name);
+        const tw_key *key = tw_find_key(&keys, name);
+        if (key == NULL || key->group != TW_KEYS_CONTRACT || value.length == 0) {
+            ok = TW_FAIL(error,
+                         "'%.*s': expected a contract key and its value, such as "
+                         "tolerance=loose",
+                         TW_SLICE(name));
+        } else {
+            ok = tw_key_assign(key, c, value, error);
+        }
+    }
+    free(clean);
+    return ok;
+}
+
+static json_t *add_finding(json_t *report, const char *folder, const char *kind) {
+    json_t *finding = json_pack("{ss ss si so ss}", "kind", kind, "kernel", TW_STORED, "count", 1,
+                                "vector", tw_json_string(folder), "case", "");
+    json_array_append_new(tw_json_list(report, "findings"), finding);
+    return finding;
+}
+
+static bool reject(tw_inspection *inspection, const char *folder, const char *why, bool bad_input) {
+    json_t *finding =
+        add_finding(inspection->report, folder, bad_input ? "unreadable" : "checksum");
+    json_object_set_new(finding, "detail", tw_json_string(why));
+    tw_json_add_count(inspection->report, "failed", 1);
+    inspection->unreadable += bad_input;
+    return false;
+}
+
+static void explain(json_t *finding, const tw_vector *vector, const tw_expectation *expectation,
+                    const tw_judgement *judgement) {
+    const tw_evidence evidence = {
+        .expectation = expectation,
+        .inputs = (const void *const *)vector->c.values,
+        .output = judgement->output,
+        .data = vector->outputs[judgement->output],
+        .index = judgement->first,
+    };
+    json_object_update_new(finding, tw_explain(&evidence));
+    // The data is in the folder, so the line leaves it out.
+    tw_case described = vector->c;
+    memset((void *)described.values, 0, sizeof described.values);
+    tw_text line = {0};
+    tw_print_case(&line, &described);
+    json_object_set_new(finding, "case", tw_json_take(&line));
+    json_object_set_new(finding, "op", json_string(described.problem.op->name));
+    if (tw_type_is_quantized(described.problem.outputs[0].type)) {
+        json_object_set_new(finding, "loose_passes", json_boolean(judgement->loose_passes));
+    }
+}
+
+static void note_lean(json_t *report, const char *folder, const tw_lean *lean) {
+    for (size_t sign = 0; sign < 2; sign++) {
+        if (lean->elements[sign] < FEWEST_FOR_A_LEAN) {
+            continue;
+        }
+        const double mean = (double)lean->steps[sign] / (double)lean->elements[sign];
+        if (fabs(mean) > TW_BIAS_LIMIT) {
+            tw_report_note(report, "%s: bias: %s results lean by %+.2f steps", folder,
+                           sign == 0 ? "negative" : "positive", mean);
+        }
+    }
+}
+
+static bool judge(tw_inspection *inspection, const char *folder, const tw_vector *vector,
+                  const tw_expectation *expectation) {
+    const tw_problem *problem = &vector->c.problem;
+    const tw_judgement judgement = tw_judge(expectation, (const void *const *)vector->outputs);
+    const bool right = judgement.wrong == 0;
+    if (right) {
+        note_lean(inspection->report, folder, &judgement.lean);
+    } else {
+        const char *kind = judgement.loose_passes ? TW_KIND_ROUNDING : TW_KIND_VALUE;
+        explain(add_finding(inspection->report, folder, kind), vector, expectation, &judgement);
+    }
+    if (right && expectation->not_judged > 0) {
+        tw_report_note(inspection->report, "%s: %zu of %zu elements are not judged", folder,
+                       expectation->not_judged, expectation->outputs[0].count);
+    }
+    if (!right || inspection->counts_passes) {
+        tw_report_count(inspection->report, problem->op->name, tw_problem_subject(problem)->type,
+                        TW_STORED, right ? TW_PASSED : TW_FAILED, 1);
+    }
+    return right;
+}
+
+bool tw_inspect(tw_inspection *inspection, const tw_found *found) {
+    if (found->damage != NULL) {
+        return reject(inspection, found->folder, found->damage, found->bad_input);
+    }
+    tw_vector vector;
+    tw_error error;
+    if (!tw_vector_read(found->folder, &vector, &error)) {
+        return reject(inspection, found->folder, error.message, true);
+    }
+    if (found->replaced) {
+        tw_report_note(
+            inspection->report,
+            "%s: an output is not the one in SHA256SUMS; judging it as a device's result",
+            found->folder);
+    }
+    tw_case *c = &vector.c;
+    tw_expectation expectation = {0};
+    const bool ready =
+        (inspection->contract == NULL || tw_apply_contract(inspection->contract, c, &error)) &&
+        tw_expect(&expectation, &c->problem, (const void *const *)c->values, &c->contract, &error);
+    const bool right = ready ? judge(inspection, found->folder, &vector, &expectation)
+                             : reject(inspection, found->folder, error.message, true);
+    tw_expectation_free(&expectation);
+    tw_vector_free(&vector);
+    return right;
+}
