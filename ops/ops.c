@@ -11,6 +11,9 @@ const tw_op *const tw_ops[] = {
     &tw_op_permute,         //
     &tw_op_reshape,         //
     &tw_op_convert,         //
+    &tw_op_add,             //
+    &tw_op_mul,             //
+    &tw_op_softmax,         //
     &tw_op_fully_connected, //
     &tw_op_conv2d,          //
 };

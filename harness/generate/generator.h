@@ -25,5 +25,8 @@ extern const tw_generator tw_pad_generator;
 extern const tw_generator tw_fill_generator;
 extern const tw_generator tw_permute_generator;
 extern const tw_generator tw_reshape_generator;
+extern const tw_generator tw_add_generator;
+extern const tw_generator tw_mul_generator;
+extern const tw_generator tw_softmax_generator;
 extern const tw_generator tw_fully_connected_generator;
 extern const tw_generator tw_conv2d_generator;

@@ -11,6 +11,9 @@ static const tw_generator *const generators[] = {
     &tw_fill_generator,            //
     &tw_permute_generator,         //
     &tw_reshape_generator,         //
+    &tw_add_generator,             //
+    &tw_mul_generator,             //
+    &tw_softmax_generator,         //
     &tw_fully_connected_generator, //
     &tw_conv2d_generator,          //
 };

@@ -1,4 +1,5 @@
 driver_sources += files(
+  'binary.c',
   'conv2d.c',
   'draw.c',
   'elementwise.c',
@@ -9,5 +10,6 @@ driver_sources += files(
   'output.c',
   'placement.c',
   'pool2d.c',
+  'softmax.c',
   'weighted.c',
 )
