@@ -59,3 +59,5 @@ endif
 if has_driver and get_option('tests')
   subdir('tests')
 endif
+
+subdir('adapters')

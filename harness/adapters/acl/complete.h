@@ -1,0 +1,10 @@
+#pragma once
+
+#include "adapter.h"
+
+TW_BEGIN_C
+
+// Gives an entry its callbacks, limits and contract.
+void tw_acl_complete(tw_kernel *kernel);
+
+TW_END_C
