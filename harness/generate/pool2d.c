@@ -120,6 +120,29 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
     draw->c->patterns[0] = TW_PICK(draw, one_sided);
 }
 
+// The 2x2 and 3x3 windows of real networks, on several vectors of columns or of channels: where
+// kernels unroll. Now and then the input is large enough to be cut into tiles.
+static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
+    const size_t window = tw_between(draw, 2, 3);
+    const size_t stride = tw_chance(draw, 75) ? 2 : 1;
+    const size_t pad = tw_between(draw, 0, window - 2);
+    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
+        params->window[direction] = window;
+        params->stride[direction] = stride;
+        params->pad[2 * direction] = params->pad[2 * direction + 1] = pad;
+    }
+    tw_pin(draw);
+    const size_t lanes = 16 / tw_type_size(draw->c->problem.inputs[0].type);
+    const bool wide = tw_chance(draw, params->layout == TW_NCHW ? 85 : 25);
+    const bool tiled = tw_chance(draw, 3);
+    size_t plane[2];
+    plane[TW_Y] = tiled ? tw_between(draw, 17, 20) : tw_between(draw, 3, 5);
+    plane[TW_X] = wide ? tw_between(draw, 2 * lanes, 8 * lanes) : tw_between(draw, 3, 5);
+    plane[TW_X] += !tiled ? 0 : wide ? 24 * lanes : 12;
+    set_shape(draw, 1, plane, wide ? tw_between(draw, 1, 3) : tw_between(draw, lanes, 6 * lanes));
+    tw_draw_input(draw, 0);
+}
+
 static void draw_pool2d(tw_draw *draw) {
     static const tw_pattern for_maxima[] = {TW_DATA_NEGATIVE, TW_DATA_NARROW, TW_DATA_NEG_INF,
                                             TW_DATA_NAN};
@@ -128,6 +151,10 @@ static void draw_pool2d(tw_draw *draw) {
     draw->fit_percent = 25;
     if (tw_chance(draw, params->mode == TW_POOL_MAX ? 1 : 4)) {
         draw_huge_window(draw, params);
+        return;
+    }
+    if (tw_chance(draw, 8)) {
+        draw_layer(draw, params);
         return;
     }
     if (!tw_chance(draw, 8)) { // else global
