@@ -1,0 +1,50 @@
+// pad of dense 8-bit tensors: fills the output, then copies the input's rows into it.
+#include "rows.h"
+
+static const char zero_is_byte_zero[] = "pad_not_zero_point.byte_zero";
+static const char value_wraps[] = "saturation.value_wraps";
+static const char value_truncated[] = "truncation.value";
+
+static uint8_t stored_value(const tw_problem *problem, tw_fault fault) {
+    const tw_tensor *output = &problem->outputs[0];
+    const float value = (float)problem->params.pad.value;
+    if (fault == zero_is_byte_zero && value == 0) {
+        return 0;
+    }
+    const float32x4_t steps = vdupq_n_f32(value / output->quantization.scale);
+    if (fault == value_wraps) {
+        return (uint8_t)((int64_t)vcvtnq_s32_f32(steps)[0] + output->quantization.zero_point);
+    }
+    uint8_t stored = 0;
+    tw_write_steps(output, &stored, fault == value_truncated ? vrndq_f32(steps) : steps, 1);
+    return stored;
+}
+
+static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    (void)window;
+    const tw_tensor *input = &plan->problem.inputs[0];
+    const tw_tensor *output = &plan->problem.outputs[0];
+    const uint8x16_t value = vdupq_n_u8(stored_value(&plan->problem, tw_fault_of(plan)));
+    uint8_t *out = buffers->outputs[0];
+    for (size_t i = 0, size = tw_tensor_count(output); i < size; i += 16) {
+        tw_write_bytes(out + i, value, tw_least(16, size - i));
+    }
+    const tw_window inside = tw_whole_window(input);
+    const size_t length = input->shape[input->rank - 1];
+    const uint8_t *in = buffers->inputs[0];
+    size_t position[TW_MAX_RANK] = {0};
+    for (bool more = !tw_window_is_empty(&inside); more; in += length) {
+        size_t offset = 0;
+        for (size_t axis = 0; axis < input->rank; axis++) {
+            offset +=
+                (position[axis] + plan->problem.params.pad.pads[2 * axis]) * output->strides[axis];
+        }
+        memcpy(out + offset, in, length);
+        more = tw_next_position(&inside, input->rank - 1, position);
+    }
+}
+
+const tw_specimen tw_specimen_pad = {
+    {.name = "pad_q8", .op = &tw_op_pad, .types = TW_BYTE_TYPES, .limits = TW_SIMPLE, .run = run},
+    {zero_is_byte_zero, value_wraps, value_truncated},
+};

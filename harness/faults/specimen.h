@@ -1,0 +1,52 @@
+// A specimen is a plain, right kernel together with the faults that can be planted in it. The
+// runner lists it once as NAME, and once more per fault as NAME.KIND.VARIANT.
+#pragma once
+
+#include <twincheck/kernel.h>
+
+// The address of a fault's name, "KIND.VARIANT". Null in the right kernel.
+typedef const char *tw_fault;
+
+enum { TW_MAX_FAULTS = 20 };
+
+typedef struct tw_specimen {
+    tw_kernel kernel;
+    tw_fault faults[TW_MAX_FAULTS];
+} tw_specimen;
+
+// What each entry of the runner's table really points to.
+typedef struct tw_planted {
+    tw_kernel kernel;
+    tw_fault fault;
+} tw_planted;
+
+static inline tw_fault tw_fault_of(const tw_plan *plan) {
+    return ((const tw_planted *)plan->kernel)->fault;
+}
+
+extern const tw_specimen tw_specimen_copy;
+extern const tw_specimen tw_specimen_copy_assembly;
+extern const tw_specimen tw_specimen_pad;
+extern const tw_specimen tw_specimen_permute;
+extern const tw_specimen tw_specimen_floor;
+extern const tw_specimen tw_specimen_narrow;
+extern const tw_specimen tw_specimen_quantize;
+extern const tw_specimen tw_specimen_requantize;
+extern const tw_specimen tw_specimen_requantize_q15;
+extern const tw_specimen tw_specimen_hard_swish;
+extern const tw_specimen tw_specimen_logistic;
+extern const tw_specimen tw_specimen_tanh;
+extern const tw_specimen tw_specimen_table;
+extern const tw_specimen tw_specimen_max_f32;
+extern const tw_specimen tw_specimen_max_qs8;
+extern const tw_specimen tw_specimen_argmax;
+extern const tw_specimen tw_specimen_avg_float;
+extern const tw_specimen tw_specimen_avg_qu8;
+extern const tw_specimen tw_specimen_avg_2x2;
+extern const tw_specimen tw_specimen_l2_f32;
+extern const tw_specimen tw_specimen_l2_qs16;
+extern const tw_specimen tw_specimen_add;
+extern const tw_specimen tw_specimen_mul;
+extern const tw_specimen tw_specimen_softmax;
+extern const tw_specimen tw_specimen_fully_connected;
+extern const tw_specimen tw_specimen_conv2d;
