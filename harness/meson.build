@@ -13,6 +13,7 @@ subdir('generate')
 subdir('judge')
 subdir('protocol')
 subdir('report')
+subdir('selftest')
 subdir('session')
 subdir('shrink')
 subdir('vectors')
@@ -25,6 +26,12 @@ if has_runner
     link_args: '-static',
   )
   programs += runner
+  subdir('faults')
+  faults_runner = executable('twincheck-runner-faults', faults_sources,
+    dependencies: [runner_dep, libm],
+    link_args: '-static',
+  )
+  programs += faults_runner
 endif
 
 if has_driver

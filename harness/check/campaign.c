@@ -202,7 +202,7 @@ bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void
     return !round.failed;
 }
 
-static bool judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error) {
+bool tw_campaign_judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error) {
     tw_tally *tally = &campaign->tally;
     const tw_bias *bias = tally->kernels[kernel].bias;
     const size_t sign = tw_bias_lean(&bias[1]) != 0;
@@ -236,7 +236,7 @@ static bool judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *er
 bool tw_campaign_judge_bias(tw_campaign *campaign, tw_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < campaign->tally.session->hello.kernel_count; i++) {
-        ok = judge_kernel_bias(campaign, i, error);
+        ok = tw_campaign_judge_kernel_bias(campaign, i, error);
     }
     return ok;
 }

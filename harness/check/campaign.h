@@ -24,5 +24,6 @@ bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void
                        size_t count, tw_error *error);
 // Fails each loose kernel whose errors lean one way.
 bool tw_campaign_judge_bias(tw_campaign *campaign, tw_error *error);
+bool tw_campaign_judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error);
 // Adds the counts to the findings' report, and stops the runners.
 void tw_campaign_close(tw_campaign *campaign);

@@ -8,11 +8,12 @@
 #include <string.h>
 
 static const tw_command *const commands[] = {
-    &tw_run_command,    //
-    &tw_replay_command, //
-    &tw_verify_command, //
-    &tw_golden_command, //
-    &tw_list_command,   //
+    &tw_run_command,      //
+    &tw_replay_command,   //
+    &tw_verify_command,   //
+    &tw_golden_command,   //
+    &tw_selftest_command, //
+    &tw_list_command,     //
 };
 
 tw_exit tw_complain(const tw_error *error) {

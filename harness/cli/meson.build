@@ -5,5 +5,6 @@ driver_sources += files(
   'publish.c',
   'replay.c',
   'run.c',
+  'selftest.c',
   'verify.c',
 )

@@ -211,6 +211,31 @@ static void write_remarks(const json_t *report, FILE *stream) {
     }
 }
 
+// A planted fault that `selftest` has caught.
+static void write_catch(const json_t *finding, FILE *stream) {
+    tw_text text = {0};
+    tw_text_add(&text, "%s at case %zu: %s", tw_json_text(finding, "kernel"),
+                tw_json_count(finding, "caught_at"), tw_json_text(finding, "kind"));
+    put_marked(stream, TW_GREEN, "caught", &text);
+    tw_text_add(&text, "%s", tw_json_text(finding, "case"));
+    put_lines(&text, "  ", stream);
+    tw_text_free(&text);
+}
+
+static void write_medians(const json_t *report, FILE *stream) {
+    const json_t *caught_at = json_object_get(report, "caught_at");
+    const json_t *elements = json_object_get(report, "input_elements");
+    if (caught_at != NULL) {
+        fprintf(stream,
+                "\ncaught at case: median %zu, most %zu\n"
+                "input elements: median %zu, most %zu\n"
+                "without their faults, the kernels were checked on %zu cases\n",
+                tw_json_count(caught_at, "median"), tw_json_count(caught_at, "most"),
+                tw_json_count(elements, "median"), tw_json_count(elements, "most"),
+                tw_json_count(report, "right_kernel_cases"));
+    }
+}
+
 void tw_write_text(const json_t *report, FILE *stream) {
     size_t i = 0;
     const json_t *row = NULL;
@@ -221,9 +246,14 @@ void tw_write_text(const json_t *report, FILE *stream) {
     }
     write_remarks(report, stream);
     json_array_foreach(json_object_get(report, "findings"), i, row) {
-        fputc('\n', stream);
-        tw_write_finding(row, stream);
+        if (json_is_true(json_object_get(row, "planted"))) {
+            write_catch(row, stream);
+        } else {
+            fputc('\n', stream);
+            tw_write_finding(row, stream);
+        }
     }
+    write_medians(report, stream);
     fprintf(stream, "%s%s%zu passed, %zu failed, %zu skipped%s\n", i > 0 ? "\n" : "",
             tw_colour_code(stream, tw_report_status(report) == TW_EXIT_PASSED ? TW_GREEN : TW_RED),
             tw_json_count(report, "passed"), tw_json_count(report, "failed"),

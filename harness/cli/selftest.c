@@ -1,0 +1,36 @@
+#include "selftest/selftest.h"
+#include "publish.h"
+
+static tw_exit selftest(const tw_options *options) {
+    tw_inquest inquest;
+    tw_error error;
+    bool ok = tw_inquest_begin(&inquest, "selftest", options, &error);
+    json_t *report = inquest.findings.report;
+    json_object_set_new(report, "seed",
+                        json_sprintf("%llu", (unsigned long long)options->selectors.seed));
+    json_object_set_new(report, "cases", tw_json_size(options->selectors.cases));
+    for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
+        tw_selftest settings = {.launch = tw_launch_for(options, cpu),
+                                .selectors = options->selectors,
+                                .kernels = options->kernels,
+                                .program = options->program,
+                                .shrinks = !options->no_shrink,
+                                .jobs = options->jobs};
+        if (settings.launch.runner == NULL && settings.launch.exec == NULL) {
+            settings.launch.runner = "faults";
+            json_object_set_new(report, "runner", json_string(settings.launch.runner));
+        }
+        ok = tw_run_selftest(&settings, report, &error);
+    }
+    return tw_inquest_end(&inquest, options, ok ? NULL : &error);
+}
+
+const tw_command tw_selftest_command = {
+    .name = "selftest",
+    .summary = "show that random cases catch planted faults",
+    .details = "Checks NEON kernels that each hold one known bug, with the cases that `run` draws. "
+               "A fault\npasses if it is caught within --cases, and the same kernel without it is "
+               "not blamed.\n",
+    .options = "cases seed" TW_RUNNER_OPTIONS "jobs no-shrink" TW_REPORT_OPTIONS,
+    .run = selftest,
+};

@@ -1,0 +1,213 @@
+#include "hunt.h"
+
+#include "base/memory.h"
+#include "cases/line.h"
+#include "check/campaign.h"
+#include "report/report.h"
+
+#include <stdlib.h>
+
+// The right kernel gets every case that its faults get, and at least so many.
+enum { LEAST_CASES_FOR_THE_RIGHT_KERNEL = 100 };
+
+// What is known about one kernel.
+typedef struct quarry {
+    bool selected;
+    bool passed_a_case; // one that has a result
+    json_t *finding;    // in the hunt's own report
+} quarry;
+
+typedef struct hunt {
+    const tw_selftest *settings;
+    tw_findings findings;
+    tw_campaign campaign;
+    tw_session *session;
+    size_t right;     // indexes the session's kernels
+    quarry *quarries; // likewise
+    size_t drawn;
+} hunt;
+
+bool tw_is_planted_in(const char *name, const char *right) {
+    const size_t length = strlen(right);
+    return strncmp(name, right, length) == 0 && name[length] == '.';
+}
+
+bool tw_selects_fault(const tw_selftest *settings, const char *name, const char *right) {
+    return tw_is_planted_in(name, right) &&
+           (settings->kernels == NULL || tw_name_matches(settings->kernels, name) ||
+            tw_name_matches(settings->kernels, right));
+}
+
+static const char *name_of(const hunt *self, size_t kernel) {
+    return self->session->kernels[kernel].info->name;
+}
+
+static void choose_kernels(hunt *self, const char *right) {
+    self->quarries = tw_allocate(self->session->hello.kernel_count, sizeof(quarry));
+    for (size_t i = 0; i < self->session->hello.kernel_count; i++) {
+        self->quarries[i].selected = tw_selects_fault(self->settings, name_of(self, i), right);
+        if (strcmp(name_of(self, i), right) == 0) {
+            self->right = i;
+        } else {
+            self->session->kernels[i].runnable &= self->quarries[i].selected;
+        }
+    }
+}
+
+static bool note_verdict(hunt *self, const tw_case *c, const tw_verdict *verdict, tw_error *error) {
+    quarry *target = &self->quarries[verdict->kernel];
+    target->passed_a_case |=
+        verdict->outcome == TW_PASSED && tw_tensor_count(&c->problem.outputs[0]) > 0;
+    bool ok = true;
+    if (target->finding == NULL) {
+        const tw_failure failure = {c, name_of(self, verdict->kernel), verdict};
+        const json_t *findings = tw_json_list(self->findings.report, "findings");
+        const size_t before = json_array_size(findings);
+        ok = verdict->outcome == TW_FAILED
+                 ? tw_findings_add(&self->findings, self->session, &failure, NULL, error)
+                 : tw_campaign_judge_kernel_bias(&self->campaign, verdict->kernel, error);
+        target->finding = json_array_get(findings, before);
+        json_object_set_new(target->finding, "caught_at", tw_json_size(self->drawn));
+    }
+    if (target->finding != NULL && target->passed_a_case) {
+        self->session->kernels[verdict->kernel].runnable = verdict->kernel == self->right;
+    }
+    return ok;
+}
+
+static bool check_next_case(hunt *self, const tw_selection *selection, tw_error *error) {
+    tw_case c;
+    if (!tw_selected_case(selection, &selection->ops[0], self->drawn++, &c, error)) {
+        return false;
+    }
+    tw_trial trial = {.c = &c};
+    bool ok = tw_check(&self->campaign.checkers[0], &trial, 1, error);
+    if (ok) {
+        tw_tally_add(&self->campaign.tally, &trial, self->drawn);
+    }
+    for (size_t i = 0; ok && i < trial.verdict_count; i++) {
+        ok = note_verdict(self, &c, &trial.verdicts[i], error);
+    }
+    tw_trial_free(&trial);
+    tw_case_free(&c);
+    return ok;
+}
+
+static bool is_over(const hunt *self) {
+    bool settled = self->drawn >= LEAST_CASES_FOR_THE_RIGHT_KERNEL;
+    for (size_t i = 0; i < self->session->hello.kernel_count; i++) {
+        settled = settled && (i == self->right || !self->session->kernels[i].runnable);
+    }
+    return settled || self->drawn == self->settings->selectors.cases ||
+           self->quarries[self->right].finding != NULL;
+}
+
+static bool check_cases(hunt *self, tw_error *error) {
+    tw_selection selection;
+    bool ok = tw_select(&selection, &self->settings->selectors, self->session, error);
+    while (ok && !is_over(self)) {
+        ok = check_next_case(self, &selection, error);
+    }
+    tw_selection_free(&selection);
+    return ok;
+}
+
+// Reads the shrunk line back, for its size and to show it to the right kernel. The line of a bias
+// overrides the contract, so that it proves nothing there.
+static bool examine_line(hunt *self, json_t *finding, bool *right_fails, tw_error *error) {
+    tw_case c;
+    if (!tw_parse_case(tw_json_text(finding, "case"), &c, error)) {
+        return TW_FAIL_IN(error, "a bug in twincheck: a shrunk line does not parse");
+    }
+    json_object_set_new(finding, "input_elements", tw_json_size(tw_case_input_elements(&c)));
+    tw_verdict verdict;
+    const bool ok = tw_check_one(&self->campaign.checkers[0], &c, name_of(self, self->right), false,
+                                 &verdict, error);
+    *right_fails = ok && verdict.outcome == TW_FAILED && c.overrides == 0;
+    tw_case_free(&c);
+    return ok;
+}
+
+// Why a fault does not count as caught; null if it does.
+static const char *objection_to(const hunt *self, const quarry *target, bool right_fails) {
+    if (right_fails || self->quarries[self->right].finding != NULL) {
+        return "the kernel also fails without the fault";
+    }
+    if (target->finding == NULL) {
+        return "no case caught it";
+    }
+    if (!json_is_true(json_object_get(target->finding, "reproduces"))) {
+        return "its case passes in a new runner";
+    }
+    return target->passed_a_case ? NULL : "it fails every case, so catching it proves nothing";
+}
+
+static void count_fault(const hunt *self, size_t kernel, tw_outcome outcome, json_t *report) {
+    const tw_session_kernel *planted = &self->session->kernels[kernel];
+    const tw_type first_type = (tw_type)__builtin_ctz(planted->info->types | TW_TYPE(TW_S32));
+    tw_report_count(report, planted->info->op_name, first_type, self->session->start.cpu, outcome,
+                    1);
+}
+
+static bool report_fault(hunt *self, size_t kernel, json_t *report, tw_error *error) {
+    const quarry *target = &self->quarries[kernel];
+    bool right_fails = false;
+    if (target->finding != NULL && !examine_line(self, target->finding, &right_fails, error)) {
+        return false;
+    }
+    const char *objection = objection_to(self, target, right_fails);
+    count_fault(self, kernel, objection == NULL ? TW_PASSED : TW_FAILED, report);
+    json_t *findings = tw_json_list(report, "findings");
+    if (objection == NULL) {
+        json_object_set_new(target->finding, "planted", json_true());
+        json_array_append(findings, target->finding);
+    } else {
+        json_array_append_new(
+            findings,
+            json_pack("{ss so so s[o] ss ss ss}", "kind", TW_KIND_MISSED, "kernel",
+                      tw_json_string(name_of(self, kernel)), "count", tw_json_size(self->drawn),
+                      "cpus", tw_json_string(self->session->start.cpu), "op",
+                      self->session->kernels[kernel].info->op_name, "case",
+                      tw_json_text(target->finding, "case"), "detail", objection));
+    }
+    return true;
+}
+
+static bool hunt_and_report(hunt *self, json_t *report, tw_error *error) {
+    const bool runnable = self->session->kernels[self->right].runnable;
+    bool ok = !runnable || check_cases(self, error);
+    if (self->quarries[self->right].finding != NULL) {
+        json_array_append(tw_json_list(report, "findings"), self->quarries[self->right].finding);
+    }
+    for (size_t i = 0; ok && i < self->session->hello.kernel_count; i++) {
+        if (self->quarries[i].selected && runnable) {
+            ok = report_fault(self, i, report, error);
+        } else if (self->quarries[i].selected) {
+            count_fault(self, i, TW_SKIPPED, report);
+        }
+    }
+    tw_json_add_count(report, "right_kernel_cases",
+                      self->campaign.tally.kernels[self->right].cases);
+    return ok;
+}
+
+bool tw_hunt(const tw_selftest *settings, const char *right, json_t *report, tw_error *error) {
+    static const tw_known nothing_known;
+    hunt self = {.settings = settings,
+                 .findings = {.report = tw_report_new("selftest"),
+                              .known = &nothing_known,
+                              .program = settings->program,
+                              .shrinks = settings->shrinks}};
+    bool ok = tw_campaign_open(&self.campaign, &settings->launch, NULL, 1, &self.findings, error);
+    if (ok) {
+        self.session = &self.campaign.checkers[0].session;
+        self.session->hang_limit = 0; // a fault that hangs has yet to show that it can pass
+        choose_kernels(&self, right);
+        ok = hunt_and_report(&self, report, error);
+    }
+    tw_campaign_close(&self.campaign);
+    tw_findings_free(&self.findings);
+    json_decref(self.findings.report);
+    free(self.quarries);
+    return ok;
+}

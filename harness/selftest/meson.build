@@ -1,0 +1,4 @@
+driver_sources += files(
+  'hunt.c',
+  'selftest.c',
+)
