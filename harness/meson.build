@@ -65,6 +65,7 @@ endif
 
 if has_driver and get_option('tests')
   subdir('tests')
+  subdir('vectors/tests')
 endif
 
 subdir('adapters')

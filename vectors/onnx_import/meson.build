@@ -11,3 +11,15 @@ endforeach
 
 test('import-onnx', onnx_python, args: ['-B', files('../tests/test_import_onnx.py')],
   suite: 'vectors', timeout: 120)
+
+if has_driver
+  import_args = ['-B', files('../tests/test_import_onnx_verify.py')]
+  import_args += has_runner ? [] : ['--reference-only']
+  test('import-onnx-verify', onnx_python, args: [import_args, '--', driver_words],
+    suite: 'vectors', kwargs: script_test)
+  if get_option('extra_data') != ''
+    test('import-onnx-node', onnx_python,
+      args: [import_args, '--onnx-node', get_option('extra_data') / 'onnx-node', '--', driver_words],
+      suite: 'vectors', kwargs: script_test)
+  endif
+endif
