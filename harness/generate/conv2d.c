@@ -79,7 +79,7 @@ static void draw_channels(tw_draw *draw, family kind, size_t work) {
 static void draw_deep(tw_draw *draw, family kind) {
     size_t *weights = draw->c->problem.inputs[1].shape;
     if (kind == DEPTHWISE) {
-        const size_t taps = tw_between(draw, 150, 700);
+        const size_t taps = tw_between(draw, 230, tw_chance(draw, 50) ? 300 : 700);
         weights[HEIGHT] = tw_between(draw, 1, 30);
         weights[WIDTH] = taps / weights[HEIGHT];
         set_channels(draw, tw_between(draw, 2, 3), 1, 1);
@@ -87,27 +87,30 @@ static void draw_deep(tw_draw *draw, family kind) {
     }
     const size_t terms = tw_draw_deep(draw);
     const size_t taps = weights[HEIGHT] * weights[WIDTH];
-    const size_t outputs = tw_draw_extent(draw, tw_smaller_size(18, 12000 / terms), 1);
+    const size_t outputs = tw_draw_deep_channels(draw, terms);
     set_channels(draw, kind == GROUPED ? 2 : 1, (terms + taps - 1) / taps, outputs);
 }
 
-// An input with about so many windows, most often in a row.
-static void draw_input_shape(tw_draw *draw, size_t windows) {
+// An input with about so many windows, most often in a row. A `broad` one has, along one axis,
+// more than a kernel's tile of them.
+static void draw_input_shape(tw_draw *draw, size_t windows, bool broad) {
     tw_problem *problem = &draw->c->problem;
     size_t *shape = problem->inputs[0].shape;
-    const size_t first = tw_chance(draw, 75) ? TW_X : TW_Y;
+    const size_t first = tw_chance(draw, 65) ? TW_X : TW_Y;
     shape[BATCH] = windows >= 6 && tw_chance(draw, 25) ? tw_between(draw, 2, 3) : 1;
     windows /= shape[BATCH];
-    for (size_t i = 0; i < 2; i++) {
-        const size_t direction = i == 0 ? first : 1 - first;
+    size_t positions[2];
+    positions[first] = broad ? tw_between(draw, 17, first == TW_X ? 72 : 40)
+                             : tw_draw_length(draw, tw_smaller_size(windows / 2 + 1, 70));
+    positions[1 - first] =
+        tw_draw_extent(draw, tw_smaller_size(windows / positions[first], 12), broad ? 3 : 1);
+    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         const size_t stride = problem->params.conv2d.stride[direction];
-        const size_t positions = tw_draw_extent(
-            draw, tw_smaller_size(i == 0 ? windows / 2 + 1 : windows, i == 0 ? 70 : 12), 1);
+        const size_t spare = tw_between(draw, 0, stride - 1);
         const size_t padded =
-            reach(problem, direction) + (positions - 1) * stride + tw_between(draw, 0, stride - 1);
+            reach(problem, direction) + (positions[direction] - 1) * stride + spare;
         const size_t pads = padding(problem, direction);
         shape[HEIGHT + direction] = padded > pads ? padded - pads : tw_between(draw, 1, 2);
-        windows /= positions;
     }
     shape[CHANNELS] = problem->inputs[1].shape[CHANNELS] * problem->params.conv2d.groups;
     problem->inputs[0].rank = 4;
@@ -155,7 +158,11 @@ static void draw_conv2d(tw_draw *draw) {
     // A pixel costs a kernel a vector of channels, and something to store, however few it has.
     const size_t terms = weights[HEIGHT] * weights[WIDTH] * weights[CHANNELS];
     const size_t windows = work / ((terms + 4) * (weights[0] + 8));
-    draw_input_shape(draw, windows + (terms > 5000 ? 0 : deep ? 3 : 10));
+    draw_input_shape(draw,
+                     windows + (terms > 5000 ? 0
+                                : deep       ? 3
+                                             : 10),
+                     terms < 64 && tw_chance(draw, 12));
     if (tw_chance(draw, 1)) {
         problem->inputs[0].shape[BATCH] = 0;
     }

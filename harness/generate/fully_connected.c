@@ -30,7 +30,7 @@ static void draw_fully_connected(tw_draw *draw) {
     if (deep) {
         sizes[DEPTH] = tw_draw_deep(draw);
         sizes[ROWS] = tw_draw_extent(draw, tw_smaller_size(6, 12000 / sizes[DEPTH]), 1);
-        sizes[CHANNELS] = tw_draw_extent(draw, tw_smaller_size(20, 24000 / sizes[DEPTH]), 2);
+        sizes[CHANNELS] = tw_draw_deep_channels(draw, sizes[DEPTH]);
     } else {
         draw_sizes(draw, sizes);
     }

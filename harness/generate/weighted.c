@@ -14,14 +14,22 @@ size_t tw_draw_extent(tw_draw *draw, size_t most, size_t least_most) {
 
 size_t tw_draw_deep(tw_draw *draw) {
     const size_t style = tw_between(draw, 0, 39);
-    if (style == 0) { // 255 * 128 * 65794 is just over 2^31
-        return tw_between(draw, 66000, 70000);
+    const bool bytes = tw_type_size(draw->c->problem.inputs[0].type) == 1;
+    if (bytes ? style < 4 : style == 0 && tw_chance(draw, 30)) {
+        return tw_between(draw, 67000, 70000); // 255 * 127 * 67000 is just over 2^31
     }
-    if (style < 10) { // beside the lengths at which kernels cut a sum into blocks
+    if (style < 12) { // beside the lengths at which kernels cut a sum into blocks
         const size_t block = (size_t)256 << tw_between(draw, 0, 3);
         return block + tw_between(draw, 0, 2) - 1;
     }
     return style < 22 ? tw_between(draw, 1100, 5000) : tw_between(draw, 257, 1100);
+}
+
+size_t tw_draw_deep_channels(tw_draw *draw, size_t terms) {
+    if (terms < 1300 && tw_chance(draw, 35)) { // more than one tile of them
+        return tw_between(draw, 17, 35);
+    }
+    return tw_draw_extent(draw, tw_smaller_size(16, 12000 / terms), 1);
 }
 
 // One wild term decides a whole sum, so wild patterns are rarer here than for other ops.

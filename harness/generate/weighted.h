@@ -13,6 +13,8 @@ size_t tw_draw_work(tw_draw *draw);
 size_t tw_draw_extent(tw_draw *draw, size_t most, size_t least_most);
 // A number of terms at which narrow accumulators give way: hundreds, thousands or over 2^16.
 size_t tw_draw_deep(tw_draw *draw);
+// As many output channels as so deep a sum can afford.
+size_t tw_draw_deep_channels(tw_draw *draw, size_t terms);
 
 // Draws the bias, and the quantization and patterns of all inputs. The shapes must be final.
 // `extreme` holds the input and the weights at one end of their ranges, so that sums only grow.
