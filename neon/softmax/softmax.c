@@ -193,12 +193,13 @@ static tw_status configure(tw_plan *plan, void *state) {
     how->axis = (uint32_t)(params->axis + (params->axis < 0 ? (int32_t)input->rank : 0));
     how->length = input->shape[how->axis];
     how->encode = tw_conversion_from_f32(&plan->problem.outputs[0]);
-    // Steps subtract exactly, so the input's scale joins beta. From FLT_MAX up, any factor gives
-    // the same exponentials of whole steps: 1 and 0.
+    // Steps subtract exactly, so the input's scale joins beta. The product must not become 0 or
+    // infinity, which make NaN of the padding or the maximum; limiting it changes no exponential.
     how->decode = tw_conversion_to_f32(input);
     how->decode.factor = 1;
     how->exponent.shrink = params->beta < 1 ? 0.5F : 1;
-    how->exponent.factor = fminf(params->beta / how->exponent.shrink * tw_scale_of(input), FLT_MAX);
+    const float factor = params->beta / how->exponent.shrink * tw_scale_of(input);
+    how->exponent.factor = fminf(fmaxf(factor, FLT_TRUE_MIN), FLT_MAX);
 
     tw_walk walk;
     walk_lines(&walk, &plan->problem, plan->window, how->axis);
