@@ -1,10 +1,6 @@
 #include <string.h>
 #include <twincheck/field.h>
 
-uint32_t tw_field_capacity(const tw_field *field) {
-    return field->items > 0 ? field->items : 1;
-}
-
 const char *const *tw_field_choices(const tw_field *field) {
     static const char *const no_yes[] = {"no", "yes", NULL};
     return field->kind == TW_FIELD_FLAG ? no_yes : field->choices;
@@ -12,28 +8,29 @@ const char *const *tw_field_choices(const tw_field *field) {
 
 const tw_field *tw_field_find(const tw_field *fields, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(fields[i].name, name) == 0) {
+        if (fields[i].name[0] == name[0] && strcmp(fields[i].name, name) == 0) {
             return &fields[i];
         }
     }
     return NULL;
 }
 
-static double get_item(tw_field_kind kind, const void *items, uint32_t i) {
-    switch (kind) {
-    case TW_FIELD_CHOICE:
-        return ((const unsigned *)items)[i];
-    case TW_FIELD_FLAG:
-        return ((const bool *)items)[i];
-    case TW_FIELD_INT:
-        return ((const int32_t *)items)[i];
-    case TW_FIELD_SIZE:
-        return (double)((const size_t *)items)[i];
-    case TW_FIELD_FLOAT:
-        return ((const float *)items)[i];
-    default:
-        return ((const double *)items)[i];
+static inline int64_t get_whole_item(tw_field_kind kind, const void *items, uint32_t i) {
+    if (kind == TW_FIELD_SIZE) {
+        return (int64_t)((const size_t *)items)[i];
     }
+    if (kind == TW_FIELD_CHOICE) {
+        return ((const unsigned *)items)[i];
+    }
+    return kind == TW_FIELD_FLAG ? ((const bool *)items)[i] : ((const int32_t *)items)[i];
+}
+
+static double get_item(tw_field_kind kind, const void *items, uint32_t i) {
+    if (kind == TW_FIELD_FLOAT) {
+        return ((const float *)items)[i];
+    }
+    return kind == TW_FIELD_DOUBLE ? ((const double *)items)[i]
+                                   : (double)get_whole_item(kind, items, i);
 }
 
 static void set_item(tw_field_kind kind, void *items, uint32_t i, double item) {
@@ -80,8 +77,41 @@ void tw_field_set(const tw_field *field, void *object, const tw_value *value) {
     }
 }
 
-static bool is_whole_between(double item, double min, double max) {
-    return item >= min && item <= max && item == (double)(int64_t)item;
+static bool is_real(const tw_field *field) {
+    return field->kind == TW_FIELD_FLOAT || field->kind == TW_FIELD_DOUBLE;
+}
+
+static inline bool are_in_range(const tw_field *field, const int64_t *items, uint32_t count) {
+    const char *const *choices = field->choices;
+    int64_t max = field->kind == TW_FIELD_FLAG ? 1 : field->max;
+    while (choices != NULL && max < items[0] && choices[max + 1] != NULL) {
+        max++;
+    }
+    bool in_range = true;
+    bool all_zero = field->zero != NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        in_range &= items[i] >= field->min && items[i] <= max;
+        all_zero &= items[i] == 0;
+    }
+    return in_range || all_zero;
+}
+
+// In integers throughout: every configure call checks every field.
+bool tw_field_is_valid(const tw_field *field, const void *object) {
+    const void *member = (const char *)object + field->offset;
+    uint32_t count = tw_field_capacity(field);
+    if (field->is_list) {
+        memcpy(&count, (const char *)object + field->length_offset, sizeof count);
+    }
+    if (count > tw_field_capacity(field) || is_real(field)) {
+        return count <= tw_field_capacity(field);
+    }
+    int64_t items[TW_MAX_ITEMS];
+    items[0] = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        items[i] = get_whole_item(field->kind, member, i);
+    }
+    return are_in_range(field, items, count);
 }
 
 bool tw_field_accepts(const tw_field *field, const tw_value *value) {
@@ -89,22 +119,15 @@ bool tw_field_accepts(const tw_field *field, const tw_value *value) {
     if (field->is_list ? value->count > capacity : value->count != capacity) {
         return false;
     }
-    if (field->kind == TW_FIELD_FLOAT || field->kind == TW_FIELD_DOUBLE) {
-        return true;
+    int64_t items[TW_MAX_ITEMS] = {0};
+    for (uint32_t i = 0; !is_real(field) && i < value->count; i++) {
+        const double item = value->items[i];
+        items[i] = item >= -0x1p62 && item <= 0x1p62 ? (int64_t)item : 0;
+        if ((double)items[i] != item) {
+            return false;
+        }
     }
-    const char *const *choices = tw_field_choices(field);
-    size_t choice_count = 0;
-    while (choices != NULL && choices[choice_count] != NULL) {
-        choice_count++;
-    }
-    const double max = choices != NULL ? (double)choice_count - 1 : field->max;
-    bool in_range = true;
-    bool all_zero = field->zero != NULL;
-    for (uint32_t i = 0; i < value->count; i++) {
-        in_range = in_range && is_whole_between(value->items[i], field->min, max);
-        all_zero = all_zero && value->items[i] == 0;
-    }
-    return in_range || all_zero;
+    return is_real(field) || are_in_range(field, items, value->count);
 }
 
 bool tw_value_equal(const tw_value *a, const tw_value *b) {

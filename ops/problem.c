@@ -69,8 +69,7 @@ static tw_status check_inputs(const tw_problem *problem) {
 static tw_status check_params(tw_problem *problem) {
     const tw_op *op = problem->op;
     for (size_t i = 0; i < op->field_count; i++) {
-        const tw_value value = tw_field_get(&op->fields[i], &problem->params);
-        if (!tw_field_accepts(&op->fields[i], &value)) {
+        if (!tw_field_is_valid(&op->fields[i], &problem->params)) {
             return tw_invalid("a parameter is out of range");
         }
     }

@@ -7,7 +7,7 @@
 // Small enough that sums and products of two such sizes cannot overflow.
 #define TW_MAX_GEOMETRY INT32_MAX
 // Every whole number up to this is exact in a tw_value.
-#define TW_MAX_SIZE 0x1p53
+#define TW_MAX_SIZE (INT64_C(1) << 53)
 
 #define TW_PAIR_FIELD(type, member)                                                                \
     .name = #member, .kind = TW_FIELD_SIZE, .offset = offsetof(type, member), .items = 2,          \

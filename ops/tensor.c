@@ -3,23 +3,6 @@
 
 const char *const tw_type_names[] = {"f32", "f16", "qu8", "qs8", "qs16", "s32", NULL};
 
-int32_t tw_type_min(tw_type type) {
-    return type == TW_QU8 ? 0 : -tw_type_max(type) - 1;
-}
-
-int32_t tw_type_max(tw_type type) {
-    switch (type) {
-    case TW_QU8:
-        return UINT8_MAX;
-    case TW_QS8:
-        return INT8_MAX;
-    case TW_QS16:
-        return INT16_MAX;
-    default:
-        return INT32_MAX;
-    }
-}
-
 // Sizes saturate, so that an overflow survives until tw_tensor_check sees it.
 static size_t saturating_product(size_t a, size_t b) {
     size_t product = 0;
@@ -51,14 +34,6 @@ void tw_tensor_set_gaps(tw_tensor *tensor, const size_t gaps[TW_MAX_RANK]) {
         tensor->strides[axis] = saturating_sum(inner, saturating_product(gaps[axis], element));
         inner = saturating_product(tensor->strides[axis], tensor->shape[axis]);
     }
-}
-
-size_t tw_tensor_count(const tw_tensor *tensor) {
-    size_t count = tensor->rank > 0;
-    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
-        count = saturating_product(count, tensor->shape[axis]);
-    }
-    return count;
 }
 
 size_t tw_tensor_span(const tw_tensor *tensor) {

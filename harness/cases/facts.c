@@ -98,7 +98,8 @@ static double largest(const tw_case *c) {
 }
 
 #define FLAG(key, text) .name = (key), .help = (text), .kind = TW_FIELD_FLAG
-#define SIZE(key, text) .name = (key), .help = (text), .kind = TW_FIELD_SIZE, .max = 0x1p53
+#define SIZE(key, text)                                                                            \
+    .name = (key), .help = (text), .kind = TW_FIELD_SIZE, .max = INT64_C(1) << 53
 
 const tw_fact tw_facts[] = {
     {{SIZE("rank", "the number of axes in shape")}, rank},

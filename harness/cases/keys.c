@@ -40,7 +40,7 @@ static const tw_field quantization_fields[] = {
 static const tw_field bias_field = {
     .name = "bias", .help = "adds input 2, one value per output channel", .kind = TW_FIELD_FLAG};
 static const tw_field seed_field = {
-    .name = "seed", .help = "seeds the data", .kind = TW_FIELD_SIZE, .max = 0x1p53};
+    .name = "seed", .help = "seeds the data", .kind = TW_FIELD_SIZE, .max = INT64_C(1) << 53};
 static const tw_field pattern_fields[] = {
     {.name = "data", .help = "the pattern of input 0", .choices = pattern_names},
     {.name = "data1", .help = "the pattern of input 1", .choices = pattern_names},

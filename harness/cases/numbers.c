@@ -144,10 +144,10 @@ static bool explain_numbers(const tw_field *field, size_t found, tw_error *error
     tw_text_add(&text, " %s number%s", is_real(field) ? "float32" : "whole",
                 capacity > 1 ? "s" : "");
     int exponent = 0;
-    if (!is_real(field) && field->max > 0x1p16 && frexp(field->max, &exponent) == 0.5) {
-        tw_text_add(&text, " from %.0f to the limit of 2^%d", field->min, exponent - 1);
+    if (!is_real(field) && field->max > 1 << 16 && frexp((double)field->max, &exponent) == 0.5) {
+        tw_text_add(&text, " from %lld to the limit of 2^%d", (long long)field->min, exponent - 1);
     } else if (!is_real(field)) {
-        tw_text_add(&text, " from %.0f to %.0f", field->min, field->max);
+        tw_text_add(&text, " from %lld to %lld", (long long)field->min, (long long)field->max);
     }
     const bool comma = is_real(field) && found > capacity;
     tw_error_set(error, "expected %s (%s)%s", tw_text_string(&text), field->help,

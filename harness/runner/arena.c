@@ -8,11 +8,7 @@
 enum { GUARD_SIZE = 1 << 20 };
 
 size_t tw_page_size(void) {
-    static size_t size;
-    if (size == 0) {
-        size = (size_t)sysconf(_SC_PAGESIZE);
-    }
-    return size;
+    return (size_t)getpagesize();
 }
 
 static void require(bool ok) {

@@ -1,5 +1,6 @@
 #include "placed.h"
 
+#include "blocks.h"
 #include "protocol/placement.h"
 
 #include <stdio.h>
@@ -49,24 +50,22 @@ tw_placed tw_place(tw_arena *arena, const tw_tensor *tensor, const tw_site *site
     tw_arena_reserve(arena, 2 * share * placed.zone_count);
     const size_t end = arena->striped ? tw_page_size() : arena->size;
     placed.zone = arena->writable + (site->at_start ? 0 : end - placed.zone_size);
+    placed.zone_pitch = 2 * end;
     placed.data = placed.zone + before;
     tw_placed_poison(&placed);
     return placed;
 }
 
 void tw_placed_poison(const tw_placed *placed) {
-    const size_t pitch = 2 * tw_page_size();
     for (size_t i = 0; i < placed->zone_count; i++) {
-        memset(placed->zone + i * pitch, placed->poison, placed->zone_size);
+        tw_fill_block(placed->zone + i * placed->zone_pitch, placed->poison, placed->zone_size);
     }
 }
 
 const uint8_t *tw_placed_find_damage(const tw_placed *placed) {
-    const size_t pitch = 2 * tw_page_size();
     for (size_t i = 0; i < placed->zone_count; i++) {
-        const uint8_t *zone = placed->zone + i * pitch;
-        // Equal to itself shifted by one means all one byte.
-        if (zone[0] != placed->poison || memcmp(zone, zone + 1, placed->zone_size - 1) != 0) {
+        const uint8_t *zone = placed->zone + i * placed->zone_pitch;
+        if (!tw_block_is_filled(zone, placed->poison, placed->zone_size)) {
             while (*zone == placed->poison) {
                 zone++;
             }
@@ -109,21 +108,22 @@ typedef struct mover {
     uint8_t poison;
 } mover;
 
-static inline __attribute__((always_inline)) void
-move_runs(const mover *how, uint32_t axis, uint8_t *placed, uint8_t *dense, size_t size) {
+// The innermost loop, for runs of at least `unit` bytes.
+TW_BLOCK_INLINE void move_runs(const mover *how, uint32_t axis, uint8_t *placed, uint8_t *dense,
+                               size_t size, size_t unit) {
     const size_t step = how->runs.step[axis];
     const size_t dense_step = how->runs.dense_step[axis];
-    const bool harvests = how->harvests;
-    const uint8_t poison = how->poison;
-    for (size_t left = how->runs.rank > 0 ? how->runs.extent[axis] : 1; left > 0; left--) {
-        if (harvests) {
-            memcpy(dense, placed, size);
-            memset(placed, poison, size);
-        } else {
-            memcpy(placed, dense, size);
+    const size_t count = how->runs.rank > 0 ? how->runs.extent[axis] : 1;
+    if (!how->harvests) {
+        for (size_t i = 0; i < count; i++) {
+            tw_copy_units(placed + i * step, dense + i * dense_step, 1, size, unit);
         }
-        placed += step;
-        dense += dense_step;
+        return;
+    }
+    const tw_pattern_block poison = tw_repeat_byte(how->poison);
+    for (size_t i = 0; i < count; i++) {
+        tw_copy_units(dense + i * dense_step, placed + i * step, 1, size, unit);
+        tw_copy_units(placed + i * step, poison.bytes, 0, size, unit);
     }
 }
 
@@ -133,14 +133,16 @@ static void move(const mover *how, uint32_t axis, uint8_t *placed, uint8_t *dens
         for (size_t i = 0; i < all->extent[axis]; i++) {
             move(how, axis + 1, placed + i * all->step[axis], dense + i * all->dense_step[axis]);
         }
-    } else if (all->size == 1) { // constant sizes spare lone elements a library call each
-        move_runs(how, axis, placed, dense, 1);
-    } else if (all->size == 2) {
-        move_runs(how, axis, placed, dense, 2);
-    } else if (all->size == 4) {
-        move_runs(how, axis, placed, dense, 4);
+    } else if (all->size >= 64) {
+        move_runs(how, axis, placed, dense, all->size, 64);
+    } else if (all->size >= 16) {
+        move_runs(how, axis, placed, dense, all->size, 16);
+    } else if (all->size >= 4) {
+        move_runs(how, axis, placed, dense, all->size, 4);
+    } else if (all->size >= 2) {
+        move_runs(how, axis, placed, dense, all->size, 2);
     } else {
-        move_runs(how, axis, placed, dense, all->size);
+        move_runs(how, axis, placed, dense, 1, 1);
     }
 }
 

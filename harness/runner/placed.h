@@ -21,7 +21,7 @@ typedef struct tw_placed {
     uint8_t poison;
     // The poisoned stretches: one, or in a striped arena one per row.
     uint8_t *zone;
-    size_t zone_size, zone_count;
+    size_t zone_size, zone_count, zone_pitch;
 } tw_placed;
 
 // Gives each row of the tensor a page of a striped arena. False, and no change, if it cannot fit.

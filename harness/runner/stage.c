@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include "blocks.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -156,7 +158,9 @@ bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
 
 void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison) {
     const size_t size = tw_align(stage->plan->scratch_size);
-    return memset(tw_arena_tail(&stage->scratch_arenas[thread], size), poison, size);
+    uint8_t *scratch = tw_arena_tail(&stage->scratch_arenas[thread], size);
+    tw_fill_block(scratch, poison, size);
+    return scratch;
 }
 
 void tw_stage_release(tw_stage *stage) {

@@ -27,7 +27,7 @@ typedef struct tw_field {
     bool is_list;   // the length varies, and is the uint32_t at `length_offset`
     size_t length_offset;
     char separator;             // between items; 0 means a comma
-    double min, max;            // the range of INT and SIZE items
+    int64_t min, max;           // the range of INT and SIZE items
     const char *zero;           // a word that stands for all items being 0, such as `global`
     bool required;              // has no default: always spelled out
     const char *const *choices; // ended by a null
@@ -40,7 +40,10 @@ typedef struct tw_value {
 } tw_value;
 
 // How many items a field holds; for a list, at most.
-uint32_t tw_field_capacity(const tw_field *field);
+static inline uint32_t tw_field_capacity(const tw_field *field) {
+    return field->items > 0 ? field->items : 1;
+}
+
 // The null-ended names of a choice or a flag; null for numbers.
 const char *const *tw_field_choices(const tw_field *field);
 const tw_field *tw_field_find(const tw_field *fields, size_t count, const char *name);
@@ -48,6 +51,8 @@ const tw_field *tw_field_find(const tw_field *fields, size_t count, const char *
 tw_value tw_field_get(const tw_field *field, const void *object);
 // The value must be representable: see tw_field_accepts.
 void tw_field_set(const tw_field *field, void *object, const tw_value *value);
+// Whether the member of `object` is in range.
+bool tw_field_is_valid(const tw_field *field, const void *object);
 // Whether the value has the right number of items, each in range.
 bool tw_field_accepts(const tw_field *field, const tw_value *value);
 

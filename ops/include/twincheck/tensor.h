@@ -66,8 +66,16 @@ static inline bool tw_type_is_quantized(tw_type type) {
 }
 
 // The range of stored values of a type that is not a float.
-int32_t tw_type_min(tw_type type);
-int32_t tw_type_max(tw_type type);
+static inline int32_t tw_type_max(tw_type type) {
+    if (type == TW_QU8 || type == TW_QS8) {
+        return type == TW_QU8 ? UINT8_MAX : INT8_MAX;
+    }
+    return type == TW_QS16 ? INT16_MAX : INT32_MAX;
+}
+
+static inline int32_t tw_type_min(tw_type type) {
+    return type == TW_QU8 ? 0 : -tw_type_max(type) - 1;
+}
 
 // Describes a tensor without gaps.
 tw_tensor tw_dense_tensor(tw_type type, uint32_t rank, const size_t *shape);
@@ -77,7 +85,14 @@ void tw_tensor_make_dense(tw_tensor *tensor);
 void tw_tensor_set_gaps(tw_tensor *tensor, const size_t gaps[TW_MAX_RANK]);
 
 // The number of elements: 0 for an empty description, SIZE_MAX if it overflows.
-size_t tw_tensor_count(const tw_tensor *tensor);
+static inline size_t tw_tensor_count(const tw_tensor *tensor) {
+    size_t count = tensor->rank > 0;
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        count = __builtin_mul_overflow(count, tensor->shape[axis], &count) ? SIZE_MAX : count;
+    }
+    return count;
+}
+
 // The bytes from the start of the first element to the end of the last.
 size_t tw_tensor_span(const tw_tensor *tensor);
 bool tw_tensor_is_dense(const tw_tensor *tensor);
