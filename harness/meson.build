@@ -6,6 +6,8 @@ programs = []
 # Each stage adds its own.
 driver_sources = []
 subdir('base')
+subdir('bench')
+subdir('bisect')
 subdir('cases')
 subdir('check')
 subdir('cli')

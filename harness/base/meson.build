@@ -6,4 +6,5 @@ driver_sources += files(
   'memory.c',
   'output_file.c',
   'text.c',
+  'tool.c',
 )

@@ -16,10 +16,10 @@ static void add_option(tw_text *out, const char *name, const char *value) {
     }
 }
 
-void tw_add_replay_line(tw_text *out, const char *program, const tw_launch *launch,
-                        const char *kernel, const tw_case *c) {
+void tw_add_command_line(tw_text *out, const char *program, const char *command,
+                         const tw_launch *launch, const char *kernel, const char *argument) {
     tw_text_add_shell_word(out, program);
-    tw_text_add(out, " replay");
+    tw_text_add(out, " %s", command);
     add_option(out, "runner", launch->runner);
     add_option(out, "exec", launch->exec);
     add_option(out, "cpu", launch->cpu);
@@ -27,9 +27,14 @@ void tw_add_replay_line(tw_text *out, const char *program, const tw_launch *laun
         tw_text_add(out, " --timeout %g", launch->timeout);
     }
     add_option(out, "kernel", kernel);
-    char *line = tw_case_line(c);
     tw_text_add(out, " ");
-    tw_text_add_shell_word(out, line);
+    tw_text_add_shell_word(out, argument);
+}
+
+void tw_add_replay_line(tw_text *out, const char *program, const tw_launch *launch,
+                        const char *kernel, const tw_case *c) {
+    char *line = tw_case_line(c);
+    tw_add_command_line(out, program, "replay", launch, kernel, line);
     free(line);
 }
 

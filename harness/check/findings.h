@@ -37,3 +37,6 @@ void tw_findings_free(tw_findings *findings);
 // The command that replays a case on one kernel, to be pasted into a shell.
 void tw_add_replay_line(tw_text *out, const char *program, const tw_launch *launch,
                         const char *kernel, const tw_case *c);
+// Likewise for any command, with one argument.
+void tw_add_command_line(tw_text *out, const char *program, const char *command,
+                         const tw_launch *launch, const char *kernel, const char *argument);

@@ -13,6 +13,8 @@ static const tw_command *const commands[] = {
     &tw_verify_command,   //
     &tw_golden_command,   //
     &tw_selftest_command, //
+    &tw_bench_command,    //
+    &tw_bisect_command,   //
     &tw_list_command,     //
 };
 

@@ -1,4 +1,6 @@
 driver_sources += files(
+  'bench.c',
+  'bisect.c',
   'golden.c',
   'list.c',
   'options.c',

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-enum { DEFAULT_CASES = 2000, MOST_JOBS = 1024, FIRST_OPTION = 256 };
+enum { DEFAULT_CASES = 2000, DEFAULT_THRESHOLD = 2, MOST_JOBS = 1024, FIRST_OPTION = 256 };
 
 typedef struct option_spec option_spec;
 typedef bool option_parser(const char *text, void *member, tw_options *options, tw_error *error);
@@ -54,6 +54,15 @@ static bool parse_positive(const char *text, void *member, tw_options *options, 
     double *number = member;
     return (tw_parse_real(tw_slice_of(text), number) && *number > 0 && *number <= 1e9) ||
            TW_FAIL(error, "expected a positive number");
+}
+
+static bool parse_percent(const char *text, void *member, tw_options *options, tw_error *error) {
+    (void)options;
+    double *number = member;
+    tw_slice digits = tw_slice_of(text);
+    digits.length -= digits.length > 0 && text[digits.length - 1] == '%';
+    return (tw_parse_real(digits, number) && *number >= 0 && *number <= 1e9) ||
+           TW_FAIL(error, "expected a percentage of 0 or more, such as 5");
 }
 
 static bool parse_seed(const char *text, void *member, tw_options *options, tw_error *error) {
@@ -115,6 +124,18 @@ static const option_spec specs[] = {
     {"strict-known", NULL, parse_switch, AT(strict_known),
      "fail if a known failure no longer happens", false},
     {"no-shrink", NULL, parse_switch, AT(no_shrink), "report failing cases as they are", false},
+    {"cycles", "MODEL", parse_string, AT(cycles),
+     "add cycles modelled by llvm-mca, such as for cortex-a55 or neoverse-n1", false},
+    {"baseline", "FILE", parse_string, AT(baseline),
+     "fail if slower than this output of bench --json", false},
+    {"threshold", "PERCENT", parse_percent, AT(threshold), "how much slower is too slow (2)",
+     false},
+    {"good", "REV", parse_string, AT(good), "a commit without the fault", false},
+    {"bad", "REV", parse_string, AT(bad), "a later commit with it", false},
+    {"slower", "PERCENT", parse_percent, AT(slower),
+     "the fault is so many more instructions than at --good", false},
+    {"build", "'COMMAND'", parse_string, AT(build),
+     "builds --runner PATH; both start from the top of the checkout", false},
     {"json", "FILE", parse_string, AT(json), "write the report as JSON; - is standard output",
      false},
     {"junit", "FILE", parse_string, AT(junit), "write it as JUnit XML", false},
@@ -166,7 +187,7 @@ static bool check_combination(const tw_options *options, tw_error *error) {
 
 bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *options,
                       tw_error *error) {
-    *options = (tw_options){.selectors.cases = DEFAULT_CASES, .jobs = core_count()};
+    *options = (tw_options){.selectors.cases = DEFAULT_CASES, .jobs = core_count(), .threshold = DEFAULT_THRESHOLD, .slower = -1};
     struct option table[TW_COUNT(specs) + 1] = {0};
     for (size_t i = 0, count = 0; i < TW_COUNT(specs); i++) {
         if (is_accepted(accepted, &specs[i])) {

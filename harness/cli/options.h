@@ -34,6 +34,12 @@ typedef struct tw_options {
     bool strict_known;
     bool no_shrink;
 
+    const char *cycles, *baseline;
+    double threshold;
+
+    const char *good, *bad, *build;
+    double slower; // negative unless given
+
     const char *json, *junit, *html;
 } tw_options;
 

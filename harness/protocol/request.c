@@ -32,6 +32,10 @@ static void put_tensor(tw_bytes *out, size_t slot, const tw_tensor *tensor) {
     }
 }
 
+static bool carries_data(const tw_request *request) {
+    return request->action != TW_ACTION_VALIDATE && request->action != TW_ACTION_PROBE;
+}
+
 void tw_put_request(tw_bytes *out, const tw_request *request) {
     const tw_problem *problem = &request->problem;
     const tw_op *op = problem->op;
@@ -49,7 +53,7 @@ void tw_put_request(tw_bytes *out, const tw_request *request) {
             continue;
         }
         put_tensor(out, slot, tensor);
-        if (slot < TW_MAX_INPUTS && request->action != TW_ACTION_VALIDATE) {
+        if (slot < TW_MAX_INPUTS && carries_data(request)) {
             tw_put_record(out, TW_TAG_DATA, slot, request->inputs[slot], tw_dense_size(tensor));
         }
     }
@@ -162,7 +166,7 @@ static tw_status read_record(const tw_record *record, tw_request *request) {
 
 static bool has_its_data(const tw_request *request) {
     bool complete = true;
-    for (size_t i = 0; request->action != TW_ACTION_VALIDATE && i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; carries_data(request) && i < TW_MAX_INPUTS; i++) {
         complete = complete && (request->problem.inputs[i].rank == 0 || request->inputs[i] != NULL);
     }
     return complete;

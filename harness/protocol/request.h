@@ -10,8 +10,19 @@
 typedef enum tw_action {
     TW_ACTION_CHECK = 0,    // run with every check, and return the outputs
     TW_ACTION_VALIDATE = 1, // the problem is invalid: expect validate to refuse it
+    TW_ACTION_PROBE = 2,    // run nothing, and return a tw_probe
+    TW_ACTION_TRACE = 3,    // make the calls of tw_traced_call through the marker
+    TW_ACTION_TIME = 4,     // time run
     TW_ACTION_COUNT,
 } tw_action;
+
+// The calls that TW_ACTION_TRACE marks, in order. Each was made once before, unmarked.
+typedef enum tw_traced_call {
+    TW_TRACED_CONFIGURE,
+    TW_TRACED_PREPARE,
+    TW_TRACED_RUN,
+    TW_TRACED_CALLS,
+} tw_traced_call;
 
 typedef struct tw_request {
     const uint32_t *kernels; // indices into the hello's list

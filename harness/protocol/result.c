@@ -46,6 +46,12 @@ void tw_put_result(tw_bytes *out, const tw_result *result) {
             }
         }
     }
+    if (result->probe.marker != 0) {
+        tw_put_record(out, TW_TAG_PROBE, 0, &result->probe, sizeof result->probe);
+    }
+    if (result->times.data != NULL) {
+        tw_put_record(out, TW_TAG_TIMES, 0, result->times.data, result->times.length);
+    }
     tw_end_frame(out, frame);
 }
 
@@ -66,6 +72,10 @@ bool tw_read_result(tw_span records, tw_result *result) {
             copy_string(result->kind, sizeof result->kind, tw_record_string(&record));
         } else if (record.tag == TW_TAG_DETAIL && tw_record_string(&record) != NULL) {
             copy_string(result->detail, sizeof result->detail, tw_record_string(&record));
+        } else if (record.tag == TW_TAG_PROBE) {
+            tw_record_struct(&record, &result->probe, sizeof result->probe);
+        } else if (record.tag == TW_TAG_TIMES) {
+            result->times = record.payload;
         }
     }
     return records.length == 0 && (result->outcome != TW_FAILED || result->kind[0] != '\0');

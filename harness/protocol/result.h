@@ -22,6 +22,13 @@ typedef enum tw_outcome { TW_PASSED = 0, TW_SKIPPED = 1, TW_FAILED = 2 } tw_outc
 
 enum { TW_KIND_SIZE = 24, TW_DETAIL_SIZE = 200 };
 
+// What the driver must know before it measures a runner. It travels as it lies in memory.
+typedef struct tw_probe {
+    uint64_t marker; // the address of the instruction that makes each marked call; 0 if absent
+    uint32_t emulated;
+    uint32_t core; // MIDR_EL1, or 0
+} tw_probe;
+
 typedef struct tw_result {
     uint32_t kernel;
     tw_outcome outcome; // passed means only that the runner saw nothing wrong
@@ -30,6 +37,8 @@ typedef struct tw_result {
     char detail[TW_DETAIL_SIZE]; // what went wrong, or why the kernel declined
     // Dense outputs of the first run, and of the second where they differ; null data if absent.
     tw_span outputs[2][TW_MAX_OUTPUTS];
+    tw_probe probe;
+    tw_span times; // doubles: samples of the seconds that one call of run takes
 } tw_result;
 
 __attribute__((format(printf, 3, 4))) void tw_result_fail(tw_result *result, const char *kind,

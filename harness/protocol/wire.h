@@ -40,6 +40,8 @@ typedef enum tw_tag {
     TW_TAG_KIND = 17,
     TW_TAG_DETAIL = 18,
     TW_TAG_TRAITS = 19,
+    TW_TAG_PROBE = 20,
+    TW_TAG_TIMES = 21,
 } tw_tag;
 
 // Bytes that grow. All zeros is empty. Running out of memory ends the process with status 2.

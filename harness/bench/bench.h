@@ -1,0 +1,26 @@
+// Measures cases on one or more runners, into the `results` of a report. See docs/bench.md.
+#pragma once
+
+#include "cases/line.h"
+#include "check/findings.h"
+#include "model.h"
+
+typedef struct tw_bench {
+    const tw_case_list *cases;
+    const tw_launch *launches; // the columns
+    size_t launch_count;
+    const char *kernels; // as for tw_checker_open
+    size_t jobs;
+    const tw_model *model;  // or null
+    const json_t *baseline; // from tw_load_baseline, or null
+    double threshold;       // percent
+} tw_bench;
+
+// Results go by case, then by launch. A wrong or slower kernel is a finding too.
+bool tw_run_bench(const tw_bench *bench, tw_findings *findings, tw_error *error);
+
+// Prints the report's results, if it has any, with `group` of them for each case.
+void tw_write_bench_table(const json_t *report, size_t group, FILE *stream);
+
+// 1,234,567
+void tw_add_grouped(tw_text *out, uint64_t number);

@@ -1,0 +1,212 @@
+#include "meter.h"
+
+#include "cases/data.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Tracing is this much slower than emulation alone, at worst; timing repeats a call.
+enum { PATIENCE_FACTOR = 30 };
+
+typedef struct answer {
+    tw_result result; // without what points into the frame
+    tw_timing timing;
+} answer;
+
+static bool keep_answer(void *context, size_t request, const tw_result *result, tw_error *error) {
+    (void)request, (void)error;
+    *(answer *)context = (answer){
+        *result,
+        tw_summarize_times((const void *)result->times.data, result->times.length / sizeof(double))};
+    return true;
+}
+
+static bool probe(tw_session *session, tw_probe *found, tw_error *error) {
+    const uint32_t any_kernel = 0;
+    const tw_request request = {.kernels = &any_kernel,
+                                .kernel_count = 1,
+                                .action = TW_ACTION_PROBE,
+                                .timeout = PATIENCE_FACTOR,
+                                .problem = tw_new_problem(&tw_op_floor)};
+    answer reply = {0};
+    if (session->hello.kernel_count == 0) {
+        return TW_FAIL(error, "the runner has no kernels");
+    }
+    const bool ok = tw_session_exchange(session, &request, 1, keep_answer, &reply, error);
+    *found = reply.result.probe;
+    return ok && (found->marker != 0 ||
+                  TW_FAIL(error, "the runner cannot measure: rebuild it with this release"));
+}
+
+// A refusal or a fault replaces the verdict.
+static bool act(tw_session *session, tw_action action, const tw_case *c, tw_verdict *verdict,
+                tw_timing *timing, tw_error *error) {
+    const uint32_t kernel = (uint32_t)verdict->kernel;
+    tw_inputs inputs = tw_make_inputs(c);
+    tw_request request = tw_request_for(session, c, tw_inputs_view(&inputs));
+    request.kernels = &kernel;
+    request.kernel_count = 1;
+    request.action = action;
+    request.timeout *= PATIENCE_FACTOR;
+    answer reply = {0};
+    const bool ok = tw_session_exchange(session, &request, 1, keep_answer, &reply, error);
+    tw_inputs_free(&inputs);
+    verdict->outcome = reply.result.outcome;
+    memcpy(verdict->kind, reply.result.kind, sizeof verdict->kind);
+    memcpy(verdict->detail, reply.result.detail, sizeof verdict->detail);
+    *timing = reply.timing;
+    return ok;
+}
+
+// Where a command or a script starts QEMU, only the environment can reach it.
+static void ask_for_trace(tw_meter *meter, tw_launch *launch) {
+    const tw_start *start = &meter->checker.session.start;
+    const char *path = tw_tap_path(meter->tap);
+    if (start->emulated) {
+        const char *const arguments[] = {"-d", TW_TRACE_LOG_ITEMS, "-D", path, NULL};
+        memcpy((void *)meter->qemu_arguments, (const void *)arguments, sizeof arguments);
+        launch->qemu_arguments = meter->qemu_arguments;
+        return;
+    }
+    tw_text_add(&meter->command, "export QEMU_LOG=" TW_TRACE_LOG_ITEMS " QEMU_LOG_FILENAME=");
+    tw_text_add_shell_word(&meter->command, path);
+    tw_text_add(&meter->command, "\n%s", launch->exec != NULL ? launch->exec : "");
+    if (launch->exec == NULL) {
+        tw_text_add_shell_word(&meter->command, start->arguments[0]);
+    }
+    launch->exec = tw_text_string(&meter->command);
+}
+
+static bool open_traced(tw_meter *meter, tw_error *error) {
+    tw_launch launch = meter->checker.session.launch;
+    meter->tap = tw_tap_open(error);
+    if (meter->tap == NULL) {
+        return false;
+    }
+    ask_for_trace(meter, &launch);
+    return tw_session_open(&meter->traced, &launch, error) &&
+           (tw_tap_is_fed(meter->tap) ||
+            TW_FAIL(error, "the runner is emulated, so its time means nothing, and no trace comes "
+                           "from the emulator: name the runner with --runner instead"));
+}
+
+static bool adopt_if_hardware(tw_meter *meter, tw_checker *checker, tw_error *error) {
+    tw_probe found;
+    const bool ok = probe(&checker->session, &found, error);
+    if (ok && !found.emulated && !checker->session.start.emulated) {
+        meter->timed = checker;
+        meter->timed_core = found.core;
+    }
+    return ok;
+}
+
+// How a launch would start its runner: as in tw_start, or null if it cannot.
+static const char *cpu_of(const tw_launch *launch) {
+    tw_start start;
+    tw_error ignored;
+    const char *cpu = tw_plan_start(launch, &start, &ignored) ? start.cpu : NULL;
+    tw_start_free(&start);
+    return cpu;
+}
+
+bool tw_meter_open(tw_meter *meter, const tw_launch *launch, const char *kernels, tw_error *error) {
+    *meter = (tw_meter){0};
+    tw_launch emulated = *launch;
+    emulated.cpu = launch->cpu != NULL ? launch->cpu : TW_BENCH_CPU;
+    const bool has_qemu = launch->exec == NULL && cpu_of(&emulated) != NULL;
+    const char *plain = cpu_of(launch);
+    const bool has_both = has_qemu && plain != NULL && strcmp(plain, "native") == 0;
+    return tw_checker_open(&meter->checker, has_qemu ? &emulated : launch, kernels, error) &&
+           adopt_if_hardware(meter, &meter->checker, error) &&
+           (meter->timed != NULL || open_traced(meter, error)) &&
+           (!has_both || (tw_checker_open(&meter->native, launch, kernels, error) &&
+                          adopt_if_hardware(meter, &meter->native, error)));
+}
+
+void tw_meter_close(tw_meter *meter) {
+    tw_checker_close(&meter->checker);
+    tw_checker_close(&meter->native);
+    tw_session_close(&meter->traced);
+    if (meter->tap != NULL) {
+        tw_tap_close(meter->tap);
+    }
+    tw_text_free(&meter->command);
+    *meter = (tw_meter){0};
+}
+
+static bool pick(tw_checker *checker, const tw_case *c, tw_measurement *picked, tw_error *error) {
+    const tw_session *session = &checker->session;
+    *picked = (tw_measurement){
+        .verdict = {.outcome = TW_SKIPPED, .detail = "no kernel here is for this case"},
+        .judged_in = session};
+    for (size_t i = 0; i < session->hello.kernel_count && picked->kernel == NULL; i++) {
+        const char *name = session->kernels[i].info->name;
+        if (tw_kernel_admits(&session->kernels[i], c) &&
+            !tw_check_one(checker, c, name, false, &picked->verdict, error)) {
+            return false;
+        }
+        picked->kernel = picked->verdict.outcome != TW_SKIPPED ? name : NULL;
+    }
+    return true;
+}
+
+static bool count(tw_meter *meter, const tw_case *c, tw_measurement *measurement, tw_error *error) {
+    tw_probe found; // each time: a restarted runner may lie elsewhere
+    if (!probe(&meter->traced, &found, error)) {
+        return false;
+    }
+    tw_trace_restart(tw_tap_pause(meter->tap), found.marker);
+    tw_tap_resume(meter->tap);
+    tw_timing none;
+    if (!act(&meter->traced, TW_ACTION_TRACE, c, &measurement->verdict, &none, error)) {
+        return false;
+    }
+    measurement->counts = tw_trace_counts(tw_tap_pause(meter->tap));
+    tw_tap_resume(meter->tap);
+    measurement->counted = measurement->verdict.outcome == TW_PASSED;
+    return !measurement->counted ||
+           (measurement->counts.calls == TW_TRACED_CALLS && !measurement->counts.damaged) ||
+           TW_FAIL(error, "cannot follow the log of this QEMU; release 7.2 is known to work");
+}
+
+static bool model_cycles(tw_meter *meter, const tw_model *model, tw_measurement *measurement,
+                         tw_error *error) {
+    size_t sampled = 0;
+    uint32_t *words = tw_trace_sample(tw_tap_pause(meter->tap), TW_MODELLED_INSTRUCTIONS, &sampled);
+    tw_tap_resume(meter->tap);
+    uint64_t cycles = 0;
+    const bool ok = tw_model_cycles(model, words, sampled, &cycles, error);
+    free(words);
+    measurement->cycles = cycles * measurement->counts.instructions[TW_TRACED_RUN] / sampled;
+    return ok || TW_FAIL_IN(error, "modelling %s on %s", measurement->kernel, model->core);
+}
+
+static bool time_run(tw_meter *meter, const tw_case *c, tw_measurement *measurement,
+                     tw_error *error) {
+    tw_measurement timed = *measurement;
+    if (meter->timed != &meter->checker && !pick(meter->timed, c, &timed, error)) {
+        return false;
+    }
+    if (timed.verdict.outcome == TW_PASSED &&
+        !act(&meter->timed->session, TW_ACTION_TIME, c, &timed.verdict, &timed.timing, error)) {
+        return false;
+    }
+    if (timed.verdict.outcome == TW_FAILED || !measurement->counted) {
+        *measurement = timed;
+    }
+    measurement->timed_kernel = timed.kernel;
+    measurement->timing = timed.timing;
+    return true;
+}
+
+bool tw_measure(tw_meter *meter, const tw_case *c, const tw_model *model,
+                tw_measurement *measurement, tw_error *error) {
+    const tw_verdict *verdict = &measurement->verdict;
+    return pick(&meter->checker, c, measurement, error) &&
+           (meter->tap == NULL || verdict->outcome != TW_PASSED ||
+            count(meter, c, measurement, error)) &&
+           (model == NULL || !measurement->counted ||
+            model_cycles(meter, model, measurement, error)) &&
+           (meter->timed == NULL || verdict->outcome == TW_FAILED ||
+            time_run(meter, c, measurement, error));
+}

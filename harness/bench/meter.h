@@ -1,0 +1,43 @@
+// Measures a runner's kernels: instructions under QEMU, time on hardware. An Arm host gives both.
+#pragma once
+
+#include "check/checker.h"
+#include "model.h"
+#include "tap.h"
+#include "timing.h"
+
+#define TW_BENCH_CPU "neoverse-n1"
+
+typedef struct tw_meter {
+    tw_checker checker;  // picks and checks kernels, out of the trace's sight
+    tw_checker native;   // a second machine, where an Arm host has QEMU too
+    tw_checker *timed;   // whichever of the two is hardware, or null
+    uint32_t timed_core; // as in tw_probe
+
+    tw_tap *tap; // null if instructions cannot be counted
+    tw_session traced;
+    const char *qemu_arguments[5];
+    tw_text command;
+} tw_meter;
+
+// Strings last as long as the meter.
+typedef struct tw_measurement {
+    const char *kernel; // null if none took the case
+    tw_verdict verdict; // the figures are there only if it passed
+    const tw_session *judged_in;
+
+    bool counted;
+    tw_counts counts;
+    uint64_t cycles; // 0 if not modelled
+
+    const char *timed_kernel; // dispatch on hardware may pick another
+    tw_timing timing;
+} tw_measurement;
+
+// `kernels` is as for tw_checker_open. The meter must not move. Close it even if this fails.
+bool tw_meter_open(tw_meter *meter, const tw_launch *launch, const char *kernels, tw_error *error);
+void tw_meter_close(tw_meter *meter);
+
+// Checks, then measures, the first kernel that takes the case. `model` may be null.
+bool tw_measure(tw_meter *meter, const tw_case *c, const tw_model *model,
+                tw_measurement *measurement, tw_error *error);

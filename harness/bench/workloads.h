@@ -1,0 +1,11 @@
+// The cases to measure.
+#pragma once
+
+#include "cases/line.h"
+#include "check/selection.h"
+
+// Adds those of workloads.txt.
+bool tw_add_workloads(tw_case_list *list, tw_error *error);
+
+// Keeps the cases that --op and --where select. Fails if that leaves none.
+bool tw_filter_cases(tw_case_list *list, const tw_selectors *selectors, tw_error *error);

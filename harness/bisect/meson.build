@@ -1,0 +1,9 @@
+driver_sources += files(
+  'bisect.c',
+  'outcome.c',
+  'repository.c',
+  'slowdown.c',
+  'symptom.c',
+  'workshop.c',
+  'wrong_result.c',
+)

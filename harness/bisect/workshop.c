@@ -1,0 +1,95 @@
+#include "workshop.h"
+
+#include "base/interrupt.h"
+#include "base/output_file.h"
+#include "base/tool.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define OWN_RUNNER "harness/twincheck-runner"
+#define OWN_BUILD "build-bisect"
+
+// The compiler is chosen as cross/run chooses it.
+static const char own_command[] =
+    "if [ ! -d harness/runner ]; then\n"
+    "    echo 'This is not twincheck: give --build COMMAND and --runner PATH.'; exit 1\n"
+    "fi\n"
+    "compiler=${TWINCHECK_COMPILER:-gcc} suffix=${compiler#gcc}\n"
+    "if [ \"$(uname -m)\" = aarch64 ]; then\n"
+    "    export CC=$compiler\n"
+    "else\n"
+    "    set -- --cross-file \"cross/aarch64${suffix:+-$suffix}.ini\"\n"
+    "fi\n"
+    "[ -f " OWN_BUILD "/build.ninja ] ||\n"
+    "    meson setup \"$@\" -Ddriver=none -Dtests=false " OWN_BUILD " || exit\n"
+    "ninja -C " OWN_BUILD " " OWN_RUNNER "\n";
+
+// A path into the user's checkout means the same place in the clone.
+static void place_runner(tw_workshop *self, const char *path) {
+    const char *origin = self->repository->origin;
+    if (strncmp(path, origin, strlen(origin)) == 0 && path[strlen(origin)] == '/') {
+        path += strlen(origin);
+        path += strspn(path, "/");
+    }
+    if (path[0] != '/') {
+        tw_text_add(&self->runner, "%s/", self->repository->clone);
+    }
+    tw_text_add(&self->runner, "%s", path);
+    self->is_ours = path[0] != '/' && strstr(path, "..") == NULL;
+    self->launch.runner = tw_text_string(&self->runner);
+}
+
+void tw_workshop_open(tw_workshop *self, const tw_repository *repository, const char *command,
+                      const tw_launch *launch) {
+    *self = (tw_workshop){.repository = repository,
+                          .command = command != NULL ? command : own_command,
+                          .launch = *launch};
+    if (launch->exec == NULL) {
+        place_runner(self, command != NULL ? launch->runner : OWN_BUILD "/" OWN_RUNNER);
+    }
+}
+
+void tw_workshop_close(tw_workshop *self) {
+    tw_text_free(&self->runner);
+    tw_text_free(&self->log);
+    free(self->log_folder);
+}
+
+bool tw_workshop_build(tw_workshop *self, const tw_commit *commit, bool *built, tw_error *error) {
+    // A build that makes nothing must not pass an older runner off as its own.
+    if (self->is_ours) {
+        unlink(self->launch.runner);
+    }
+    tw_text_clear(&self->log);
+    if (!tw_repository_check_out(self->repository, commit, error)) {
+        return false;
+    }
+    const char *const arguments[] = {"/bin/sh", "-c", self->command, NULL};
+    const int status = tw_run_tool(&(tw_tool){
+        .arguments = arguments, .folder = self->repository->clone, .output = &self->log});
+    *built = status == 0 || TW_FAIL(error, "does not build");
+    if (*built && self->launch.runner != NULL && access(self->launch.runner, F_OK) != 0) {
+        *built = TW_FAIL(error, "builds, but makes no %s", self->launch.runner);
+    }
+    return !tw_interrupted() || TW_FAIL(error, "interrupted");
+}
+
+bool tw_workshop_keep_log(tw_workshop *self, const tw_commit *commit, const char *remark,
+                          tw_text *path, tw_error *error) {
+    if (self->log_folder == NULL) {
+        self->log_folder = tw_make_temporary_folder("logs", error);
+    }
+    if (self->log_folder == NULL) {
+        return false;
+    }
+    tw_text_add(path, "%s/%s.log", self->log_folder, commit->hash);
+    tw_output_file file;
+    if (!tw_output_open(&file, tw_text_string(path), error)) {
+        return false;
+    }
+    fwrite(tw_text_string(&self->log), 1, self->log.length, file.stream);
+    fprintf(file.stream, "twincheck: %s\n", remark);
+    return tw_output_commit(&file, error);
+}

@@ -1,0 +1,28 @@
+// Builds the runner of one commit after another, in the same place, so that builds are incremental.
+#pragma once
+
+#include "repository.h"
+#include "session/launch.h"
+
+typedef struct tw_workshop {
+    const tw_repository *repository;
+    const char *command;
+    tw_launch launch; // starts what was built last
+    tw_text runner;   // its path; empty under --exec
+    bool is_ours;     // the runner lies in the clone
+    tw_text log;      // of the last build
+    char *log_folder; // null until a log is kept
+} tw_workshop;
+
+// With a null command it builds twincheck's own runner. `launch` holds the user's --runner.
+void tw_workshop_open(tw_workshop *self, const tw_repository *repository, const char *command,
+                      const tw_launch *launch);
+// The logs stay.
+void tw_workshop_close(tw_workshop *self);
+
+// Gives `built`, and if that is false the reason in `error`. Fails if git does, or on an interrupt.
+bool tw_workshop_build(tw_workshop *self, const tw_commit *commit, bool *built, tw_error *error);
+
+// Saves the last build's log, with a closing remark, and adds the file's path to `path`.
+bool tw_workshop_keep_log(tw_workshop *self, const tw_commit *commit, const char *remark,
+                          tw_text *path, tw_error *error);

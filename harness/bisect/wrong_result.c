@@ -1,0 +1,169 @@
+// The symptom of a case that fails.
+#include "base/memory.h"
+#include "check/campaign.h"
+#include "report/report.h"
+#include "symptom.h"
+
+static const char *name_of(const tw_checker *checker, const tw_verdict *verdict) {
+    return checker->session.kernels[verdict->kernel].info->name;
+}
+
+// The finding for the case as it is, unshrunk.
+static bool describe(const tw_symptom *self, const tw_checker *checker, const tw_case *c,
+                     const tw_verdict *verdict, json_t **finding, tw_error *error) {
+    tw_findings findings = {
+        .report = tw_report_new("bisect"), .known = &(tw_known){0}, .program = ""};
+    const tw_failure failure = {c, name_of(checker, verdict), verdict};
+    const bool ok = tw_findings_add(&findings, &checker->session, &failure, finding, error);
+    json_incref(*finding);
+    tw_set_replay(self, *finding, "replay", failure.kernel, c);
+    json_decref(findings.report);
+    tw_findings_free(&findings);
+    return ok;
+}
+
+// Adds a lead for each kernel that fails the trial. Says in `why_not` why there may be none.
+static bool follow(tw_symptom *self, tw_checker *checker, tw_trial trial, tw_error *why_not,
+                   tw_error *error) {
+    bool ok = tw_check(checker, &trial, 1, error);
+    for (size_t i = 0; ok && i < trial.verdict_count; i++) {
+        const tw_verdict *verdict = &trial.verdicts[i];
+        const char *kernel = name_of(checker, verdict);
+        if (verdict->outcome == TW_FAILED &&
+            tw_known_excuse(self->plan->known, kernel, trial.c, verdict) == NULL) {
+            tw_lead *lead = tw_add_lead(self, trial.c);
+            lead->kernel = tw_duplicate_string(kernel);
+            memcpy(lead->kind, verdict->kind, sizeof lead->kind);
+            ok = describe(self, checker, trial.c, verdict, &lead->finding, error);
+        }
+    }
+    static const char *const reasons[] = {[TW_PASSED] = "passes the case",
+                                          [TW_SKIPPED] = "declines the case",
+                                          [TW_FAILED] = "fails only as --known excuses"};
+    tw_error_set(why_not, "%s", reasons[tw_trial_outcome(&trial)]);
+    tw_trial_free(&trial);
+    return ok;
+}
+
+static bool draw_case(const void *context, size_t index, tw_case *c, tw_error *error) {
+    const tw_selection *selection = context;
+    const size_t each = selection->selectors.cases;
+    return tw_selected_case(selection, &selection->ops[index / each], index % each, c, error);
+}
+
+// Checks random cases as `run` does, and follows up each shrunk failure.
+static bool search(tw_symptom *self, tw_checker *checker, tw_error *why_not, tw_error *error) {
+    const tw_bisect *plan = self->plan;
+    tw_findings findings = {
+        .report = tw_report_new("run"), .known = plan->known, .program = "", .shrinks = true};
+    tw_campaign campaign;
+    tw_selection selection = {0};
+    bool ok =
+        tw_campaign_open(&campaign, self->launch, plan->kernels, plan->jobs, &findings, error) &&
+        tw_select(&selection, plan->selectors, &checker->session, error) &&
+        tw_campaign_check(&campaign, draw_case, &selection,
+                          selection.count * plan->selectors->cases, error);
+    tw_campaign_close(&campaign);
+    for (size_t i = 0; ok && i < findings.count; i++) {
+        const tw_cause *cause = &findings.causes[i];
+        const tw_trial trial = {.c = &cause->smallest,
+                                .kernel = tw_json_text(cause->finding, "kernel")};
+        tw_session_reset(&checker->session);
+        ok = follow(self, checker, trial, why_not, error);
+    }
+    if (findings.count > 0) {
+        tw_error_set(why_not, "has failures, but none that happens again on its own");
+    } else {
+        tw_error_set(why_not, "passes all %zu random cases that it takes; give a case, or more --cases",
+                     tw_json_count(findings.report, "passed"));
+    }
+    tw_selection_free(&selection);
+    json_decref(findings.report);
+    tw_findings_free(&findings);
+    return ok;
+}
+
+static bool gather(tw_symptom *self, tw_error *error) {
+    const tw_bisect *plan = self->plan;
+    tw_checker checker;
+    tw_error why_not;
+    const bool ok =
+        tw_checker_open(&checker, self->launch, plan->kernels, error) &&
+        (plan->c != NULL ? follow(self, &checker, (tw_trial){.c = plan->c}, &why_not, error)
+                         : search(self, &checker, &why_not, error));
+    tw_checker_close(&checker);
+    return ok && (self->lead_count > 0 || TW_FAIL(error, "%s", why_not.message));
+}
+
+// The lead's own kernel decides if it takes the case. Otherwise it has been renamed, or is not
+// there yet, and the most telling of the others does.
+static const tw_verdict *deciding_verdict(const tw_checker *checker, const tw_trial *trial,
+                                          const tw_lead *lead) {
+    const tw_verdict *best = NULL;
+    int best_rank = -1;
+    for (size_t i = 0; i < trial->verdict_count; i++) {
+        const tw_verdict *verdict = &trial->verdicts[i];
+        const bool ran = verdict->outcome != TW_SKIPPED;
+        const bool failed = verdict->outcome == TW_FAILED;
+        const int rank = ran + failed + (failed && strcmp(verdict->kind, lead->kind) == 0) +
+                         3 * (ran && strcmp(name_of(checker, verdict), lead->kernel) == 0);
+        if (rank > best_rank) {
+            best = verdict;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static bool read_verdict(const tw_symptom *self, const tw_checker *checker,
+                         const tw_verdict *verdict, tw_reading *reading, tw_error *error) {
+    tw_text *remark = &reading->remark;
+    reading->mark = TW_SKIP;
+    reading->declined = verdict == NULL || verdict->outcome == TW_SKIPPED;
+    if (reading->declined) {
+        tw_text_add(remark, "declines the case: %s",
+                    verdict != NULL ? verdict->detail : "no kernel is for it");
+    } else if (verdict->outcome == TW_PASSED) {
+        reading->mark = TW_GOOD;
+        tw_text_add(remark, "passes");
+    } else if (strcmp(verdict->kind, self->chosen->kind) != 0) {
+        tw_text_add(remark, "fails in another way (%s: %s)", name_of(checker, verdict),
+                    verdict->kind);
+    } else {
+        reading->mark = TW_BAD;
+        tw_text_add(remark, "fails (%s: %s)", name_of(checker, verdict), verdict->kind);
+        return describe(self, checker, &self->chosen->c, verdict, &reading->finding, error);
+    }
+    return true;
+}
+
+static bool read_commit(const tw_symptom *self, tw_reading *reading, tw_error *error) {
+    tw_checker checker;
+    tw_trial trial = {.c = &self->chosen->c};
+    const bool ok = tw_checker_open(&checker, self->launch, self->plan->kernels, error) &&
+                    tw_check(&checker, &trial, 1, error) &&
+                    read_verdict(self, &checker, deciding_verdict(&checker, &trial, self->chosen),
+                                 reading, error);
+    tw_trial_free(&trial);
+    tw_checker_close(&checker);
+    return ok;
+}
+
+// A failure that the good commit has too is no regression. One that it declines may be.
+static bool choose(tw_symptom *self, tw_reading *reading, tw_error *error) {
+    for (int lenient = 0; lenient < 2; lenient++) {
+        for (self->chosen = self->leads; self->chosen < self->leads + self->lead_count;
+             self->chosen++) {
+            tw_reading_free(reading);
+            if (!read_commit(self, reading, error)) {
+                return false;
+            }
+            if (reading->mark == TW_GOOD || (lenient && reading->declined)) {
+                return true;
+            }
+        }
+    }
+    return TW_FAIL(error, "%s; give an earlier one", tw_text_string(&reading->remark));
+}
+
+const tw_symptom_kind tw_wrong_result = {gather, choose, read_commit};

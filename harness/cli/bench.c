@@ -1,0 +1,68 @@
+#include "bench/bench.h"
+#include "base/memory.h"
+#include "bench/baseline.h"
+#include "bench/workloads.h"
+#include "publish.h"
+
+#include <stdlib.h>
+
+static bool list_cases(const tw_options *options, tw_case_list *list, tw_error *error) {
+    bool ok = options->arguments.count > 0 || tw_add_workloads(list, error);
+    for (size_t i = 0; ok && i < options->arguments.count; i++) {
+        ok = tw_case_list_add(list, options->arguments.items[i], error);
+    }
+    return ok && tw_filter_cases(list, &options->selectors, error);
+}
+
+// Each --runner on each --cpu.
+static tw_launch *list_launches(const tw_options *options, size_t *count) {
+    const size_t runners = options->runners.count > 0 ? options->runners.count : 1;
+    *count = runners * tw_launch_count(options);
+    tw_launch *launches = tw_allocate(*count, sizeof *launches);
+    for (size_t i = 0; i < *count; i++) {
+        launches[i] = tw_launch_for(options, i / runners);
+        launches[i].runner = runners > 1 ? options->runners.items[i % runners] : launches[i].runner;
+    }
+    return launches;
+}
+
+static tw_exit bench(const tw_options *options) {
+    tw_case_list cases = {0};
+    tw_model model = {0};
+    json_t *baseline = NULL;
+    tw_bench plan = {.cases = &cases,
+                     .kernels = options->kernels,
+                     .jobs = options->jobs,
+                     .model = options->cycles != NULL ? &model : NULL,
+                     .threshold = options->threshold};
+    tw_launch *launches = list_launches(options, &plan.launch_count);
+    plan.launches = launches;
+    tw_inquest inquest;
+    tw_error error;
+    const bool ok =
+        tw_inquest_begin(&inquest, "bench", options, &error) &&
+        list_cases(options, &cases, &error) &&
+        (options->baseline == NULL ||
+         (plan.baseline = baseline = tw_load_baseline(options->baseline, &error)) != NULL) &&
+        (options->cycles == NULL || tw_model_open(&model, options->cycles, &error)) &&
+        tw_run_bench(&plan, &inquest.findings, &error);
+    tw_write_bench_table(inquest.findings.report, plan.launch_count, tw_text_stream(options));
+    const tw_exit status = tw_inquest_end(&inquest, options, ok ? NULL : &error);
+    tw_model_close(&model);
+    json_decref(baseline);
+    free(launches);
+    tw_case_list_free(&cases);
+    return status;
+}
+
+const tw_command tw_bench_command = {
+    .name = "bench",
+    .arguments = "['CASE LINE' | FILE | -]",
+    .summary = "count the instructions of kernels, or time them on hardware",
+    .details = "It checks, then measures, the first kernel that takes each case. Without cases it\n"
+               "measures a built-in list. The default CPU is neoverse-n1. Repeat --runner or --cpu\n"
+               "to compare.\nExample: twincheck bench 'floor type=f32 shape=1x56x56x64'\n",
+    .options = "op where" TW_RUNNER_OPTIONS "jobs cycles baseline threshold no-shrink json junit",
+    .many_runners = true,
+    .run = bench,
+};

@@ -1,0 +1,49 @@
+// Tells an emulator from hardware by what it does. The command line cannot: a script, binfmt_misc
+// or a remote login may hide one.
+#include "measure.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { ROUNDS = 2000, TRIES = 7 };
+// Cores issue a vector multiply within a few cycles; emulators work each lane out in software.
+static const double slowest_multiply = 12; // in dependent integer additions
+
+// Linux has this call, and QEMU's user mode does not.
+static bool lacks_robust_futexes(void) {
+    void *head = NULL;
+    size_t length = 0;
+    return syscall(SYS_get_robust_list, 0, &head, &length) != 0 && errno == ENOSYS;
+}
+
+static void add_integers(void) {
+    for (int i = 0; i < ROUNDS; i++) {
+        __asm__ volatile(".rept 16\n add x9, x9, x10\n add x10, x10, x9\n .endr" ::: "x9", "x10");
+    }
+}
+
+static void multiply_vectors(void) {
+    for (int i = 0; i < ROUNDS; i++) {
+        __asm__ volatile("fmov v0.4s, #1.5\n .rept 8\n .irp n, 1,2,3,4\n"
+                         "fmul v\\n\\().4s, v0.4s, v0.4s\n .endr\n .endr" ::
+                             : "v0", "v1", "v2", "v3", "v4");
+    }
+}
+
+// The best of several tries, which other processes cannot spoil.
+static double shortest_time(void (*work)(void)) {
+    double shortest = 0;
+    for (int i = 0; i < TRIES; i++) {
+        const double start = tw_clock_seconds();
+        work();
+        const double taken = tw_clock_seconds() - start;
+        shortest = i == 0 || taken < shortest ? taken : shortest;
+    }
+    return shortest;
+}
+
+bool tw_is_emulated(void) {
+    return lacks_robust_futexes() ||
+           shortest_time(multiply_vectors) > slowest_multiply * shortest_time(add_integers);
+}
