@@ -49,6 +49,15 @@ static void draw_patterns(tw_draw *draw) {
     }
 }
 
+static double count_terms(const tw_tensor *weights) {
+    return (double)tw_tensor_count(weights) / fmax((double)weights->shape[0], 1);
+}
+
+// The deepest cases are too costly to spend on anything but the largest possible sum.
+static bool is_deepest(const tw_draw *draw) {
+    return count_terms(&draw->c->problem.inputs[1]) > 0x1p16;
+}
+
 static void draw_extremes(tw_draw *draw) {
     static const tw_pattern ends[] = {TW_DATA_HIGH, TW_DATA_LOW, TW_DATA_LOW};
     tw_case *c = draw->c;
@@ -57,7 +66,7 @@ static void draw_extremes(tw_draw *draw) {
     const bool modest = tw_type_is_float(input->type) && tw_chance(draw, 70);
     c->patterns[0] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
     c->patterns[1] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
-    if ((TW_TYPE(input->type) & TW_BYTE_TYPES) != 0 && tw_chance(draw, 70)) {
+    if ((TW_TYPE(input->type) & TW_BYTE_TYPES) != 0 && (is_deepest(draw) || tw_chance(draw, 70))) {
         input->quantization.zero_point =
             c->patterns[0] == TW_DATA_HIGH ? tw_type_min(input->type) : tw_type_max(input->type);
     }
@@ -102,9 +111,8 @@ static void draw_channel_scales(tw_draw *draw) {
 // power of two keeps the multiplier as close to a power as the ratio that is drawn later.
 static double usual_output_scale(const tw_problem *problem) {
     const tw_tensor *weights = &problem->inputs[1];
-    const double terms = (double)tw_tensor_count(weights) / fmax((double)weights->shape[0], 1);
     return ldexp((double)problem->inputs[0].quantization.scale * weights->quantization.scale,
-                 5 + ilogb(terms + 1) / 2);
+                 5 + ilogb(count_terms(weights) + 1) / 2);
 }
 
 void tw_draw_weighted_data(tw_draw *draw, bool extreme) {
@@ -117,7 +125,7 @@ void tw_draw_weighted_data(tw_draw *draw, bool extreme) {
     weights->quantization.zero_point = 0;
     draw->fit_percent = 70;
     draw_patterns(draw);
-    if (extreme) {
+    if (extreme || is_deepest(draw)) {
         draw_extremes(draw);
     } else if (quantized && tw_chance(draw, 10)) {
         draw_ties(draw);
