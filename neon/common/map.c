@@ -93,7 +93,7 @@ static inline void map_row_body(job *work, const tw_block *block, size_t row) {
         span.inputs[i - 1] = input.data;
         span.advances[i - 1] = TW_GROUP * input.step;
         if (input.step == 0) {
-            const tw_rows element = input;
+            const tw_rows element = input; // a copy, so that `input` stays in registers
             tw_pack_rows(work->stages[i], &element, TW_GROUP, 1);
             span.inputs[i - 1] = work->stages[i];
         }

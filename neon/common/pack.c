@@ -89,14 +89,16 @@ static void copy_rows(const tw_rows *to, const tw_rows *from, size_t length, siz
     }
 }
 
-// Fills each row with its one element. A row's last vector spills into the next, or the margin.
+// Fills each row with its one element. A row's last store spills into the next, or the margin.
 TW_INLINE void repeat(char *packed, const tw_rows *from, size_t size, size_t length, size_t rows) {
     const uint64_t copies = UINT64_MAX / (UINT64_MAX >> (64 - 8 * size)); // 1 in each element
     const tw_rows source = *from;
     for (size_t row = 0; row < rows; row++, packed += length * size) {
         const uint64_t word = tw_load_word(source.data + row * source.row_step, size) * copies;
-        for (size_t i = 0; i < length * size; i += sizeof(uint8x16_t)) {
-            vst1q_u8((uint8_t *)packed + i, vreinterpretq_u8_u64(vdupq_n_u64(word)));
+        const uint8x16_t vector = vreinterpretq_u8_u64(vdupq_n_u64(word));
+        for (char *to = packed; to < packed + length * size; to += TW_PACK_MARGIN) {
+            vst1q_u8((uint8_t *)to, vector);
+            vst1q_u8((uint8_t *)to + sizeof vector, vector);
         }
     }
 }

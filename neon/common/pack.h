@@ -4,7 +4,7 @@
 #include "map.h"
 
 // How far past the packed elements tw_pack_rows may write.
-enum { TW_PACK_MARGIN = 16 };
+enum { TW_PACK_MARGIN = 32 };
 
 // Whether the elements already lie end to end.
 static inline bool tw_rows_are_packed(const tw_rows *operand, size_t length, size_t rows) {
