@@ -71,3 +71,32 @@ void tw_json_join(tw_text *out, const json_t *array, const char *separator) {
         }
     }
 }
+
+static bool contains(const json_t *array, const json_t *item) {
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (json_equal(json_array_get(array, i), item)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void tw_json_keep_common(json_t *array, const json_t *other) {
+    for (size_t i = json_array_size(array); i-- > 0;) {
+        if (!contains(other, json_array_get(array, i))) {
+            json_array_remove(array, i);
+        }
+    }
+}
+
+void tw_json_sort(json_t *array, bool (*comes_before)(const json_t *a, const json_t *b)) {
+    for (size_t i = 1; i < json_array_size(array); i++) {
+        json_t *item = json_array_get(array, i);
+        size_t place = i;
+        while (place > 0 && comes_before(item, json_array_get(array, place - 1))) {
+            place--;
+        }
+        json_array_insert(array, place, item);
+        json_array_remove(array, i + 1);
+    }
+}

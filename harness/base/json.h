@@ -20,3 +20,7 @@ json_t *tw_json_list(json_t *object, const char *key);
 void tw_json_add_unique(json_t *array, const char *string);
 // The strings or integers of an array, joined.
 void tw_json_join(tw_text *out, const json_t *array, const char *separator);
+// Removes the items that `other` lacks.
+void tw_json_keep_common(json_t *array, const json_t *other);
+// Stable, and for short arrays.
+void tw_json_sort(json_t *array, bool (*comes_before)(const json_t *a, const json_t *b));

@@ -75,13 +75,39 @@ void tw_text_free(tw_text *text) {
     *text = (tw_text){0};
 }
 
+// The code point at `c` if it is a C1 control, a line separator, a control of writing direction
+// or one that XML forbids; otherwise 0.
+static unsigned hidden_code_point(const unsigned char *c) {
+    if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0) {
+        return c[1];
+    }
+    if ((c[0] & 0xf0) != 0xe0 || (c[1] & 0xc0) != 0x80 || (c[2] & 0xc0) != 0x80) {
+        return 0;
+    }
+    const unsigned code = (c[0] & 0xfU) << 12 | (c[1] & 0x3fU) << 6 | (c[2] & 0x3fU);
+    const bool hidden =
+        (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) || code >= 0xfffe;
+    return hidden ? code : 0;
+}
+
+const char *tw_put_visible_character(const char *string, FILE *stream) {
+    const unsigned char *c = (const unsigned char *)string;
+    const unsigned code = hidden_code_point(c);
+    if (code != 0) {
+        fprintf(stream, "\\u%04x", code);
+        return string + (code < 0x800 ? 2 : 3);
+    }
+    if (*c < ' ' || *c == 0x7f) {
+        fprintf(stream, "\\x%02x", *c);
+    } else {
+        putc(*c, stream);
+    }
+    return string + 1;
+}
+
 void tw_put_visible(const char *string, FILE *stream) {
-    for (const unsigned char *c = (const unsigned char *)string; *c != '\0'; c++) {
-        if (*c < ' ' || *c == 0x7f) {
-            fprintf(stream, "\\x%02x", *c);
-        } else {
-            putc(*c, stream);
-        }
+    while (*string != '\0') {
+        string = tw_put_visible_character(string, stream);
     }
 }
 

@@ -26,6 +26,8 @@ void tw_text_free(tw_text *text);
 
 // Writes a string with its control characters spelled out, so that it cannot steer a terminal.
 void tw_put_visible(const char *string, FILE *stream);
+// Likewise for the start of a string that is not empty. Returns the rest.
+const char *tw_put_visible_character(const char *string, FILE *stream);
 
 // Keeps the candidate most like a misspelled word.
 typedef struct tw_suggestion {

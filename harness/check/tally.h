@@ -2,9 +2,7 @@
 #pragma once
 
 #include "known.h"
-
-// Worst errors in tenths of what is allowed, then those beyond it.
-enum { TW_ERROR_BINS = 11 };
+#include "report/report.h"
 
 // The lean of a loose kernel's results of one sign, as a mean over cases.
 typedef struct tw_bias {

@@ -26,6 +26,7 @@ extern const tw_command tw_golden_command;
 extern const tw_command tw_selftest_command;
 extern const tw_command tw_bench_command;
 extern const tw_command tw_bisect_command;
+extern const tw_command tw_merge_command;
 extern const tw_command tw_list_command;
 
 // Prints the message on standard error, and returns TW_EXIT_BROKEN.

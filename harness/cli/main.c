@@ -15,6 +15,7 @@ static const tw_command *const commands[] = {
     &tw_selftest_command, //
     &tw_bench_command,    //
     &tw_bisect_command,   //
+    &tw_merge_command,    //
     &tw_list_command,     //
 };
 

@@ -1,6 +1,8 @@
 #include "publish.h"
 
 #include "base/output_file.h"
+#include "report/html.h"
+#include "report/junit.h"
 #include "report/text.h"
 
 static void write_json(const json_t *report, FILE *stream) {
@@ -13,6 +15,8 @@ static const struct format {
     void (*write)(const json_t *report, FILE *stream);
 } formats[] = {
     {offsetof(tw_options, json), write_json},
+    {offsetof(tw_options, junit), tw_write_junit},
+    {offsetof(tw_options, html), tw_write_html},
 };
 
 static const char *path_of(const struct format *format, const tw_options *options) {
@@ -46,7 +50,7 @@ bool tw_probe_outputs(const tw_options *options, tw_error *error) {
 tw_exit tw_publish(json_t *report, const tw_options *options) {
     tw_error error;
     if (tw_report_status(report) == TW_EXIT_BROKEN && json_object_get(report, "errors") == NULL) {
-        tw_report_break(report, "nothing was checked");
+        tw_report_break(report, TW_NOTHING_CHECKED);
     }
     tw_report_sort(report);
     tw_exit status = tw_report_status(report);

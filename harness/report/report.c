@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <string.h>
+#include <twincheck/ops.h>
 
 json_t *tw_report_new(const char *command) {
     return json_pack("{ss ss si ss si si si sb s[]}", "product", "twincheck", "version", TW_VERSION,
@@ -20,15 +21,23 @@ static bool has_members(const json_t *row, json_t *key) {
     return true;
 }
 
-json_t *tw_report_row(json_t *report, const char *table, json_t *key) {
-    json_t *rows = tw_json_list(report, table);
+json_t *tw_report_find(const json_t *report, const char *table, json_t *key) {
+    const json_t *rows = json_object_get(report, table);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         if (has_members(json_array_get(rows, i), key)) {
-            json_decref(key);
             return json_array_get(rows, i);
         }
     }
-    json_array_append_new(rows, key);
+    return NULL;
+}
+
+json_t *tw_report_row(json_t *report, const char *table, json_t *key) {
+    json_t *row = tw_report_find(report, table, key);
+    if (row != NULL) {
+        json_decref(key);
+        return row;
+    }
+    json_array_append_new(tw_json_list(report, table), key);
     return key;
 }
 
@@ -64,24 +73,17 @@ void tw_report_break(json_t *report, const char *message) {
     tw_json_add_unique(tw_json_list(report, "errors"), message);
 }
 
-static bool contains(const json_t *array, const json_t *item) {
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        if (json_equal(json_array_get(array, i), item)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void tw_report_never_drawn(json_t *report, const char *op, json_t *missing) {
     json_t *row = tw_report_row(report, "ops", json_pack("{ss}", "op", op));
     const json_t *before = json_object_get(row, "never_drawn");
-    for (size_t i = json_array_size(missing); before != NULL && i-- > 0;) {
-        if (!contains(before, json_array_get(missing, i))) {
-            json_array_remove(missing, i);
-        }
+    if (before != NULL) {
+        tw_json_keep_common(missing, before);
     }
     json_object_set_new(row, "never_drawn", missing);
+}
+
+bool tw_finding_is_planted(const json_t *finding) {
+    return json_is_true(json_object_get(finding, "planted"));
 }
 
 bool tw_known_row_is_stale(const json_t *report, const json_t *row) {
@@ -92,22 +94,32 @@ bool tw_known_row_is_stale(const json_t *report, const json_t *row) {
            (tw_json_count(row, "reached") > 0 || json_is_false(json_object_get(row, "has_kernel")));
 }
 
+// Ops and types go in the order of their lists, and others last.
+static size_t rank_of(const json_t *row) {
+    size_t op = 0;
+    while (op < tw_op_count && strcmp(tw_ops[op]->name, tw_json_text(row, "op")) != 0) {
+        op++;
+    }
+    size_t type = 0;
+    while (type < TW_TYPE_COUNT && strcmp(tw_type_names[type], tw_json_text(row, "type")) != 0) {
+        type++;
+    }
+    return op * (TW_TYPE_COUNT + 1) + type;
+}
+
 static bool comes_before(const json_t *a, const json_t *b) {
-    const int by_op = strcmp(tw_json_text(a, "op"), tw_json_text(b, "op"));
-    return by_op != 0 ? by_op < 0
-                      : strcmp(tw_json_text(a, "reason"), tw_json_text(b, "reason")) < 0;
+    if (rank_of(a) != rank_of(b)) {
+        return rank_of(a) < rank_of(b);
+    }
+    const int by_cpu = strcmp(tw_json_text(a, "cpu"), tw_json_text(b, "cpu"));
+    return by_cpu != 0 ? by_cpu < 0
+                       : strcmp(tw_json_text(a, "reason"), tw_json_text(b, "reason")) < 0;
 }
 
 void tw_report_sort(json_t *report) {
-    json_t *rows = json_object_get(report, "declined");
-    for (size_t i = 1; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        size_t place = i;
-        while (place > 0 && comes_before(row, json_array_get(rows, place - 1))) {
-            place--;
-        }
-        json_array_insert(rows, place, row);
-        json_array_remove(rows, i + 1);
+    static const char *const tables[] = {"grid", "ops", "kernels", "declined"};
+    for (size_t i = 0; i < TW_COUNT(tables); i++) {
+        tw_json_sort(json_object_get(report, tables[i]), comes_before);
     }
 }
 

@@ -6,91 +6,6 @@
 
 enum { LINE_WIDTH = 100 };
 
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
-void tw_finding_title(tw_text *out, const json_t *finding) {
-    const size_t count = tw_json_count(finding, "count");
-    const json_t *cpus = json_object_get(finding, "cpus");
-    tw_text_add(out, "%s: %s, in %zu case%s", tw_json_text(finding, "kernel"),
-                tw_json_text(finding, "kind"), count, plural(count));
-    tw_text_add(out, "%s", json_array_size(cpus) > 0 ? " on " : "");
-    tw_json_join(out, cpus, ", ");
-}
-
-// Text from a runner or a file must not be able to start a line of its own.
-static void add_line(tw_text *out, const char *label, const char *text) {
-    if (text[0] == '\0') {
-        return;
-    }
-    tw_text_add(out, "%-8s ", label);
-    for (const char *c = text; *c != '\0'; c++) {
-        tw_text_add_bytes(out, *c == '\n' ? "\\n" : c, *c == '\n' ? 2 : 1);
-    }
-    tw_text_add(out, "\n");
-}
-
-static void add_element(tw_text *out, const json_t *element) {
-    tw_text line = {0};
-    tw_text_add(&line, "output%zu[", tw_json_count(element, "output"));
-    tw_json_join(&line, json_object_get(element, "position"), ",");
-    tw_text_add(&line, "] is %s; exact %s; acceptable %s", tw_json_text(element, "got"),
-                tw_json_text(element, "exact"), tw_json_text(element, "acceptable"));
-    add_line(out, "wrong", tw_text_string(&line));
-    tw_text_clear(&line);
-    tw_json_join(&line, json_object_get(element, "inputs"), "; ");
-    add_line(out, "from", tw_text_string(&line));
-    tw_text_free(&line);
-}
-
-// Which way misses go, if nine in ten agree.
-static const char *describe_lean(const json_t *lean) {
-    const size_t down[] = {tw_json_count(lean, "negative_low"),
-                           tw_json_count(lean, "positive_low")};
-    const size_t up[] = {tw_json_count(lean, "negative_high"),
-                         tw_json_count(lean, "positive_high")};
-    const size_t all = down[0] + down[1] + up[0] + up[1];
-    const size_t counts[] = {down[0] + down[1], up[0] + up[1], up[0] + down[1], down[0] + up[1]};
-    static const char *const ways[] = {"downward", "upward", "toward zero", "away from zero"};
-    for (size_t i = 0; all >= 8 && i < TW_COUNT(ways); i++) {
-        if (10 * counts[i] >= 9 * all) {
-            return ways[i];
-        }
-    }
-    return NULL;
-}
-
-void tw_finding_body(tw_text *out, const json_t *finding) {
-    add_line(out, "vector", tw_json_text(finding, "vector"));
-    add_line(out, "what", tw_json_text(finding, "detail"));
-    if (json_object_get(finding, "element") != NULL) {
-        add_element(out, json_object_get(finding, "element"));
-    }
-    tw_text line = {0};
-    if (json_object_get(finding, "pattern") != NULL) {
-        tw_text_add(&line, "%s%s", json_object_get(finding, "replay") != NULL ? "as found, " : "",
-                    tw_json_text(finding, "pattern"));
-    }
-    const json_t *loose = json_object_get(finding, "loose_passes");
-    if (loose != NULL) {
-        tw_text_separate(&line, "; ");
-        tw_text_add(&line, "tolerance=loose would %s", json_is_true(loose) ? "pass" : "fail too");
-    }
-    const char *lean = describe_lean(json_object_get(finding, "lean"));
-    if (lean != NULL) {
-        tw_text_add(&line, "; rounding is one-sided, %s", lean);
-    }
-    add_line(out, "pattern", tw_text_string(&line));
-    tw_text_free(&line);
-    if (json_is_false(json_object_get(finding, "reproduces"))) {
-        add_line(out, "note", "it passes alone, so it depends on earlier cases or on timing");
-    }
-    const bool replays = json_object_get(finding, "replay") != NULL;
-    add_line(out, replays ? "replay" : "case", tw_json_text(finding, replays ? "replay" : "case"));
-    add_line(out, "excuse", tw_json_text(finding, "known_entry"));
-}
-
 // Writes the text as lines, each after `indent`, and clears it.
 static void put_lines(tw_text *text, const char *indent, FILE *stream) {
     for (char *line = text->characters; text->length > 0 && *line != '\0';) {
@@ -167,48 +82,31 @@ static void write_op(const json_t *report, const json_t *row, FILE *stream) {
     const char *op = tw_json_text(row, "op");
     const json_t *grid = json_object_get(report, "grid");
     const size_t failed = sum_for_op(grid, op, "failed");
-    const size_t elements = tw_json_count(row, "elements");
-    const double percent = elements > 0 ? 100 / (double)elements : 0;
     fputs(tw_colour_code(stream, failed > 0 ? TW_RED : TW_BOLD), stream);
     tw_put_visible(op, stream);
-    fprintf(stream, "%s: %zu ok, %zu bad; of %zu element%s %.1f%% saturated, %.1f%% not judged\n%s",
-            tw_colour_code(stream, TW_PLAIN), sum_for_op(grid, op, "passed"), failed, elements,
-            plural(elements), percent * (double)tw_json_count(row, "saturated"),
-            percent * (double)tw_json_count(row, "not_judged"), tw_colour_code(stream, TW_DIM));
+    tw_text line = {0};
+    tw_describe_elements(&line, row);
+    fprintf(stream, "%s: %zu ok, %zu bad; %s\n%s", tw_colour_code(stream, TW_PLAIN),
+            sum_for_op(grid, op, "passed"), failed, tw_text_string(&line),
+            tw_colour_code(stream, TW_DIM));
+    tw_text_free(&line);
     write_kernels(json_object_get(report, "kernels"), op, stream);
     fputs(tw_colour_code(stream, TW_PLAIN), stream);
     if (json_array_size(json_object_get(row, "never_drawn")) > 0) {
-        tw_text line = {0};
         tw_json_join(&line, json_object_get(row, "never_drawn"), " ");
         put_marked(stream, TW_YELLOW, "  never drawn:", &line);
     }
 }
 
 static void write_remarks(const json_t *report, FILE *stream) {
-    tw_text line = {0};
-    size_t i = 0;
-    const json_t *row = NULL;
-    json_array_foreach(json_object_get(report, "declined"), i, row) {
-        tw_text_add(&line, "%zu of %s: %s", tw_json_count(row, "count"), tw_json_text(row, "op"),
-                    tw_json_text(row, "reason"));
-        put_marked(stream, TW_YELLOW, "declined", &line);
+    json_t *remarks = tw_report_remarks(report);
+    for (size_t i = 0; i < json_array_size(remarks); i++) {
+        const json_t *remark = json_array_get(remarks, i);
+        tw_text line = {0};
+        tw_text_add(&line, "%s", tw_json_text(remark, "text"));
+        put_marked(stream, TW_YELLOW, tw_json_text(remark, "label"), &line);
     }
-    json_array_foreach(json_object_get(report, "known"), i, row) {
-        const size_t excused = tw_json_count(row, "excused");
-        if (excused > 0) {
-            tw_text_add(&line, "%zu failure%s: %s", excused, plural(excused),
-                        tw_json_text(row, "reason"));
-            put_marked(stream, TW_YELLOW, "known", &line);
-        } else if (tw_known_row_is_stale(report, row)) {
-            tw_text_add(&line, "known failure on line %zu no longer matches: %s",
-                        tw_json_count(row, "line"), tw_json_text(row, "entry"));
-            put_marked(stream, TW_YELLOW, "stale", &line);
-        }
-    }
-    json_array_foreach(json_object_get(report, "notes"), i, row) {
-        tw_text_add(&line, "%s", json_is_string(row) ? json_string_value(row) : "");
-        put_marked(stream, TW_YELLOW, "note", &line);
-    }
+    json_decref(remarks);
 }
 
 // A planted fault that `selftest` has caught.
@@ -246,7 +144,7 @@ void tw_write_text(const json_t *report, FILE *stream) {
     }
     write_remarks(report, stream);
     json_array_foreach(json_object_get(report, "findings"), i, row) {
-        if (json_is_true(json_object_get(row, "planted"))) {
+        if (tw_finding_is_planted(row)) {
             write_catch(row, stream);
         } else {
             fputc('\n', stream);
@@ -254,8 +152,10 @@ void tw_write_text(const json_t *report, FILE *stream) {
         }
     }
     write_medians(report, stream);
-    fprintf(stream, "%s%s%zu passed, %zu failed, %zu skipped%s\n", i > 0 ? "\n" : "",
+    tw_text counts = {0};
+    tw_describe_counts(&counts, report);
+    fprintf(stream, "%s%s%s%s\n", i > 0 ? "\n" : "",
             tw_colour_code(stream, tw_report_status(report) == TW_EXIT_PASSED ? TW_GREEN : TW_RED),
-            tw_json_count(report, "passed"), tw_json_count(report, "failed"),
-            tw_json_count(report, "skipped"), tw_colour_code(stream, TW_PLAIN));
+            tw_text_string(&counts), tw_colour_code(stream, TW_PLAIN));
+    tw_text_free(&counts);
 }

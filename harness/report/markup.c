@@ -1,0 +1,46 @@
+#include "markup.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void put_escaped(const char *text, FILE *stream) {
+    while (*text != '\0') {
+        if (strchr("&<>\"'", *text) != NULL) {
+            fprintf(stream, "&#%d;", *text++);
+        } else if (*text == '\n') {
+            putc(*text++, stream);
+        } else {
+            text = tw_put_visible_character(text, stream);
+        }
+    }
+}
+
+static bool skip(const char **format, const char *conversion) {
+    const bool found = strncmp(*format, conversion, strlen(conversion)) == 0;
+    *format += found ? strlen(conversion) : 0;
+    return found;
+}
+
+void tw_put_markup(FILE *stream, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    while (*format != '\0') {
+        if (*format != '%') {
+            putc(*format++, stream);
+        } else if (skip(&format, "%s")) {
+            put_escaped(va_arg(arguments, const char *), stream);
+        } else if (skip(&format, "%zu")) {
+            fprintf(stream, "%zu", va_arg(arguments, size_t));
+        } else if (skip(&format, "%.1f")) {
+            fprintf(stream, "%.1f", va_arg(arguments, double));
+        } else if (skip(&format, "%%")) {
+            putc('%', stream);
+        } else {
+            abort();
+        }
+    }
+    va_end(arguments);
+}
