@@ -105,19 +105,18 @@ static tw_status complete_output(tw_tensor *output, const tw_tensor *inferred) {
 
 static tw_status check_subject(const tw_problem *problem) {
     const tw_tensor *subject = tw_problem_subject(problem);
-    const tw_status status =
-        problem->op->operands == TW_NO_INPUT ? tw_tensor_check(subject) : tw_ok();
-    if (!tw_failed(status) && (problem->op->types & TW_TYPE(subject->type)) == 0) {
+    if ((unsigned)subject->type < TW_TYPE_COUNT &&
+        (problem->op->types & TW_TYPE(subject->type)) == 0) {
         return tw_invalid("the op does not have this type");
     }
-    return status;
+    return problem->op->operands == TW_NO_INPUT ? tw_tensor_check(subject) : tw_ok();
 }
 
 tw_status tw_problem_complete(tw_problem *problem) {
     const tw_op *op = problem->op;
-    tw_status status = check_inputs(problem);
+    tw_status status = check_subject(problem);
     if (!tw_failed(status)) {
-        status = check_subject(problem);
+        status = check_inputs(problem);
     }
     if (!tw_failed(status)) {
         status = check_params(problem);

@@ -21,7 +21,7 @@ static void put_tensor(tw_bytes *out, size_t slot, const tw_tensor *tensor) {
                         .rank = tensor->rank,
                         .scale = quantization->scale,
                         .zero_point = quantization->zero_point};
-    for (uint32_t axis = 0; axis < TW_MAX_RANK; axis++) {
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
         wire.shape[axis] = tensor->shape[axis];
         wire.strides[axis] = tensor->strides[axis];
     }

@@ -30,3 +30,16 @@ if has_runner
       suite: 'conformance', kwargs: script_test)
   endforeach
 endif
+
+test('driver', executable('test-driver',
+  'unit.c', 'test_generated.c', 'test_judge.c', 'test_lines.c', 'test_where.c', '../runner/pieces.c',
+  dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
+
+if has_runner
+  unruly_runner = executable('twincheck-runner-unruly', 'unruly_runner.c',
+    dependencies: runner_dep, link_args: '-static')
+  foreach name : ['commands', 'mishaps']
+    test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'harness',
+      env: test_env, depends: [programs, unruly_runner], timeout: 240)
+  endforeach
+endif

@@ -1,0 +1,161 @@
+// Properties of every generated case.
+#include "unit.h"
+
+#include "cases/data.h"
+#include "cases/invalid.h"
+#include "generate/generate.h"
+#include "runner/pieces.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CASES = 150, SEED = 11 };
+
+static void for_each_case(void (*check)(const tw_case *c)) {
+    for (size_t op = 0; op < tw_op_count; op++) {
+        for (size_t i = 0; i < CASES; i++) {
+            tw_case c;
+            tw_error error;
+            assert_true(tw_generate(tw_ops[op], SEED, i, &(tw_where){0}, &c, &error));
+            check(&c);
+            tw_case_free(&c);
+        }
+    }
+}
+
+// A request holds all that a runner learns of a case.
+static tw_bytes encode(const tw_case *c) {
+    tw_inputs inputs = tw_make_inputs(c);
+    tw_bytes bytes = {0};
+    tw_put_request(&bytes, &(tw_request){.seed = c->seed,
+                                         .problem = c->problem,
+                                         .inputs = {inputs.data[0], inputs.data[1], inputs.data[2]},
+                                         .placement = c->placement});
+    tw_inputs_free(&inputs);
+    return bytes;
+}
+
+static void assert_same_bytes(tw_bytes a, tw_bytes b) {
+    assert_int_equal(a.length, b.length);
+    assert_memory_equal(a.data, b.data, a.length);
+    tw_bytes_free(&a);
+    tw_bytes_free(&b);
+}
+
+static void check_line(const tw_case *c) {
+    char *line = tw_case_line(c);
+    tw_case parsed = tw_test_case(line);
+    char *again = tw_case_line(&parsed);
+    assert_string_equal(line, again);
+    assert_same_bytes(encode(c), encode(&parsed));
+    free(line);
+    free(again);
+    tw_case_free(&parsed);
+}
+
+static void check_spelled_out_line(const tw_case *c) {
+    if (tw_case_input_elements(c) <= 100) {
+        tw_case spelled = tw_case_copy(c);
+        tw_case_spell_out(&spelled);
+        check_line(&spelled);
+        tw_case_free(&spelled);
+    }
+}
+
+static void lines_round_trip(void **state) {
+    (void)state;
+    for_each_case(check_line);
+    for_each_case(check_spelled_out_line);
+}
+
+static void check_request(const tw_case *c) {
+    const tw_bytes sent = encode(c);
+    tw_span records;
+    tw_request request;
+    assert_int_equal(tw_take_frame(&(tw_span){sent.data, sent.length}, TW_FRAME_REQUEST, &records),
+                     TW_FRAME_WHOLE);
+    assert_int_equal(tw_read_request(records, &request).code, TW_OK);
+    tw_bytes again = {0};
+    tw_put_request(&again, &request);
+    assert_same_bytes(sent, again);
+}
+
+static void requests_round_trip(void **state) {
+    (void)state;
+    for_each_case(check_request);
+}
+
+static void check_broken_rules(const tw_case *c) {
+    for (uint32_t rule = 0; rule < tw_rule_count; rule++) {
+        tw_problem problem = c->problem;
+        if (tw_break_rule(rule, &problem) && tw_problem_complete(&problem).code != TW_INVALID) {
+            fail_msg("invalid=%s is accepted: %s", tw_rule_names[rule], tw_case_line(c));
+        }
+    }
+}
+
+static void every_broken_rule_is_refused(void **state) {
+    (void)state;
+    for_each_case(check_broken_rules);
+}
+
+static size_t volume(const tw_window *a, const tw_window *b) {
+    size_t count = 1;
+    for (uint32_t axis = 0; axis < a->rank; axis++) {
+        const size_t begin = a->begin[axis] > b->begin[axis] ? a->begin[axis] : b->begin[axis];
+        const size_t end = a->end[axis] < b->end[axis] ? a->end[axis] : b->end[axis];
+        count *= end > begin ? end - begin : 0;
+    }
+    return count;
+}
+
+static void check_pieces(const tw_case *c) {
+    const tw_window whole = tw_whole_window(&c->problem.outputs[0]);
+    tw_pieces pieces;
+    tw_cut_window(&whole, &c->placement, c->seed, &pieces);
+    size_t covered = 0;
+    for (size_t i = 0; i < pieces.count; i++) {
+        assert_true(tw_window_contains(&whole, &pieces.windows[i]));
+        covered += volume(&whole, &pieces.windows[i]);
+        for (size_t j = 0; j < i; j++) {
+            assert_int_equal(volume(&pieces.windows[i], &pieces.windows[j]), 0);
+        }
+    }
+    assert_int_equal(covered, tw_tensor_count(&c->problem.outputs[0]));
+    assert_true(covered == 0 || c->placement.split_count == 0 || pieces.count > 1);
+}
+
+static void split_windows_cover_the_whole_once(void **state) {
+    (void)state;
+    for_each_case(check_pieces);
+}
+
+static void a_default_run_sweeps_every_half_and_byte(void **state) {
+    (void)state;
+    uint32_t swept[TW_TYPE_COUNT] = {0};
+    for (size_t i = 0; i < 2000; i++) {
+        tw_case c;
+        tw_error error;
+        assert_true(tw_generate(&tw_op_activation, 0, i, &(tw_where){0}, &c, &error));
+        const tw_tensor *input = &c.problem.inputs[0];
+        if (c.patterns[0] == TW_DATA_SWEEP &&
+            tw_tensor_count(input) >> 8 * tw_type_size(input->type) > 0) {
+            swept[input->type] |= 1U << c.problem.params.activation.fn;
+        }
+        tw_case_free(&c);
+    }
+    for (tw_type type = TW_F16; type <= TW_QS16; type++) {
+        assert_int_equal(swept[type], (2U << TW_FN_GELU) - 1);
+    }
+}
+
+int tw_test_generated(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lines_round_trip),
+        cmocka_unit_test(requests_round_trip),
+        cmocka_unit_test(every_broken_rule_is_refused),
+        cmocka_unit_test(split_windows_cover_the_whole_once),
+        cmocka_unit_test(a_default_run_sweeps_every_half_and_byte),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,155 @@
+// The judge, on outputs written by hand.
+#include "unit.h"
+
+#include "cases/data.h"
+#include "cases/numbers.h"
+#include "judge/judge.h"
+
+typedef enum ruling { RIGHT, ONE_STEP_OFF, WRONG } ruling;
+
+typedef struct row {
+    const char *line, *output;
+    ruling ruling;
+} row;
+
+static void check_rows(const row *rows, size_t count) {
+    for (const row *each = rows; each < rows + count; each++) {
+        tw_case c = tw_test_case(each->line);
+        tw_inputs inputs = tw_make_inputs(&c);
+        const tw_tensor *tensor = &c.problem.outputs[0];
+        tw_expectation expectation = {0};
+        tw_error error;
+        uint32_t data[8];
+        assert_true(tw_parse_stored_list(tensor->type, tw_slice_of(each->output), data,
+                                         tw_tensor_count(tensor), &error));
+        assert_true(
+            tw_expect(&expectation, &c.problem, tw_inputs_view(&inputs), &c.contract, &error));
+        const tw_judgement judgement = tw_judge(&expectation, (const void *[]){data, NULL});
+        const ruling got = judgement.wrong == 0     ? RIGHT
+                           : judgement.loose_passes ? ONE_STEP_OFF
+                                                    : WRONG;
+        if (got != each->ruling) {
+            fail_msg("%s -> %s: ruling %d, wanted %d", each->line, each->output, got, each->ruling);
+        }
+        tw_expectation_free(&expectation);
+        tw_inputs_free(&inputs);
+        tw_case_free(&c);
+    }
+}
+
+#define FLOOR "floor type=f32 shape=1 "
+#define MEAN "pool2d type=f32 shape=1x1x2x1 layout=nhwc mode=avg window=global "
+#define QUANTIZE "convert type=f32 out_type=qs8 shape=1 out_q=1,10 "
+
+static void nan_passes_only_where_it_is_due(void **state) {
+    (void)state;
+    static const row rows[] = {
+        {FLOOR "in=nan", "nan:0xffc00123", RIGHT},
+        {FLOOR "in=nan", "0", WRONG},
+        {FLOOR "in=nan", "inf", WRONG},
+        {FLOOR "in=1", "nan", WRONG},
+        {MEAN "in=inf,-inf", "nan", RIGHT},
+        {"copy type=f32 shape=1 in=nan:0x7fa00000", "nan:0x7fe00000", WRONG},
+        {"activation fn=swish type=f32 shape=2 in=-inf,-inf", "nan,-0", RIGHT},
+        {QUANTIZE "in=nan", "77", RIGHT},
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
+static void infinities_match_exactly(void **state) {
+    (void)state;
+    static const row rows[] = {
+        {MEAN "in=inf,1", "inf", RIGHT},
+        {MEAN "in=inf,1", "3.4028235e38", WRONG},
+        {MEAN "in=inf,1", "nan", WRONG},
+        {MEAN "in=3e38,3e38", "inf", RIGHT}, // the sum overflows, so it is not judged
+        {QUANTIZE "in=-inf", "-128", RIGHT},
+        {QUANTIZE "in=-inf tolerance=loose", "-127", WRONG},
+        {"convert type=f32 out_type=f16 shape=2 in=65519,65520", "65504,inf", RIGHT},
+        {"convert type=f32 out_type=f16 shape=1 in=65520", "65504", WRONG},
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
+static void zeros_keep_their_sign_where_it_is_defined(void **state) {
+    (void)state;
+    static const row rows[] = {
+        {FLOOR "in=-0", "-0", RIGHT},
+        {FLOOR "in=-0", "0", WRONG},
+        {FLOOR "in=0.5", "-0", WRONG},
+        {"activation fn=relu type=f32 shape=2 in=-1,-0", "-0,0", RIGHT},
+        {"activation fn=relu type=f32 shape=1 in=-1", "1e-45", WRONG},
+        {"pool2d type=f32 shape=1x1x2x1 layout=nhwc mode=max window=global in=0,-0", "-0", RIGHT},
+        {FLOOR "in=-1e-40", "-0", WRONG},
+        {FLOOR "in=-1e-40 subnormals=flush", "-0", RIGHT},
+        {FLOOR "in=-1e-40 subnormals=flush", "-1", RIGHT},
+        {"convert type=f32 out_type=f16 shape=1 in=1e-6 subnormals=flush", "0", RIGHT},
+        {"convert type=f32 out_type=f16 shape=1 in=1e-4 subnormals=flush", "0", WRONG},
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
+static void float_intervals_end_where_the_bound_does(void **state) {
+    (void)state;
+    // The mean of 1 and 2 has E = 4 * 2^-24 * 1.5, three steps of a float there.
+    static const row rows[] = {
+        {MEAN "in=1,2", "0x1.800006p0", RIGHT},
+        {MEAN "in=1,2", "0x1.800008p0", WRONG},
+        {MEAN "in=1,2", "0x1.7ffffap0", RIGHT},
+        {MEAN "in=1,2", "0x1.7ffff8p0", WRONG},
+        {MEAN "in=1,2 math=f16", "1.502", RIGHT},
+        {MEAN "in=1,2 math=f16", "1.504", WRONG},
+        {MEAN "in=1,2 ulp=1", "0x1.800002p0", RIGHT},
+        {MEAN "in=1,2 ulp=1", "0x1.800004p0", WRONG},
+        {"activation fn=logistic type=f32 shape=1 in=-30", "0", RIGHT},
+        {"activation fn=logistic type=f32 shape=1 in=-30 ulp=4", "0", WRONG},
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
+static void quantized_results_are_nearest_except_beside_a_tie(void **state) {
+    (void)state;
+    static const row rows[] = {
+        {QUANTIZE "in=2.499", "12", RIGHT},
+        {QUANTIZE "in=2.499", "13", ONE_STEP_OFF},
+        {QUANTIZE "in=2.499", "14", WRONG},
+        {QUANTIZE "in=2.499 tolerance=loose", "13", RIGHT},
+        {QUANTIZE "in=2.499 tolerance=loose", "14", WRONG},
+        {QUANTIZE "in=-20.499", "-11", ONE_STEP_OFF},
+        {QUANTIZE "in=2.4999998", "13", RIGHT},
+        {QUANTIZE "in=2.5", "12", RIGHT},
+        {QUANTIZE "in=2.5", "13", RIGHT},
+        {QUANTIZE "in=2.5 ties=even", "13", ONE_STEP_OFF},
+        {QUANTIZE "in=-2.5 ties=away", "7", RIGHT},
+        {QUANTIZE "in=-2.5 ties=away", "8", ONE_STEP_OFF},
+        {QUANTIZE "in=3e9", "127", RIGHT},
+        {QUANTIZE "in=3e9 tolerance=loose", "126", WRONG},
+        {"copy type=qu8 shape=1 in_q=1,0 in=5 tolerance=loose", "6", WRONG},
+        {"pool2d type=qu8 shape=1x1x2x1 in_q=1,0 layout=nhwc mode=max window=global in=4,5 "
+         "tolerance=loose",
+         "4", WRONG},
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
+static void empty_outputs_pass_and_no_element_is_excused(void **state) {
+    (void)state;
+    static const row rows[] = {
+        {"floor type=f32 shape=3x0", "", RIGHT},
+        {"pad type=s32 shape=0 pads=1,0 value=7", "7", RIGHT},
+        {"floor type=f32 shape=8 in=1*8", "1*7,2", WRONG},
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
+int tw_test_judge(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nan_passes_only_where_it_is_due),
+        cmocka_unit_test(infinities_match_exactly),
+        cmocka_unit_test(zeros_keep_their_sign_where_it_is_defined),
+        cmocka_unit_test(float_intervals_end_where_the_bound_does),
+        cmocka_unit_test(quantized_results_are_nearest_except_beside_a_tie),
+        cmocka_unit_test(empty_outputs_pass_and_no_element_is_excused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

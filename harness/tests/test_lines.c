@@ -1,0 +1,127 @@
+// Case lines: what people type, what is refused, and the data that a line stands for.
+#include "unit.h"
+
+#include "cases/data.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void typed_forms_mean_the_clean_line(void **state) {
+    (void)state;
+    static const char *const pairs[][2] = {
+        {"FLOOR\tShape = 1X7X9  Type=Float32 # why", "floor type=f32 shape=1x7x9"},
+        {"floor shape=1, 7, 9\xc2\xa0type=half", "floor type=f16 shape=1x7x9"},
+        {"copy type=QASYMM8_SIGNED shape=2 in_q=0.50,-0 out_q=.5,0",
+         "copy type=qs8 shape=2 in_q=0.5,0"},
+        {"pool2d window=3 pad=0 layout=nchw mode=max shape=1x1x3x3 type=f32 indices=true",
+         "pool2d type=f32 shape=1x1x3x3 mode=max layout=nchw window=3x3 indices=yes"},
+        {"fill type=uint8 shape=2 in_q=2,3 value=0.1", "fill type=qu8 shape=2 out_q=2,3 value=0.1"},
+        {"fill type=s32 shape=2 value=16777217", "fill type=s32 shape=2 value=16777217"},
+        {"fill type=f32 shape=2 value=16777217", "fill type=f32 shape=2 value=16777216"},
+        {"activation type=f32 shape=1 fn=elu", "activation type=f32 shape=1 fn=elu a=1"},
+        {"copy type=f32 shape=5 in=-0,-inf,nan,NaN:0x7FA00000,1e-45",
+         "copy type=f32 shape=5 in=-0,-inf,nan,nan:0x7fa00000,1e-45"},
+        {"copy type=f16 shape=20 in=0.1,65504*19", "copy type=f16 shape=20 in=0.1,65504*19"},
+        {"floor type=f32 shape=1 tolerance=strict seed=18446744073709551615",
+         "floor type=f32 shape=1 tolerance=strict seed=18446744073709551615"},
+    };
+    for (size_t i = 0; i < TW_COUNT(pairs); i++) {
+        tw_case c = tw_test_case(pairs[i][0]);
+        char *line = tw_case_line(&c);
+        assert_string_equal(line, pairs[i][1]);
+        free(line);
+        tw_case_free(&c);
+    }
+}
+
+static void refusals_name_the_cause(void **state) {
+    (void)state;
+    static const char *const pairs[][2] = {
+        {"flor type=f32 shape=1", "did you mean floor?"},
+        {"floor type=f32 shpae=1", "no key 'shpae'; did you mean shape?"},
+        {"floor type=f64 shape=1", "type=f64: expected f32, f16, qu8, qs8, qs16 or s32"},
+        {"floor type=qu8 shape=1", "the op does not have this type"},
+        {"floor type=f32", "needs the key shape"},
+        {"floor type=f32 shape=1 shape=2", "shape is given twice"},
+        {"floor type=f32 shape=1 oops", "found 'oops'; expected KEY=VALUE"},
+        {"floor type=f32 shape=2x-1", "shape=2x-1: expected"},
+        {"floor type=f32 shape=2 in=1", "found 1 values; expected 2"},
+        {"floor type=f32 shape=1 in=1,5", "decimal comma"},
+        {"floor type=f16 shape=1 in=70000", "fits f16"},
+        {"floor type=f32 shape=1 in=nan:0x1", "nan:0xBITS"},
+        {"floor type=f32 shape=1 in_q=1,0", "not quantized"},
+        {"floor type=f32 shape=2x2 gap=1", "one number for each"},
+        {"floor type=f32 shape=2 split=1,1", "split needs pairs"},
+        {"floor type=f32 shape=2 ulp=-1", "not negative"},
+        {"activation type=f32 shape=1 fn=elu a=0,5", "decimal comma"},
+        {"copy type=qu8 shape=1", "needs the key in_q"},
+        {"copy type=qu8 shape=1 in_q=0,5,10", "decimal comma"},
+        {"copy type=qu8 shape=1 in_q=1e-10,0", "from 2^-30 to 2^30"},
+        {"copy type=qu8 shape=1 in_q=1,0 in=256", "from 0 to 255"},
+        {"copy type=qu8 shape=1 in_q=1,0 out_q=2,0", "out_q must equal in_q"},
+        {"copy type=qs16 shape=1 in_q=1,3", "zero point must be 0"},
+        {"fill type=s32 shape=1 value=16777217.5", "whole number"},
+        {"permute type=f32 shape=2x2 perm=0,1 in_place=in", "in_place needs"},
+        {"pool2d type=f32 shape=1x2x2x1 mode=max layout=nhwc window=0x0", "window=0x0"},
+        {"pool2d type=f32 shape=1x2x2x1 mode=max layout=nhwc window=3x3", "larger than the padded"},
+        {"floor type=f32 shape=1x1x1x1x1x1x1", "limit"},
+        {"floor type=f32 shape=8192x8193", "limit of 2^26"},
+        {"floor type=f32 shape=0x65536x65536", "limit of 2^26"},
+        {"floor type=f32 shape=65536x65536x65536x65536", "limit of 2^26"},
+        {"floor type=f32 shape=99999999999999999999", "limit of 2^26"},
+        {"pad type=f32 shape=1x1 pads=0,4294967295,0,4294967295", "limit of 2^26"},
+        {"pool2d type=f32 shape=1x2048x2048x1 mode=max layout=nhwc window=1024x1024",
+         "limit of 2^34"},
+    };
+    for (size_t i = 0; i < TW_COUNT(pairs); i++) {
+        tw_case c;
+        tw_error error = {""};
+        if (tw_parse_case(pairs[i][0], &c, &error) || strstr(error.message, pairs[i][1]) == NULL) {
+            fail_msg("%s: got '%s', wanted '%s'", pairs[i][0], error.message, pairs[i][1]);
+        }
+    }
+}
+
+static uint64_t hash_data(uint64_t hash, const char *line, tw_pattern pattern) {
+    tw_case c = tw_test_case(line);
+    c.patterns[0] = pattern;
+    tw_inputs inputs = tw_make_inputs(&c);
+    for (size_t i = 0; i < tw_dense_size(&c.problem.inputs[0]); i++) {
+        hash = (hash ^ ((const uint8_t *)inputs.data[0])[i]) * 0x100000001b3U;
+    }
+    tw_inputs_free(&inputs);
+    tw_case_free(&c);
+    return hash;
+}
+
+// Users' stored lines must replay with the same data in every release, so this number never
+// changes. A new pattern gets a number of its own.
+static void seeded_data_never_changes(void **state) {
+    (void)state;
+    static const char *const lines[] = {
+        "copy type=f32 shape=300 seed=1",
+        "copy type=s32 shape=300 seed=2",
+        "floor type=f16 shape=300 seed=3",
+        "convert type=f32 shape=300 out_type=f16 seed=4",
+        "convert type=f32 shape=300 out_type=qs8 out_q=0.3,-7 seed=5",
+        "copy type=qu8 shape=300 in_q=1,9 seed=6",
+        "copy type=qs8 shape=300 in_q=1,-100",
+        "copy type=qs16 shape=300 in_q=1,0 seed=18446744073709551615",
+    };
+    uint64_t hash = 0;
+    for (size_t i = 0; i < TW_COUNT(lines); i++) {
+        for (tw_pattern pattern = TW_DATA_UNIFORM; pattern <= TW_DATA_SWEEP; pattern++) {
+            hash = hash_data(hash, lines[i], pattern);
+        }
+    }
+    assert_int_equal(hash, 0x750f07e82914e9f0U);
+}
+
+int tw_test_lines(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(typed_forms_mean_the_clean_line),
+        cmocka_unit_test(refusals_name_the_cause),
+        cmocka_unit_test(seeded_data_never_changes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
