@@ -17,7 +17,7 @@ static void draw_convert(tw_draw *draw) {
         const double ratio = type == TW_QS16 ? 256 : 1.0 / 256;
         draw->output_scale = c->problem.inputs[0].quantization.scale * ratio;
     }
-    draw->fit_percent = 15;
+    draw->fit_percent = tw_type_is_float(type) ? 15 : 30;
 }
 
 const tw_generator tw_convert_generator = {.op = &tw_op_convert, .draw = draw_convert};

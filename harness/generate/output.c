@@ -8,11 +8,13 @@
 
 typedef struct range {
     double low, high;
+    double sample; // the magnitude of one of the larger results, or 0
 } range;
 
 // The range of the finite results; empty if there are none.
-static range measure(const tw_case *c) {
-    range found = {INFINITY, -INFINITY};
+static range measure(tw_draw *draw) {
+    const tw_case *c = draw->c;
+    range found = {INFINITY, -INFINITY, 0};
     tw_inputs inputs = tw_make_inputs(c);
     tw_expectation expectation = {0};
     tw_run_reference(&expectation, &c->problem, tw_inputs_view(&inputs), &(tw_contract){0});
@@ -24,6 +26,10 @@ static range measure(const tw_case *c) {
             found.high = exact > found.high ? exact : found.high;
         }
     }
+    for (size_t tries = 0; tries < 3 && output->count > 0; tries++) {
+        const double magnitude = fabs(output->exact[tw_between(draw, 0, output->count - 1)]);
+        found.sample = magnitude <= FLT_MAX ? fmax(found.sample, magnitude) : found.sample;
+    }
     tw_expectation_free(&expectation);
     tw_inputs_free(&inputs);
     return found;
@@ -31,6 +37,15 @@ static range measure(const tw_case *c) {
 
 static float legal_scale(double scale) {
     return (float)fmin(fmax(scale, TW_MIN_SCALE), TW_MAX_SCALE);
+}
+
+// Changes a scale a little, so that one result lies a few millionths of itself from a tie. That is
+// too far for float32 arithmetic to round it the wrong way, and near enough for a short multiplier.
+static float aim_beside_tie(tw_draw *draw, float scale, double result) {
+    const double steps = floor(result / scale);
+    const double distance = ldexp(1, -(int)tw_between(draw, 18, 20));
+    const double side = tw_chance(draw, 50) ? 1 + distance : 1 - distance;
+    return steps < 8 ? scale : legal_scale(result / (steps + 0.5) * side);
 }
 
 // Spreads the results over the type, at times a little past both its ends.
@@ -46,9 +61,8 @@ static void fit_quantization(tw_draw *draw, range results) {
     }
     const double stretch = 0.9 + 0.6 * tw_random_unit(&draw->random);
     float scale = legal_scale((high - low) / (max - min) * stretch);
-    if (tw_chance(draw, 25)) {
-        scale = legal_scale(ldexp(2, ilogbf(scale)));
-    }
+    scale = tw_chance(draw, 25) ? legal_scale(ldexp(2, ilogbf(scale)))
+                                : aim_beside_tie(draw, scale, results.sample);
     const double zero_point = rint((min + max) / 2 - (low + high) / 2 / scale);
     output->quantization.scale = scale;
     output->quantization.zero_point =
@@ -68,7 +82,11 @@ static double draw_ratio(tw_draw *draw) {
     if (style < 6) { // a fixed-point multiplier for this rounds up to the power
         return power * (1 - ldexp(1, -(int)tw_between(draw, 14, 23)));
     }
-    return style < 9 ? tw_log_uniform(draw, -3, 1) : tw_log_uniform(draw, -24, 24);
+    if (style < 8) {
+        return tw_log_uniform(draw, -3, 1);
+    }
+    // Results beyond 16 bits, which wrap unless every narrowing saturates; or any ratio at all.
+    return style < 9 ? tw_log_uniform(draw, 8, 12) : tw_log_uniform(draw, -24, 24);
 }
 
 static void draw_quantization(tw_draw *draw) {
@@ -76,8 +94,12 @@ static void draw_quantization(tw_draw *draw) {
     const tw_tensor *input = &problem->inputs[0];
     tw_tensor *output = &problem->outputs[0];
     const bool alike = input->type == output->type;
-    if (problem->op->moves_bits || (alike && draw->output_scale == 0 && tw_chance(draw, 40))) {
+    if (problem->op->moves_bits || (alike && draw->output_scale == 0 && tw_chance(draw, 55))) {
         output->quantization = input->quantization;
+        // A kernel that compares only the scales takes this for a plain copy.
+        if (!problem->op->moves_bits && tw_chance(draw, 30)) {
+            output->quantization.zero_point = tw_draw_zero_point(draw, output->type);
+        }
         return;
     }
     const double around = draw->output_scale != 0 ? draw->output_scale : input->quantization.scale;
@@ -114,10 +136,10 @@ bool tw_draw_output(tw_draw *draw, tw_error *error) {
         return false;
     }
     const tw_field *clamp = tw_field_find(op->fields, op->field_count, "clamp");
-    const bool clamps = clamp != NULL && tw_chance(draw, 20);
+    const bool clamps = clamp != NULL && tw_chance(draw, 28);
     const bool quantizes = !own && tw_type_is_quantized(c->problem.outputs[0].type);
     const bool fits = quantizes && !op->moves_bits && tw_chance(draw, draw->fit_percent);
-    const range results = fits || clamps ? measure(c) : (range){0, 0};
+    const range results = fits || clamps ? measure(draw) : (range){0, 0, 0};
     if (fits && results.low <= results.high) {
         fit_quantization(draw, results);
     } else if (quantizes) {

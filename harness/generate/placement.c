@@ -10,7 +10,7 @@ static void draw_gaps(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) {
         const size_t widest = axis + 1 == last && tensor->shape[last] < 8 ? 4 : 19;
         gaps->elements[axis] = tw_chance(draw, 45) ? tw_draw_length(draw, widest) : 0;
     }
-    gaps->elements[last] = tw_chance(draw, last == 0 ? 50 : 12) ? tw_between(draw, 1, 2) : 0;
+    gaps->elements[last] = tw_chance(draw, last == 0 ? 50 : 18) ? tw_between(draw, 1, 2) : 0;
 }
 
 static void draw_split(tw_draw *draw, const tw_tensor *output, tw_placement *placement) {

@@ -47,7 +47,11 @@ static void draw_window(tw_draw *draw, tw_pool2d_params *params) {
 }
 
 static void draw_padding(tw_draw *draw, tw_pool2d_params *params) {
-    const size_t style = tw_between(draw, 0, 19);
+    // An option is tested only by the cases in which it makes a difference.
+    const bool empties = params->empty == TW_EMPTY_ZERO && tw_chance(draw, 50);
+    const bool dilated = params->dilation[TW_Y] * params->dilation[TW_X] > 1;
+    const bool pads = (dilated || params->count == TW_COUNT_INCLUDE) && tw_chance(draw, 50);
+    const size_t style = tw_between(draw, empties ? 18 : pads ? 7 : 0, 19);
     for (size_t side = TW_TOP; side <= TW_RIGHT; side++) {
         const size_t span = reach(params, side / 2);
         if (style < 7) {
@@ -103,9 +107,9 @@ static void draw_shape(tw_draw *draw, const tw_pool2d_params *params) {
 static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
     static const tw_pattern one_sided[] = {TW_DATA_HIGH, TW_DATA_HIGH, TW_DATA_LOW,
                                            TW_DATA_POSITIVE, TW_DATA_UNIFORM};
-    const size_t style = tw_between(draw, 0, 39);
+    const size_t style = tw_between(draw, 0, params->mode == TW_POOL_AVG ? 79 : 39);
     const size_t taps = style == 0   ? tw_between(draw, 66000, 70000)
-                        : style < 10 ? tw_between(draw, 2100, 4500)
+                        : style < 12 ? tw_between(draw, 2100, 4500)
                                      : tw_between(draw, 258, 700);
     size_t plane[2];
     plane[TW_Y] = tw_between(draw, 1, 40);
@@ -115,7 +119,7 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
         params->window[direction] = global ? 0 : plane[direction];
         plane[direction] += global ? 0 : tw_between(draw, 0, 1);
     }
-    set_shape(draw, 1, plane, tw_draw_length(draw, style == 0 ? 2 : style < 10 ? 9 : 20));
+    set_shape(draw, 1, plane, tw_draw_length(draw, style == 0 ? 2 : style < 12 ? 9 : 20));
     tw_draw_input(draw, 0);
     draw->c->patterns[0] = TW_PICK(draw, one_sided);
 }
@@ -144,12 +148,13 @@ static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
 }
 
 static void draw_pool2d(tw_draw *draw) {
+    static const uint32_t huge_percent[] = {[TW_POOL_MAX] = 1, [TW_POOL_AVG] = 9, [TW_POOL_L2] = 4};
     static const tw_pattern for_maxima[] = {TW_DATA_NEGATIVE, TW_DATA_NARROW, TW_DATA_NEG_INF,
-                                            TW_DATA_NAN};
+                                            TW_DATA_NEG_INF,  TW_DATA_NAN,    TW_DATA_NAN};
     tw_pool2d_params *params = &draw->c->problem.params.pool2d;
     draw_options(draw, params);
     draw->fit_percent = 25;
-    if (tw_chance(draw, params->mode == TW_POOL_MAX ? 1 : 4)) {
+    if (tw_chance(draw, huge_percent[params->mode])) {
         draw_huge_window(draw, params);
         return;
     }
@@ -166,7 +171,7 @@ static void draw_pool2d(tw_draw *draw) {
     draw_shape(draw, params);
     tw_draw_input(draw, 0);
     if (params->mode == TW_POOL_MAX && tw_type_is_float(draw->c->problem.inputs[0].type) &&
-        tw_chance(draw, 35)) {
+        tw_chance(draw, 45)) {
         draw->c->patterns[0] = TW_PICK(draw, for_maxima);
     }
 }
