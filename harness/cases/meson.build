@@ -7,5 +7,6 @@ driver_sources += files(
   'keys.c',
   'line.c',
   'numbers.c',
+  'retype.c',
   'where.c',
 )

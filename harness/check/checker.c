@@ -140,13 +140,25 @@ static bool has_run(const tw_result *result, const tw_problem *problem, size_t r
     return whole;
 }
 
+// A wrong byte can equal the poison by chance, but then most of the bytes that differ do not.
+static bool is_mere_chance(const tw_tensor *tensor, const uint8_t *first, const uint8_t *second) {
+    const size_t count = tw_type_size(tensor->type) == 1 ? tw_tensor_count(tensor) : 0;
+    size_t differing = 0;
+    size_t poisoned = 0;
+    for (size_t i = 0; i < count; i++) {
+        differing += first[i] != second[i];
+        poisoned += tw_is_unwritten(tensor, first, second, i);
+    }
+    return 2 * poisoned < differing;
+}
+
 static bool find_unwritten(const tw_result *result, const tw_problem *problem,
                            tw_evidence *evidence) {
     for (size_t output = 0; output < TW_MAX_OUTPUTS; output++) {
         const tw_tensor *tensor = &problem->outputs[output];
         const void *first = result->outputs[0][output].data;
         const void *second = result->outputs[1][output].data;
-        const size_t count = tw_tensor_count(tensor);
+        const size_t count = is_mere_chance(tensor, first, second) ? 0 : tw_tensor_count(tensor);
         for (size_t i = 0; i < count; i++) {
             if (tw_is_unwritten(tensor, first, second, i)) {
                 evidence->output = output;
@@ -185,6 +197,10 @@ static void judge(const batch *self, const pending *entry, const tw_result *resu
         return;
     } else if (verdict->outcome != TW_FAILED) {
         fail(verdict, verdict->judgement.loose_passes ? TW_KIND_ROUNDING : TW_KIND_VALUE);
+        if (evidence.data == result->outputs[1][evidence.output].data) {
+            snprintf(verdict->detail, sizeof verdict->detail,
+                     "right at first, then wrong with the same plan on buffers at other addresses");
+        }
     }
     if (entry->trial->explains) {
         verdict->explanation = tw_explain(&evidence);
@@ -226,7 +242,7 @@ static bool on_result(void *context, size_t request, const tw_result *result, tw
     return true;
 }
 
-bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error) {
+static bool check_batch(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error) {
     pending *entries = tw_allocate(count, sizeof *entries);
     batch self = {.checker = checker,
                   .requests = tw_resize(NULL, 2 * count, sizeof(tw_request)),
@@ -244,6 +260,40 @@ bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *err
     free(entries);
     free(self.requests);
     free((void *)self.owners);
+    return ok;
+}
+
+// In place, an overread looks like an overwrite, and an unwritten element like a wrong value. If
+// the kernel also fails with its tensors apart, that verdict says what is really the matter.
+static bool unmask(tw_checker *checker, const tw_trial *trial, tw_verdict *verdict,
+                   tw_error *error) {
+    if (trial->c->placement.in_place == TW_APART || verdict->outcome != TW_FAILED ||
+        (strcmp(verdict->kind, TW_KIND_OVERWRITE) != 0 && !verdict->judged)) {
+        return true;
+    }
+    tw_case apart = *trial->c; // borrows the values
+    apart.placement.in_place = TW_APART;
+    tw_trial again = {.c = &apart,
+                      .kernel = checker->session.kernels[verdict->kernel].info->name,
+                      .explains = trial->explains};
+    const bool ok = check_batch(checker, &again, 1, error);
+    if (ok && tw_trial_outcome(&again) == TW_FAILED &&
+        strcmp(again.verdicts[0].kind, verdict->kind) != 0) {
+        const tw_verdict masked = *verdict;
+        *verdict = again.verdicts[0];
+        again.verdicts[0] = masked;
+    }
+    tw_trial_free(&again);
+    return ok;
+}
+
+bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error) {
+    bool ok = check_batch(checker, trials, count, error);
+    for (tw_trial *trial = trials; trial < trials + count; trial++) {
+        for (size_t i = 0; ok && i < trial->verdict_count; i++) {
+            ok = unmask(checker, trial, &trial->verdicts[i], error);
+        }
+    }
     return ok;
 }
 

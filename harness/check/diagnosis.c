@@ -1,19 +1,20 @@
 #include "diagnosis.h"
 
+#include "cases/retype.h"
 #include "shrink/shrink.h"
 
 #include <stdlib.h>
 
 // A try costs a fraction of a millisecond, unless it needs a new runner or waits out a hang.
 enum { ATTEMPTS = 2000, ATTEMPTS_WITH_RESTARTS = 150, ATTEMPTS_FOR_A_HANG = 40 };
-#define SHORT_TIMEOUT 0.2
 
 typedef struct inquiry {
     tw_checker *checker;
     const tw_known *known;
     const tw_failure *failure;
-    bool always_fresh; // each try gets a new runner
     tw_error *error;
+    bool always_fresh; // each try gets a new runner
+    bool impatient;    // a hang is called after a short time
 } inquiry;
 
 static bool is_same_failure(const inquiry *self, const tw_case *c, const tw_verdict *verdict) {
@@ -22,22 +23,39 @@ static bool is_same_failure(const inquiry *self, const tw_case *c, const tw_verd
            tw_known_excuse(self->known, self->failure->kernel, c, verdict) == NULL;
 }
 
+static bool is_hang(const inquiry *self) {
+    return strcmp(self->failure->verdict->kind, TW_KIND_HANG) == 0;
+}
+
+static bool try_case(const inquiry *self, const tw_case *c, bool explains, tw_verdict *verdict) {
+    tw_launch *launch = &self->checker->session.launch;
+    const double timeout = launch->timeout;
+    if (self->impatient) {
+        launch->timeout = 0.09 + 2e-6 * (tw_ref_work(&c->problem) + (double)tw_case_elements(c));
+    }
+    const bool ok =
+        tw_check_one(self->checker, c, self->failure->kernel, explains, verdict, self->error);
+    launch->timeout = timeout;
+    return ok;
+}
+
 static bool still_fails(void *context, const tw_case *c, bool *broken) {
     const inquiry *self = context;
     if (self->always_fresh) {
         tw_session_reset(&self->checker->session);
     }
     tw_verdict verdict;
-    *broken = !tw_check_one(self->checker, c, self->failure->kernel, false, &verdict, self->error);
+    *broken = !try_case(self, c, false, &verdict);
     return !*broken && is_same_failure(self, c, &verdict);
 }
 
 // Runs the smallest case as a user would replay it.
 static bool confirm(const inquiry *self, tw_diagnosis *diagnosis) {
     tw_verdict verdict;
-    tw_session_reset(&self->checker->session);
-    if (!tw_check_one(self->checker, &diagnosis->smallest, self->failure->kernel, true, &verdict,
-                      self->error)) {
+    if (!self->checker->session.unused) {
+        tw_session_reset(&self->checker->session);
+    }
+    if (!try_case(self, &diagnosis->smallest, true, &verdict)) {
         return false;
     }
     diagnosis->reproduces = is_same_failure(self, &diagnosis->smallest, &verdict);
@@ -49,20 +67,17 @@ static bool confirm(const inquiry *self, tw_diagnosis *diagnosis) {
 }
 
 static bool shrink(inquiry *self, tw_diagnosis *diagnosis) {
-    const char *kind = self->failure->verdict->kind;
-    tw_launch *launch = &self->checker->session.launch;
-    const double timeout = launch->timeout;
-    size_t attempts =
-        self->always_fresh || strcmp(kind, TW_KIND_CRASH) == 0 ? ATTEMPTS_WITH_RESTARTS : ATTEMPTS;
-    if (strcmp(kind, TW_KIND_HANG) == 0 && !self->always_fresh) {
-        launch->timeout = SHORT_TIMEOUT; // the result is confirmed under the full timeout
-        attempts = ATTEMPTS_FOR_A_HANG;
-    } else if (strcmp(kind, TW_KIND_HANG) == 0) {
+    if (is_hang(self) && self->always_fresh) {
         return true;
     }
+    const bool restarts =
+        self->always_fresh || strcmp(self->failure->verdict->kind, TW_KIND_CRASH) == 0;
+    const size_t attempts = is_hang(self) ? ATTEMPTS_FOR_A_HANG
+                            : restarts    ? ATTEMPTS_WITH_RESTARTS
+                                          : ATTEMPTS;
     const tw_case before = tw_case_copy(&diagnosis->smallest);
     bool ok = tw_shrink(&diagnosis->smallest, still_fails, self, attempts);
-    launch->timeout = timeout;
+    self->impatient = false;
     ok = ok && confirm(self, diagnosis);
     tw_case rejected = before;
     if (!ok || !diagnosis->reproduces) {
@@ -91,17 +106,19 @@ static void probe_choice(inquiry *self, const tw_case *c, const tw_key *key, tw_
                          bool *broken) {
     const char *const *choices = tw_field_choices(key->field);
     const double own = tw_key_get(key, c).items[0];
-    // Spelled-out values belong to their type, and a hang is too slow to ask about.
-    const bool probes = key->group == TW_KEYS_OP && strcmp(choices[0], tw_type_names[0]) != 0 &&
-                        strcmp(self->failure->verdict->kind, TW_KIND_HANG) != 0;
+    // A hang is too slow to ask about.
+    const bool probes =
+        key->group != TW_KEYS_PLACEMENT && key->field->kind != TW_FIELD_FLAG && !is_hang(self);
+    const bool is_type = strcmp(choices[0], tw_type_names[0]) == 0;
     bool all = true;
     for (size_t i = 0; choices[i] != NULL && !*broken; i++) {
         tw_case other = tw_case_copy(c);
         tw_error ignored;
         tw_key_set(key, &other, &(tw_value){1, {(double)i}});
-        const bool fails = (double)i == own ||
-                           (probes && key->field->kind != TW_FIELD_FLAG &&
-                            tw_case_finish(&other, &ignored) && still_fails(self, &other, broken));
+        const bool fails =
+            (double)i == own ||
+            (probes && (is_type ? tw_case_retype(&other, c) : tw_case_finish(&other, &ignored)) &&
+             still_fails(self, &other, broken));
         tw_case_free(&other);
         if (fails) {
             tw_text_add(term, "%s%s%s", term->length == 0 ? key->field->name : "",
@@ -157,9 +174,11 @@ static bool find_cause(inquiry *self, tw_diagnosis *diagnosis) {
 
 bool tw_diagnose(tw_checker *checker, const tw_known *known, const tw_failure *failure,
                  bool shrinks, tw_diagnosis *diagnosis, tw_error *error) {
-    inquiry self = {checker, known, failure, false, error};
+    inquiry self = {checker, known, failure, .error = error};
     *diagnosis = (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
     diagnosis->verdict.explanation = NULL;
+    // A hang has outlasted the full timeout once, and its shrunk form will have to again.
+    self.impatient = is_hang(&self) && shrinks;
     bool ok = confirm(&self, diagnosis);
     if (ok && !diagnosis->reproduces && !failure->c->placement.warmup) {
         // It may need state from an earlier case, which a warm-up stands in for.

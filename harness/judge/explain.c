@@ -180,7 +180,11 @@ static void describe_axes(tw_text *text, const census *found, const tw_tensor *t
         const size_t first = found->first[axis];
         const size_t width = found->last[axis] - first + 1;
         const bool at_end = found->last[axis] + 1 == extent;
-        if (width == extent) {
+        // A band is worth naming if it is wholly wrong, or too narrow to have come about by chance.
+        const double share = (double)width / (double)extent;
+        const bool solid = found->wrong == tw_tensor_count(tensor) / extent * width;
+        if (width == extent ||
+            (!solid && (share > 0.75 || pow(share, (double)found->wrong) > 0.02))) {
             continue;
         }
         if (at_end && axis + 1 == tensor->rank) {

@@ -163,6 +163,7 @@ bool tw_session_exchange(tw_session *session, const tw_request *requests, size_t
             ok = deliver(&self, &result, error);
         } else {
             ok = run_batch(&self, error);
+            session->unused = false;
         }
     }
     if (ok && self.searching) {

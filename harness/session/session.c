@@ -68,6 +68,7 @@ bool tw_session_connect(tw_session *session, tw_error *error) {
         !await_hello(session, &records, error)) {
         return false;
     }
+    session->unused = true;
     tw_bytes *greeting = &session->greeting;
     if (greeting->data == NULL) {
         memcpy(tw_bytes_reserve(greeting, records.length), records.data, records.length);

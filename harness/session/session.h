@@ -23,6 +23,7 @@ typedef struct tw_session {
     tw_hello hello;
     tw_session_kernel *kernels; // hello.kernel_count of them
     size_t hang_limit;          // if not 0, a kernel that hangs so often is then set aside
+    bool unused;                // the process has had no request yet
     tw_bytes requests, received;
 } tw_session;
 
