@@ -67,7 +67,11 @@ endif
 
 if has_driver and get_option('tests')
   subdir('tests')
+  subdir('shrink/tests')
   subdir('vectors/tests')
+  if has_runner
+    subdir('selftest/tests')
+  endif
 endif
 
 subdir('adapters')

@@ -62,14 +62,38 @@ static void shrink_field(tw_search *search, const tw_key *key) {
         return;
     }
     const tw_value value = tw_key_get(key, &search->best);
+    if (field->kind == TW_FIELD_CHOICE && !field->required && key->group == TW_KEYS_OP) {
+        lower_item(search, key, 0);
+    }
     for (uint32_t item = 0; tw_field_choices(field) == NULL && item < value.count; item++) {
         if (field->kind == TW_FIELD_SIZE) {
             lower_item(search, key, item);
         } else {
-            const double plain[] = {usual.items[item], 1, -1, 0, 2, 0.5, rint(value.items[item])};
+            const double now = value.items[item];
+            const double plain[] = {usual.items[item],
+                                    1,
+                                    -1,
+                                    0,
+                                    2,
+                                    0.5,
+                                    rint(now),
+                                    (float)tw_with_digits(now, 1),
+                                    (float)tw_with_digits(now, 2),
+                                    (float)tw_with_digits(now, 4)};
             offer_items(search, key, item, plain,
                         field->kind == TW_FIELD_INT ? 4 : TW_COUNT(plain));
         }
+    }
+}
+
+// A coarse output scale hides small sums, and so keeps the shape from shrinking.
+static void move_scale_toward_one(tw_search *search, const tw_key *key) {
+    static const double factors[] = {256, 16, 2};
+    for (size_t i = 0; i < TW_COUNT(factors);) {
+        const double scale = tw_key_get(key, &search->best).items[0];
+        const double nearer = scale > 1 ? scale / factors[i] : scale * factors[i];
+        const bool has_room = scale >= factors[i] || scale * factors[i] <= 1;
+        i += !has_room || !offer_items(search, key, 0, &nearer, 1);
     }
 }
 
@@ -90,6 +114,53 @@ static void shrink_quantization(tw_search *search, const tw_key *key) {
     const double zero_points[] = {0, 128, 1};
     offer_items(search, key, 1, zero_points, TW_COUNT(zero_points));
     offer_items(search, key, 0, scales, TW_COUNT(scales));
+    move_scale_toward_one(search, key);
+}
+
+// Often only the ratio of the scales matters, and neither can change alone.
+static void shrink_scales_together(tw_search *search) {
+    const tw_problem *problem = &search->best.problem;
+    const float scale = problem->inputs[0].quantization.scale;
+    if (scale == 0 || scale == 1 || problem->outputs[0].quantization.scale == 0) {
+        return;
+    }
+    tw_case candidate = tw_case_copy(&search->best);
+    candidate.problem.inputs[0].quantization.scale = 1;
+    candidate.problem.outputs[0].quantization.scale /= scale;
+    tw_offer(search, &candidate);
+}
+
+// Such as a window and the padding that it reaches into.
+static void lower_pairs(tw_search *search, const tw_key *one, const tw_key *other) {
+    const uint32_t items = tw_key_get(one, &search->best).count;
+    const uint32_t other_items = tw_key_get(other, &search->best).count;
+    for (uint32_t i = 0; i < items * other_items && !tw_search_is_over(search); i++) {
+        tw_value first = tw_key_get(one, &search->best);
+        tw_value second = tw_key_get(other, &search->best);
+        if (--first.items[i / other_items] >= one->field->min &&
+            --second.items[i % other_items] >= other->field->min) {
+            tw_case candidate = tw_case_copy(&search->best);
+            tw_key_set(one, &candidate, &first);
+            tw_key_set(other, &candidate, &second);
+            tw_offer(search, &candidate);
+        }
+    }
+}
+
+static bool is_op_size(const tw_key *key) {
+    return key->group == TW_KEYS_OP && key->field->kind == TW_FIELD_SIZE;
+}
+
+void tw_shrink_sizes_in_pairs(tw_search *search) {
+    tw_keys keys;
+    tw_list_keys(search->best.problem.op, &keys);
+    for (const tw_key *one = keys.keys; one < keys.keys + keys.count; one++) {
+        for (const tw_key *other = one + 1; other < keys.keys + keys.count; other++) {
+            if (is_op_size(one) && is_op_size(other)) {
+                lower_pairs(search, one, other);
+            }
+        }
+    }
 }
 
 static void shrink_group(tw_search *search, tw_key_group group) {
@@ -138,4 +209,5 @@ void tw_shrink_placement(tw_search *search) {
 void tw_shrink_parameters(tw_search *search) {
     shrink_group(search, TW_KEYS_OP);
     shrink_group(search, TW_KEYS_TENSOR);
+    shrink_scales_together(search);
 }

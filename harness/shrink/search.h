@@ -24,5 +24,9 @@ static inline bool tw_search_is_over(const tw_search *search) {
 void tw_shrink_placement(tw_search *search);
 void tw_shrink_shapes(tw_search *search);
 void tw_shrink_parameters(tw_search *search);
+void tw_shrink_sizes_in_pairs(tw_search *search);
 // For inputs that are spelled out.
 void tw_shrink_values(tw_search *search);
+
+// Rounds to so many significant decimal digits.
+double tw_with_digits(double number, int digits);

@@ -46,6 +46,9 @@ static void shrink_fully(tw_search *search) {
         tw_shrink_shapes(search);
         tw_shrink_parameters(search);
         if (search->adopted == before) {
+            tw_shrink_sizes_in_pairs(search);
+        }
+        if (search->adopted == before) {
             tw_shrink_values(search);
         }
     } while (search->adopted > before && !tw_search_is_over(search));

@@ -48,30 +48,45 @@ static void replace_by_halves(tw_search *search, size_t input, size_t begin, siz
     }
 }
 
-static double with_digits(double number, int digits) {
+double tw_with_digits(double number, int digits) {
+    if (!isfinite(number) || number == 0) {
+        return number;
+    }
     const double unit = pow(10, floor(log10(fabs(number))) + 1 - digits);
     return rint(number / unit) * unit;
 }
 
-// Tries plainer numbers for one element, best first, as far as the one that it already has.
+// True if the element is now that number.
+static bool offer_number(tw_search *search, size_t input, size_t index, double number) {
+    const tw_type type = search->best.problem.inputs[input].type;
+    const bool fits =
+        tw_type_is_float(type)
+            ? isfinite(tw_stored_number(type, tw_float_bits(type, number)))
+            : number >= tw_type_min(type) && number <= tw_type_max(type) && number == rint(number);
+    return fits && offer_range(search, input, index, index + 1, bits_of(type, number));
+}
+
+// Tries plainer numbers for one element, best first, as far as the one that it already has. A NaN,
+// an infinity or a subnormal that remains is therefore one that the failure needs.
 static void round_value(tw_search *search, size_t input, size_t index) {
+    static const double plain[] = {1, -1, 2, 0.5, -0.5};
+    static const double large[] = {10, 100, 1000, 1e5, 1e10, 1e20, 3e38};
     const tw_type type = search->best.problem.inputs[input].type;
     const uint32_t now = value_at(search, input, index);
     const double number = tw_stored_number(type, now);
-    if (tw_is_nan_bits(type, now)) {
+    bool settled = false;
+    for (size_t i = 0; !settled && i < TW_COUNT(plain); i++) {
+        settled = offer_number(search, input, index, plain[i]);
+    }
+    for (size_t i = 0; !settled && i < TW_COUNT(large) && large[i] <= fabs(number) * (1 + 1e-6);
+         i++) {
+        settled = offer_number(search, input, index, copysign(large[i], number));
+    }
+    for (int digits = 1; !settled && isfinite(number) && digits <= 4; digits *= 2) {
+        settled = offer_number(search, input, index, tw_with_digits(number, digits));
+    }
+    if (!settled && tw_is_nan_bits(type, now)) {
         offer_range(search, input, index, index + 1, tw_quiet_nan_bits(type));
-    }
-    if (!isfinite(number) || number == 0) {
-        return;
-    }
-    const double options[] = {
-        1, -1, 2, with_digits(number, 1), with_digits(number, 2), with_digits(number, 4)};
-    for (size_t i = 0; i < TW_COUNT(options); i++) {
-        const bool fits = tw_type_is_float(type) ||
-                          (options[i] >= tw_type_min(type) && options[i] <= tw_type_max(type));
-        if (fits && offer_range(search, input, index, index + 1, bits_of(type, options[i]))) {
-            return;
-        }
     }
 }
 

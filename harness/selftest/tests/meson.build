@@ -1,0 +1,2 @@
+test('selftest', python, args: ['-B', files('test_selftest.py')],
+  suite: 'harness', priority: 10, kwargs: script_test)

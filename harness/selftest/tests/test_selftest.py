@@ -1,0 +1,86 @@
+"""Runs `twincheck selftest` whole, and checks what it and `run` say about planted faults."""
+
+import json
+import unittest
+
+from support import RUNNER, DriverTest, twincheck
+
+NETWORK_OPS = {"add", "mul", "softmax", "fully_connected", "conv2d"}
+KINDS = set(
+    """abi_clobber aliasing alignment approx_accuracy argmax_index avg_divisor batch_advance
+    dense_assumed dirty_state exp_range f16_intermediate float_extremes int_accumulator
+    max_seed_inf max_seed_zero nan_policy option_skipped overread overwrite pad_not_zero_point
+    qparams_mixed requant_precision saturation stale_setup tail_dropped tie_rule truncation
+    window_bounds wrong_op""".split()
+)
+
+
+class Selftest(DriverTest):
+    def test_every_fault_is_caught_and_its_line_replays_to_the_same_kind(self) -> None:
+        report = self.report(0, "selftest", timeout=230)
+        findings = report["findings"]
+        core = [each["kernel"] for each in findings if each["op"] not in NETWORK_OPS]
+        self.assertEqual((report["passed"], report["skipped"]), (len(findings), 0))
+        self.assertGreaterEqual(len(core), 45)
+        self.assertGreaterEqual(len(findings) - len(core), 12)
+        self.assertEqual(KINDS - {name.split(".")[1] for name in core}, set())
+        self.assertLessEqual(report["caught_at"]["median"], 50)
+        self.assertLessEqual(report["input_elements"]["median"], 32)
+        for finding in findings:
+            # No one case has a bias. Its line shows one of the errors, under a strict contract.
+            kind = "rounding" if finding["kind"] == "bias" else finding["kind"]
+            with self.subTest(finding["kernel"]):
+                replayed = self.report(
+                    1, "replay", "--runner", "faults", "--kernel", finding["kernel"],
+                    "--no-shrink", "--timeout", 0.3 if kind == "hang" else 10, finding["case"],
+                )
+                self.assertEqual([each["kind"] for each in replayed["findings"]], [kind])
+
+    def test_text_shows_each_fault_and_ends_with_the_counts(self) -> None:
+        text = self.expect(0, "selftest", "--kernel", "floor_f32.wrong_op.*").stdout
+        self.assertRegex(
+            text,
+            r"^caught floor_f32\.wrong_op\.\w+ at case \d+: value\n  floor type=f32 shape=4 in=",
+        )
+        self.assertTrue(text.endswith("\n1 passed, 0 failed, 0 skipped\n"), text)
+
+    def test_a_fault_is_caught_at_the_case_where_run_first_fails(self) -> None:
+        options = ["--kernel", "floor_f32.split.whole_rows", "--seed", 3]
+        caught_at = self.report(0, "selftest", *options)["findings"][0]["caught_at"]
+        # A shard draws just so many cases, where a whole run would make up for declined ones.
+        run = ["run", "--runner", "faults", "--shard", "1/1", *options, "--cases"]
+        self.assertEqual(self.report(1, *run, caught_at)["failed"], 1)
+
+    def test_a_fault_that_is_not_caught_fails(self) -> None:
+        # A bias takes ten cases to show.
+        fault = "requantize_q15.truncation.shift"
+        report = self.report(1, "selftest", "--kernel", fault, "--cases", 3)
+        self.assertEqual((report["passed"], report["failed"]), (0, 1))
+        self.assertEqual([each["kind"] for each in report["findings"]], ["missed"])
+
+    def test_the_report_does_not_depend_on_the_jobs(self) -> None:
+        options = ["selftest", "--kernel", "l2_*,pad_q8.sat*", "--json", "-", "--jobs"]
+        one, three = (json.loads(twincheck(*options, jobs).stdout) for jobs in (1, 3))
+        self.assertEqual(one["passed"], 4)
+        self.assertEqual(one, three)
+
+    def test_refuses_to_check_nothing(self) -> None:
+        self.refuses("no such planted fault", "selftest", "--kernel", "floor_f64")
+        self.refuses("has no planted faults", "selftest", "--runner", RUNNER)
+
+
+class OneFaultIsOneFinding(DriverTest):
+    def findings(self, kernel: str) -> list[tuple[str, str]]:
+        report = self.report(1, "run", "--runner", "faults", "--kernel", kernel, "--cases", 100)
+        return [(each["kind"], each["cause"]) for each in report["findings"]]
+
+    def test_in_place_and_apart(self) -> None:
+        self.assertEqual(self.findings("floor_f32.overread.*"), [("overread", "type=f32")])
+        self.assertEqual(self.findings("floor_f32.*.remainder"), [("unwritten", "type=f32")])
+
+    def test_across_types(self) -> None:
+        self.assertEqual(self.findings("copy.overread.one_element"), [("overread", "")])
+
+
+if __name__ == "__main__":
+    unittest.main()
