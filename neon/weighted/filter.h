@@ -2,18 +2,26 @@
 // the sums_*.h headers, and defines:
 //
 //     RUN                              the taps along a row that one lane of a pixel holds
-//     pixel, load_pixel(from)          the lanes of a panel's channels, of the image or of weights
+//     PIXEL_BYTES                      32 or 64: a panel's lanes, of the image or of weights
 //     pixel_times(sum, values, weights, vector)
 //                                      `sum` plus the products for the four channels of `vector`
 #pragma once
 
-enum { PIXEL_BYTES = sizeof(pixel), PIXEL_VECTORS = TW_PANEL / 4 };
+enum { PIXEL_VECTORS = TW_PANEL / 4 };
+
+TW_INLINE uint8x16x4_t load_pixel(const char *from) {
+    if (PIXEL_BYTES == 64) {
+        return vld1q_u8_x4((const uint8_t *)from);
+    }
+    const uint8x16x2_t lanes = vld1q_u8_x2((const uint8_t *)from);
+    return (uint8x16x4_t){{lanes.val[0], lanes.val[1]}};
+}
 
 TW_INLINE void add_tap(sum_vector *sums, const char *image, size_t stride, const char *tap) {
-    const pixel weights = load_pixel(tap);
+    const uint8x16x4_t weights = load_pixel(tap);
 #pragma GCC unroll 4
     for (size_t window = 0; window < TW_STRIP_TILE; window++) {
-        const pixel values = load_pixel(tw_take(&image, stride * PIXEL_BYTES));
+        const uint8x16x4_t values = load_pixel(tw_take(&image, stride * PIXEL_BYTES));
 #pragma GCC unroll 4
         for (size_t vector = 0; vector < PIXEL_VECTORS; vector++) {
             sum_vector *sum = &sums[window * PIXEL_VECTORS + vector];
@@ -25,14 +33,14 @@ TW_INLINE void add_tap(sum_vector *sums, const char *image, size_t stride, const
 // With a stride of 1, neighbouring windows share pixels: each is loaded once for all three taps.
 TW_INLINE void add_three_taps(sum_vector *sums, const char *image, size_t stride,
                               const char **taps) {
-    pixel weights[3];
+    uint8x16x4_t weights[3];
 #pragma GCC unroll 3
     for (size_t x = 0; x < 3; x++) {
         weights[x] = load_pixel(tw_take(taps, PIXEL_BYTES));
     }
 #pragma GCC unroll 9
     for (size_t x = 0; x < (TW_STRIP_TILE - 1) * stride + 3; x++) {
-        const pixel values = load_pixel(tw_take(&image, PIXEL_BYTES));
+        const uint8x16x4_t values = load_pixel(tw_take(&image, PIXEL_BYTES));
 #pragma GCC unroll 16
         for (size_t i = 0; i < TW_STRIP_TILE * PIXEL_VECTORS; i++) {
             const size_t tap = x - i / PIXEL_VECTORS * stride;

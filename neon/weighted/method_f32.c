@@ -1,29 +1,16 @@
 // Fused multiply-adds in f32. Also serves f16, widened.
 #include "sums_float.h"
 
-enum { RUN = 1 };
-
-typedef float32x4_t row_words;
-typedef float32x4x4_t panel_weights;
-typedef float32x4x4_t pixel;
-
-TW_INLINE row_words as_words(uint8x16_t bytes) {
-    return vreinterpretq_f32_u8(bytes);
-}
-
-TW_INLINE panel_weights load_weights(const char *from) {
-    return vld1q_f32_x4((const float *)from);
-}
+enum { PIXEL_BYTES = 64, RUN = 1 };
 
 #define WORD_TIMES(sum, weights, vector, words, lane)                                              \
-    vfmaq_laneq_f32(sum, (weights).val[vector], words, lane)
+    vfmaq_laneq_f32(sum, vreinterpretq_f32_u8((weights).val[vector]), vreinterpretq_f32_u8(words), \
+                    lane)
 
-TW_INLINE pixel load_pixel(const char *from) {
-    return vld1q_f32_x4((const float *)from);
-}
-
-TW_INLINE sum_vector pixel_times(sum_vector sum, pixel values, pixel weights, size_t vector) {
-    return vfmaq_f32(sum, values.val[vector], weights.val[vector]);
+TW_INLINE sum_vector pixel_times(sum_vector sum, uint8x16x4_t values, uint8x16x4_t weights,
+                                 size_t vector) {
+    return vfmaq_f32(sum, vreinterpretq_f32_u8(values.val[vector]),
+                     vreinterpretq_f32_u8(weights.val[vector]));
 }
 
 #include "filter.h"

@@ -1,29 +1,16 @@
 // SDOT: four terms of each of four channels in one instruction.
 #include "sums_integer.h"
 
-enum { RUN = 4 };
-
-typedef int8x16_t row_words;
-typedef int8x16x4_t panel_weights;
-typedef int8x16x4_t pixel;
-
-TW_INLINE row_words as_words(uint8x16_t bytes) {
-    return vreinterpretq_s8_u8(bytes);
-}
-
-TW_INLINE panel_weights load_weights(const char *from) {
-    return vld1q_s8_x4((const int8_t *)from);
-}
+enum { PIXEL_BYTES = 64, RUN = 4 };
 
 #define WORD_TIMES(sum, weights, vector, words, lane)                                              \
-    vdotq_laneq_s32(sum, (weights).val[vector], words, lane)
+    vdotq_laneq_s32(sum, vreinterpretq_s8_u8((weights).val[vector]), vreinterpretq_s8_u8(words),   \
+                    lane)
 
-TW_INLINE pixel load_pixel(const char *from) {
-    return vld1q_s8_x4((const int8_t *)from);
-}
-
-TW_INLINE sum_vector pixel_times(sum_vector sum, pixel values, pixel weights, size_t vector) {
-    return vdotq_s32(sum, values.val[vector], weights.val[vector]);
+TW_INLINE sum_vector pixel_times(sum_vector sum, uint8x16x4_t values, uint8x16x4_t weights,
+                                 size_t vector) {
+    return vdotq_s32(sum, vreinterpretq_s8_u8(values.val[vector]),
+                     vreinterpretq_s8_u8(weights.val[vector]));
 }
 
 #include "filter.h"

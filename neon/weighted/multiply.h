@@ -2,20 +2,19 @@
 // holds one, two or four terms and meets 64 bytes of weights. The including file includes one of
 // the sums_*.h headers, and defines:
 //
-//     row_words, as_words(bytes)          a register of four words
-//     panel_weights, load_weights(from)   the weights of one word
 //     WORD_TIMES(sum, weights, vector, words, lane)
 //                                         `sum` plus the products of word `lane` for the four
 //                                         channels of `vector`; a macro, as lanes must be literals
 //
-// Four rows take 16 registers for sums, 4 for words and 4 for weights.
+// `weights` and `words` are registers of raw bytes. Four rows take 16 registers for sums, 4 for
+// words and 4 for weights.
 #pragma once
 
 enum { TILE_ROWS = 4, WORD = 4, VECTORS = TW_PANEL / 4 };
 
 #define ADD_WORD(sums, rows, vectors, weights_at, words, lane)                                     \
     do {                                                                                           \
-        const panel_weights weights = load_weights(weights_at);                                    \
+        const uint8x16x4_t weights = vld1q_u8_x4((const uint8_t *)(weights_at));                   \
         _Pragma("GCC unroll 16") for (size_t i = 0; i < (rows) * (vectors); i++) {                 \
             (sums)[i] =                                                                            \
                 WORD_TIMES((sums)[i], weights, i % (vectors), (words)[i / (vectors)], lane);       \
@@ -25,7 +24,7 @@ enum { TILE_ROWS = 4, WORD = 4, VECTORS = TW_PANEL / 4 };
 TW_INLINE void multiply_tile(const char *first, size_t step, size_t bytes, const char *panel,
                              float *out, size_t rows, size_t vectors) {
     sum_vector sums[TILE_ROWS * VECTORS];
-    row_words words[TILE_ROWS];
+    uint8x16_t words[TILE_ROWS];
 #pragma GCC unroll 16
     for (size_t i = 0; i < rows * vectors; i++) {
         sums[i] = load_start(panel + i % vectors * 16);
@@ -34,7 +33,9 @@ TW_INLINE void multiply_tile(const char *first, size_t step, size_t bytes, const
     for (size_t left = bytes / 16; left > 0; left--, first += 16) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < rows; row++) {
-            words[row] = as_words(vld1q_u8((const uint8_t *)first + row * step));
+            words[row] = vld1q_u8((const uint8_t *)first + row * step);
+            // Without this, gcc 12 moves f32 sums between registers inside the loop.
+            __asm__ volatile("" : "+w"(words[row]));
         }
         ADD_WORD(sums, rows, vectors, tw_take(&panel, TW_PANEL_BYTES), words, 0);
         ADD_WORD(sums, rows, vectors, tw_take(&panel, TW_PANEL_BYTES), words, 1);
@@ -44,7 +45,7 @@ TW_INLINE void multiply_tile(const char *first, size_t step, size_t bytes, const
     for (size_t left = bytes % 16; left > 0; left -= WORD, first += WORD) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < rows; row++) {
-            words[row] = as_words(tw_load_bytes(first + row * step, WORD));
+            words[row] = tw_load_bytes(first + row * step, WORD);
         }
         ADD_WORD(sums, rows, vectors, tw_take(&panel, TW_PANEL_BYTES), words, 0);
     }
