@@ -19,10 +19,10 @@ TW_INLINE uint8x16x4_t load_pixel(const char *from) {
 
 TW_INLINE void add_tap(sum_vector *sums, const char *image, size_t stride, const char *tap) {
     const uint8x16x4_t weights = load_pixel(tap);
-#pragma GCC unroll 4
+    TW_UNROLLED
     for (size_t window = 0; window < TW_STRIP_TILE; window++) {
         const uint8x16x4_t values = load_pixel(tw_take(&image, stride * PIXEL_BYTES));
-#pragma GCC unroll 4
+        TW_UNROLLED
         for (size_t vector = 0; vector < PIXEL_VECTORS; vector++) {
             sum_vector *sum = &sums[window * PIXEL_VECTORS + vector];
             *sum = pixel_times(*sum, values, weights, vector);
@@ -34,14 +34,14 @@ TW_INLINE void add_tap(sum_vector *sums, const char *image, size_t stride, const
 TW_INLINE void add_three_taps(sum_vector *sums, const char *image, size_t stride,
                               const char **taps) {
     uint8x16x4_t weights[3];
-#pragma GCC unroll 3
+    TW_UNROLLED
     for (size_t x = 0; x < 3; x++) {
         weights[x] = load_pixel(tw_take(taps, PIXEL_BYTES));
     }
-#pragma GCC unroll 9
+    TW_UNROLLED
     for (size_t x = 0; x < (TW_STRIP_TILE - 1) * stride + 3; x++) {
         const uint8x16x4_t values = load_pixel(tw_take(&image, PIXEL_BYTES));
-#pragma GCC unroll 16
+        TW_UNROLLED
         for (size_t i = 0; i < TW_STRIP_TILE * PIXEL_VECTORS; i++) {
             const size_t tap = x - i / PIXEL_VECTORS * stride;
             if (tap < 3) {
@@ -56,7 +56,7 @@ TW_INLINE void filter_strip(tw_strip strip, const char *panel, float *out, size_
     size_t tiles = (strip.count + TW_STRIP_TILE - 1) / TW_STRIP_TILE;
     do {
         sum_vector sums[TW_STRIP_TILE * PIXEL_VECTORS];
-#pragma GCC unroll 16
+        TW_UNROLLED
         for (size_t i = 0; i < TW_STRIP_TILE * PIXEL_VECTORS; i++) {
             sums[i] = load_start(panel + i % PIXEL_VECTORS * 16);
         }
@@ -74,7 +74,7 @@ TW_INLINE void filter_strip(tw_strip strip, const char *panel, float *out, size_
             }
             row += strip.row_step;
         } while (--rows > 0);
-#pragma GCC unroll 16
+        TW_UNROLLED
         for (size_t i = 0; i < TW_STRIP_TILE * PIXEL_VECTORS; i++) {
             vst1q_f32(out + i * 4, as_floats(sums[i]));
         }

@@ -9,7 +9,7 @@ TW_INLINE void encode_floats(tw_type type, const tw_layer *layer, const float *s
     const float32x4_t highest = vdupq_n_f32(layer->highest);
     do {
         float32x4x4_t x = vld1q_f32_x4(sums);
-#pragma GCC unroll 4
+        TW_UNROLLED
         for (size_t i = 0; i < 4; i++) {
             x.val[i] = vminq_f32(vmaxq_f32(x.val[i], lowest), highest);
         }
@@ -61,7 +61,7 @@ TW_INLINE void encode_quantized(tw_type type, const tw_layer *layer, const char 
     do {
         const float32x4x4_t x = vld1q_f32_x4(sums);
         float32x4_t steps[4];
-#pragma GCC unroll 4
+        TW_UNROLLED
         for (size_t i = 0; i < 4; i++) {
             steps[i] = vfmaq_f32(offsets.val[i], x.val[i], multipliers.val[i]);
         }

@@ -22,7 +22,7 @@ tw_status tw_matrix_configure(tw_plan *plan, tw_layer *layer, const tw_method *m
 // last chunk, the totals replace the sums.
 TW_INLINE void add_chunk(double *totals, float *sums, size_t pixels, bool first, bool last) {
     for (size_t pixel = 0; pixel < pixels; pixel++, totals += TW_PANEL, sums += TW_PANEL) {
-#pragma GCC unroll 4
+        TW_UNROLLED
         for (size_t i = 0; i < TW_PANEL; i += 4) {
             const float32x4_t sum = vld1q_f32(sums + i);
             float64x2_t low = vcvt_f64_f32(vget_low_f32(sum));

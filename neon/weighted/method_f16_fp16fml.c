@@ -1,16 +1,28 @@
 // FMLAL: f16 operands and f32 sums, so nothing is widened first and the weights take half the room.
 #include "sums_float.h"
 
-#define TERM_TIMES(sum, weights, vector, words, term)                                              \
-    ((vector) % 2 == 0 ? vfmlalq_laneq_low_f16(sum, weights, words, term)                          \
-                       : vfmlalq_laneq_high_f16(sum, weights, words, term))
+// The lane must come from v0 to v15, which "x" asks for. With the intrinsics, clang 14 picks any
+// register and encodes only the low four bits of its number.
+#define ADD_TERM(instruction, sum, weights, words, term)                                           \
+    __asm__(instruction " %0.4s, %1.4h, %2.h[%c3]"                                                 \
+            : "+w"(sum)                                                                            \
+            : "w"(weights), "x"(words), "i"(term))
 
 // The weights are two registers for each of a word's two terms.
+#define ADD_TERMS(instruction, sum, weights, vector, words, lane)                                  \
+    ADD_TERM(instruction, sum, (weights).val[(vector) / 2], words, 2 * (lane));                    \
+    ADD_TERM(instruction, sum, (weights).val[2 + (vector) / 2], words, 2 * (lane) + 1)
+
 #define WORD_TIMES(sum, weights, vector, words, lane)                                              \
-    TERM_TIMES(TERM_TIMES(sum, vreinterpretq_f16_u8((weights).val[(vector) / 2]), vector,          \
-                          vreinterpretq_f16_u8(words), 2 * (lane)),                                \
-               vreinterpretq_f16_u8((weights).val[2 + (vector) / 2]), vector,                      \
-               vreinterpretq_f16_u8(words), 2 * (lane) + 1)
+    __extension__({                                                                                \
+        sum_vector total = (sum);                                                                  \
+        if ((vector) % 2 == 0) {                                                                   \
+            ADD_TERMS("fmlal", total, weights, vector, words, lane);                               \
+        } else {                                                                                   \
+            ADD_TERMS("fmlal2", total, weights, vector, words, lane);                              \
+        }                                                                                          \
+        total;                                                                                     \
+    })
 
 #include "multiply.h"
 

@@ -16,7 +16,7 @@ TW_INLINE int32x4_t high_halves(int32x4_t a, int32x4_t b) {
 TW_INLINE void multiply_tile(const tw_rows *rows, size_t lower, const char *panel, float *out,
                              size_t pairs) {
     int32x4_t sums[ROW_PAIRS * CHANNEL_PAIRS];
-#pragma GCC unroll 16
+    TW_UNROLLED
     for (size_t i = 0; i < pairs * CHANNEL_PAIRS; i++) {
         sums[i] = vreinterpretq_s32_s64(vld1q_dup_s64((const int64_t *)panel + i % CHANNEL_PAIRS));
     }
@@ -24,18 +24,18 @@ TW_INLINE void multiply_tile(const tw_rows *rows, size_t lower, const char *pane
     const int8_t *first = (const int8_t *)rows->first;
     for (size_t at = 0; at < rows->bytes; at += RUN, weights += RUN * TW_PANEL) {
         const int8x16x4_t w[2] = {vld1q_s8_x4(weights), vld1q_s8_x4(weights + 64)};
-#pragma GCC unroll 2
+        TW_UNROLLED
         for (size_t pair = 0; pair < pairs; pair++) {
             const int8_t *upper = first + 2 * pair * rows->step + at;
             const int8x16_t x = vcombine_s8(vld1_s8(upper), vld1_s8(upper + lower));
-#pragma GCC unroll 8
+            TW_UNROLLED
             for (size_t i = 0; i < CHANNEL_PAIRS; i++) {
                 int32x4_t *sum = &sums[pair * CHANNEL_PAIRS + i];
                 *sum = vmmlaq_s32(*sum, x, w[i / 4].val[i % 4]);
             }
         }
     }
-#pragma GCC unroll 8
+    TW_UNROLLED
     for (size_t i = 0; i < pairs * CHANNEL_PAIRS; i += 2) {
         float *upper = out + i / CHANNEL_PAIRS * 2 * TW_PANEL + i % CHANNEL_PAIRS * 2;
         vst1q_f32(upper, vcvtq_f32_s32(low_halves(sums[i], sums[i + 1])));

@@ -15,7 +15,7 @@ enum { TILE_ROWS = 4, WORD = 4, VECTORS = TW_PANEL / 4 };
 #define ADD_WORD(sums, rows, vectors, weights_at, words, lane)                                     \
     do {                                                                                           \
         const uint8x16x4_t weights = vld1q_u8_x4((const uint8_t *)(weights_at));                   \
-        _Pragma("GCC unroll 16") for (size_t i = 0; i < (rows) * (vectors); i++) {                 \
+        TW_UNROLLED for (size_t i = 0; i < (rows) * (vectors); i++) {                              \
             (sums)[i] =                                                                            \
                 WORD_TIMES((sums)[i], weights, i % (vectors), (words)[i / (vectors)], lane);       \
         }                                                                                          \
@@ -25,13 +25,13 @@ TW_INLINE void multiply_tile(const char *first, size_t step, size_t bytes, const
                              float *out, size_t rows, size_t vectors) {
     sum_vector sums[TILE_ROWS * VECTORS];
     uint8x16_t words[TILE_ROWS];
-#pragma GCC unroll 16
+    TW_UNROLLED
     for (size_t i = 0; i < rows * vectors; i++) {
         sums[i] = load_start(panel + i % vectors * 16);
     }
     panel += TW_PANEL_BYTES;
     for (size_t left = bytes / 16; left > 0; left--, first += 16) {
-#pragma GCC unroll 4
+        TW_UNROLLED
         for (size_t row = 0; row < rows; row++) {
             words[row] = vld1q_u8((const uint8_t *)first + row * step);
             // Without this, gcc 12 moves f32 sums between registers inside the loop.
@@ -43,13 +43,13 @@ TW_INLINE void multiply_tile(const char *first, size_t step, size_t bytes, const
         ADD_WORD(sums, rows, vectors, tw_take(&panel, TW_PANEL_BYTES), words, 3);
     }
     for (size_t left = bytes % 16; left > 0; left -= WORD, first += WORD) {
-#pragma GCC unroll 4
+        TW_UNROLLED
         for (size_t row = 0; row < rows; row++) {
             words[row] = tw_load_bytes(first + row * step, WORD);
         }
         ADD_WORD(sums, rows, vectors, tw_take(&panel, TW_PANEL_BYTES), words, 0);
     }
-#pragma GCC unroll 16
+    TW_UNROLLED
     for (size_t i = 0; i < rows * vectors; i++) {
         vst1q_f32(out + i / vectors * TW_PANEL + i % vectors * 4, as_floats(sums[i]));
     }

@@ -113,7 +113,7 @@ TW_INLINE void bytes_to_runs(tw_type type, char *to, const char *from, size_t co
     const char *end = from + count;
     do {
         uint8x16x4_t pixels = vld1q_u8_x4((const uint8_t *)from);
-#pragma GCC unroll 4
+        TW_UNROLLED
         for (size_t i = 0; i < 4; i++) {
             pixels.val[i] = veorq_u8(pixels.val[i], vdupq_n_u8(type == TW_QU8 ? 0x80 : 0));
         }
