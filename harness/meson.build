@@ -68,6 +68,8 @@ endif
 if has_driver and get_option('tests')
   subdir('tests')
   subdir('shrink/tests')
+  subdir('bench/tests')
+  subdir('bisect/tests')
   subdir('vectors/tests')
   if has_runner
     subdir('selftest/tests')

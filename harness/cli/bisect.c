@@ -29,7 +29,11 @@ static bool check_usage(const tw_options *options, tw_error *error) {
 static bool read_case(const char *argument, tw_vector *vector, char **folder, tw_error *error) {
     if (tw_is_folder(argument)) {
         *folder = realpath(argument, NULL);
-        return tw_vector_read(argument, vector, error);
+        const bool ok = tw_vector_read(argument, vector, error);
+        // Its contract is that of the stored outputs, as in `verify`.
+        vector->c.contract = (tw_contract){0};
+        vector->c.overrides = 0;
+        return ok;
     }
     tw_case_list list = {0};
     const bool ok = tw_case_list_add(&list, argument, error) &&
