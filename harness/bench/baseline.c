@@ -41,7 +41,8 @@ json_t *tw_load_baseline(const char *path, tw_error *error) {
     }
     if (!sound) {
         json_decref(saved);
-        tw_error_set(error, "--baseline %s: expected `results` as `bench --json` writes them", path);
+        tw_error_set(error, "--baseline %s: expected `results` as `bench --json` writes them",
+                     path);
         return NULL;
     }
     return saved;
@@ -165,7 +166,8 @@ bool tw_baseline_was_used(json_t *report, tw_error *error) {
         return TW_FAIL(error, "--baseline has no figure to compare with any of these results");
     }
     if (missing > 0) {
-        tw_report_note(report, "warning: %zu of %zu results have nothing to compare with in the baseline",
+        tw_report_note(report,
+                       "warning: %zu of %zu results have nothing to compare with in the baseline",
                        missing, json_array_size(results));
     }
     return true;

@@ -15,9 +15,9 @@ typedef struct answer {
 
 static bool keep_answer(void *context, size_t request, const tw_result *result, tw_error *error) {
     (void)request, (void)error;
-    *(answer *)context = (answer){
-        *result,
-        tw_summarize_times((const void *)result->times.data, result->times.length / sizeof(double))};
+    *(answer *)context =
+        (answer){*result, tw_summarize_times((const void *)result->times.data,
+                                             result->times.length / sizeof(double))};
     return true;
 }
 

@@ -81,9 +81,13 @@ bool tw_model_cycles(const tw_model *model, const uint32_t *words, size_t count,
     tw_text assembly = {0};
     tw_text report = {0};
     tw_text_add(&core, "--mcpu=%s", model->core);
-    const char *const arguments[] = {
-        model->analyzer,        "--mtriple=aarch64",     tw_text_string(&core), "--iterations=1",
-        "--instruction-info=0", "--resource-pressure=0", NULL};
+    const char *const arguments[] = {model->analyzer,
+                                     "--mtriple=aarch64",
+                                     tw_text_string(&core),
+                                     "--iterations=1",
+                                     "--instruction-info=0",
+                                     "--resource-pressure=0",
+                                     NULL};
     bool ok = disassemble(model, words, count, &assembly, error) &&
               run_llvm(arguments, tw_text_string(&assembly), &report, error);
     const char *total = strstr(tw_text_string(&report), label);

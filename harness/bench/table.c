@@ -205,7 +205,8 @@ void tw_write_bench_table(const json_t *report, size_t group, FILE *stream) {
     }
     put_legend(rows, "CPU", "cpu", stream);
     put_legend(rows, "Compiler", "compiler", stream);
-    put_legend(rows, "Cycles are modelled, without caches or mispredictions", "cycle_model", stream);
+    put_legend(rows, "Cycles are modelled, without caches or mispredictions", "cycle_model",
+               stream);
     put_legend(rows, "Timed on", "timed_on", stream);
     fputc('\n', stream);
     size_t widths[TW_COUNT(columns)] = {0};

@@ -94,8 +94,9 @@ static bool check_ends(hunt *self, tw_error *error) {
         return TW_FAIL_IN(error, "the bad commit %.12s", bad->hash);
     }
     tw_reading at_good = {0};
-    bool ok = (build_end(self, good, error) && self->kind->choose(&self->symptom, &at_good, error)) ||
-              TW_FAIL_IN(error, "the good commit %.12s", good->hash);
+    bool ok =
+        (build_end(self, good, error) && self->kind->choose(&self->symptom, &at_good, error)) ||
+        TW_FAIL_IN(error, "the good commit %.12s", good->hash);
     if (ok) {
         json_t *finding = self->symptom.chosen->finding;
         tw_reading at_bad = {.mark = TW_BAD, .finding = json_incref(finding)};

@@ -15,8 +15,8 @@ static void write_culprit(const json_t *report, const json_t *culprit, FILE *str
     put_line("first bad commit: ", tw_json_text(culprit, "commit"), stream);
     put_line("  subject  ", tw_json_text(culprit, "subject"), stream);
     for (size_t i = 0; i < json_array_size(files) && i < MOST_FILES; i++) {
-        put_line(i == 0 ? "  changed  " : "           ", json_string_value(json_array_get(files, i)),
-                 stream);
+        put_line(i == 0 ? "  changed  " : "           ",
+                 json_string_value(json_array_get(files, i)), stream);
     }
     if (json_array_size(files) > MOST_FILES) {
         fprintf(stream, "           and %zu more\n", json_array_size(files) - MOST_FILES);

@@ -18,7 +18,8 @@ static bool count(tw_meter *meter, const tw_case *c, tw_measurement *measured,
         return false;
     }
     const tw_verdict *verdict = &measured->verdict;
-    *instructions = verdict->outcome == TW_PASSED ? measured->counts.instructions[TW_TRACED_RUN] : 0;
+    *instructions =
+        verdict->outcome == TW_PASSED ? measured->counts.instructions[TW_TRACED_RUN] : 0;
     tw_text_clear(remark);
     if (verdict->outcome == TW_PASSED) {
         tw_add_grouped(remark, *instructions);
@@ -88,8 +89,8 @@ static json_t *new_finding(const tw_symptom *self, const char *kernel, uint64_t 
     tw_text line = {0};
     tw_print_case(&line, &self->chosen->c);
     json_t *finding =
-        json_pack("{ss so si so so}", "kind", "slower", "kernel", tw_json_string(kernel), "count", 1,
-                  "case", tw_json_take(&line), "detail", tw_json_take(&detail));
+        json_pack("{ss so si so so}", "kind", "slower", "kernel", tw_json_string(kernel), "count",
+                  1, "case", tw_json_take(&line), "detail", tw_json_take(&detail));
     tw_set_replay(self, finding, "bench", self->plan->kernels, &self->chosen->c);
     return finding;
 }
@@ -127,8 +128,9 @@ static bool read_commit(const tw_symptom *self, tw_reading *reading, tw_error *e
     tw_meter meter;
     tw_measurement measured;
     uint64_t instructions = 0;
-    const bool ok = open_meter(self, &meter, error) && count(&meter, &self->chosen->c, &measured,
-                                                             &instructions, &reading->remark, error);
+    const bool ok =
+        open_meter(self, &meter, error) &&
+        count(&meter, &self->chosen->c, &measured, &instructions, &reading->remark, error);
     reading->mark = TW_SKIP;
     if (instructions > 0) {
         const double change = growth(self->good_instructions, instructions);

@@ -26,14 +26,14 @@ void tw_symptom_free(tw_symptom *self) {
     free(self->leads);
 }
 
-void tw_set_replay(const tw_symptom *self, json_t *finding, const char *command,
-                   const char *kernel, const tw_case *c) {
+void tw_set_replay(const tw_symptom *self, json_t *finding, const char *command, const char *kernel,
+                   const tw_case *c) {
     const tw_bisect *plan = self->plan;
     const bool verifies = plan->vector != NULL && strcmp(command, "replay") == 0;
     char *line = verifies ? tw_duplicate_string(plan->vector) : tw_case_line(c);
     tw_text replay = {0};
-    tw_add_command_line(&replay, plan->program, verifies ? "verify" : command, &plan->launch, kernel,
-                        line);
+    tw_add_command_line(&replay, plan->program, verifies ? "verify" : command, &plan->launch,
+                        kernel, line);
     free(line);
     json_object_set_new(finding, "replay", tw_json_take(&replay));
     json_object_del(finding, "known_entry");

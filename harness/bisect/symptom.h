@@ -50,5 +50,5 @@ void tw_reading_free(tw_reading *reading);
 void tw_symptom_free(tw_symptom *self);
 
 // Gives a finding the command that shows it again, once its commit is checked out and built.
-void tw_set_replay(const tw_symptom *self, json_t *finding, const char *command,
-                   const char *kernel, const tw_case *c);
+void tw_set_replay(const tw_symptom *self, json_t *finding, const char *command, const char *kernel,
+                   const tw_case *c);

@@ -74,7 +74,8 @@ static bool search(tw_symptom *self, tw_checker *checker, tw_error *why_not, tw_
     if (findings.count > 0) {
         tw_error_set(why_not, "has failures, but none that happens again on its own");
     } else {
-        tw_error_set(why_not, "passes all %zu random cases that it takes; give a case, or more --cases",
+        tw_error_set(why_not,
+                     "passes all %zu random cases that it takes; give a case, or more --cases",
                      tw_json_count(findings.report, "passed"));
     }
     tw_selection_free(&selection);

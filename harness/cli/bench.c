@@ -59,9 +59,10 @@ const tw_command tw_bench_command = {
     .name = "bench",
     .arguments = "['CASE LINE' | FILE | -]",
     .summary = "count the instructions of kernels, or time them on hardware",
-    .details = "It checks, then measures, the first kernel that takes each case. Without cases it\n"
-               "measures a built-in list. The default CPU is neoverse-n1. Repeat --runner or --cpu\n"
-               "to compare.\nExample: twincheck bench 'floor type=f32 shape=1x56x56x64'\n",
+    .details =
+        "It checks, then measures, the first kernel that takes each case. Without cases it\n"
+        "measures a built-in list. The default CPU is neoverse-n1. Repeat --runner or --cpu\n"
+        "to compare.\nExample: twincheck bench 'floor type=f32 shape=1x56x56x64'\n",
     .options = "op where" TW_RUNNER_OPTIONS "jobs cycles baseline threshold no-shrink json junit",
     .many_runners = true,
     .run = bench,

@@ -109,9 +109,10 @@ const tw_command tw_bisect_command = {
     .name = "bisect",
     .arguments = "--good REV --bad REV ['CASE LINE' | VECTOR]",
     .summary = "find the commit that broke a case, or slowed it down",
-    .details = "It works in a scratch clone of the current folder's repository, and rebuilds only "
-               "the\nrunner. Without a case it looks for one at --bad. Exit status: 0 found; 1 "
-               "skipped\ncommits leave a range; 2 the ends are not as claimed, or any other error.\n",
+    .details =
+        "It works in a scratch clone of the current folder's repository, and rebuilds only "
+        "the\nrunner. Without a case it looks for one at --bad. Exit status: 0 found; 1 "
+        "skipped\ncommits leave a range; 2 the ends are not as claimed, or any other error.\n",
     .options = "good bad slower build op where cases seed" TW_RUNNER_OPTIONS "jobs known json",
     .run = bisect,
 };

@@ -187,7 +187,10 @@ static bool check_combination(const tw_options *options, tw_error *error) {
 
 bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *options,
                       tw_error *error) {
-    *options = (tw_options){.selectors.cases = DEFAULT_CASES, .jobs = core_count(), .threshold = DEFAULT_THRESHOLD, .slower = -1};
+    *options = (tw_options){.selectors.cases = DEFAULT_CASES,
+                            .jobs = core_count(),
+                            .threshold = DEFAULT_THRESHOLD,
+                            .slower = -1};
     struct option table[TW_COUNT(specs) + 1] = {0};
     for (size_t i = 0, count = 0; i < TW_COUNT(specs); i++) {
         if (is_accepted(accepted, &specs[i])) {

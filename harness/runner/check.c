@@ -126,10 +126,8 @@ static void expect_refusal(tw_stage *stage) {
 
 static void act(void *context) {
     static void (*const actions[TW_ACTION_COUNT])(tw_stage *) = {
-        [TW_ACTION_CHECK] = check,
-        [TW_ACTION_VALIDATE] = expect_refusal,
-        [TW_ACTION_PROBE] = tw_answer_probe,
-        [TW_ACTION_TRACE] = tw_make_traced_calls,
+        [TW_ACTION_CHECK] = check,           [TW_ACTION_VALIDATE] = expect_refusal,
+        [TW_ACTION_PROBE] = tw_answer_probe, [TW_ACTION_TRACE] = tw_make_traced_calls,
         [TW_ACTION_TIME] = tw_time_run,
     };
     tw_stage *stage = context;

@@ -68,7 +68,8 @@ class Counting(BenchTest):
     def test_declined_cases_keep_their_place(self):
         rows = self.bench(0, "floor type=f32 shape=4", copy(0), copy(2))["results"]
         self.assertEqual([row["instructions"] for row in rows], [None, None, loop(2)])
-        self.assertIn("not today", self.bench(2, copy(9), "--kernel", "declines")["results"][0]["skipped"])
+        [row] = self.bench(2, copy(9), "--kernel", "declines")["results"]
+        self.assertIn("not today", row["skipped"])
 
     def test_compares_runners_and_leaves_no_files(self):
         arguments = "bench", "--runner", STATIC, "--runner", DYNAMIC, copy(1000)
@@ -137,7 +138,8 @@ class Baselines(BenchTest):
     def test_refuses_a_useless_baseline(self):
         other = self.save({"case": copy(8), "instructions": 36})
         self.assertIn("no figure", self.bench(2, copy(9), "--baseline", other)["errors"][0])
-        for text in "", "[]", '{"results": [1]}', '{"results": [{"case": "", "instructions": "9"}]}':
+        quoted = json.dumps({"results": [{"case": copy(9), "instructions": "40"}]})
+        for text in "", "[]", '{"results": [1]}', quoted:
             other.write_text(text)
             self.refuses("--baseline", "bench", copy(9), "--baseline", other)
 

@@ -132,7 +132,8 @@ static void an_outlier_moves_neither_median_nor_spread(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(follows_retranslation, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(leaves_out_what_the_call_did_not_execute, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(leaves_out_what_the_call_did_not_execute, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(notices_a_block_that_was_never_listed, set_up, tear_down),
         cmocka_unit_test_setup_teardown(reads_a_listing_of_bytes, set_up, tear_down),
         cmocka_unit_test_setup_teardown(samples_each_phase_in_proportion, set_up, tear_down),
