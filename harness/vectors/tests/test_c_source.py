@@ -40,8 +40,8 @@ class Source(VectorTest):
     def run_claims(self, *claims: str) -> None:
         source = PROGRAM % "\n".join(f"CLAIM({claim})" for claim in claims)
         (self.folder / "main.c").write_text(source)
-        subprocess.run([*sys.argv[1:], "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O1",
-                        "-ffreestanding", "-nostdlib", "-static", "main.c", "-o", "main"],
+        subprocess.run([*sys.argv[1:], "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror",
+                        "-O1", "-ffreestanding", "-nostdlib", "-static", "main.c", "-o", "main"],
                        cwd=self.folder, check=True)
         status = subprocess.run([*EMULATOR, self.folder / "main"]).returncode
         self.assertEqual(status, 0, source.split("\n")[status - 1])
