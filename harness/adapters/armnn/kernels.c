@@ -30,7 +30,9 @@ static const tw_adapter_entry entries[] = {
 
     {"armnn_add", &tw_op_add, REALS, NO_CLAMP},
     {"armnn_mul", &tw_op_mul, REALS, NO_CLAMP},
-    {"armnn_softmax", &tw_op_softmax, REALS, NULL},
+    {"armnn_softmax", &tw_op_softmax, REALS & ~TW_TYPE(TW_QU8), NULL},
+    // The optimizer replaces any other output encoding by this one, with a warning.
+    {"armnn_softmax_qu8", &tw_op_softmax, TW_TYPE(TW_QU8), "out_q=0.00390625,0"},
     {"armnn_fully_connected", &tw_op_fully_connected, REALS, NO_CLAMP},
     {"armnn_conv2d", &tw_op_conv2d, REALS, NO_CLAMP " groups=1"},
     {"armnn_depthwise", &tw_op_conv2d, REALS, NO_CLAMP " groups>=2 shape1[3]=1"},

@@ -6,14 +6,18 @@
 
 #define MAX "mode=max layout=nhwc "
 #define FLOAT_MAX MAX "nan=propagate init=inf "
+#define BYTE_MAX MAX "requantized=no indices=no "
 #define AVERAGE "mode=avg layout=nhwc dilation=1x1 window!=global"
 #define GLOBAL_AVERAGE "mode=avg window=global pad=0,0,0,0 dilation=1x1 "
 
 // The library refuses other output encodings for logistic, tanh and softmax.
 static const tw_adapter_entry entries[] = {
-    {"xnn_maxpool_f32", &tw_op_pool2d, F32, FLOAT_MAX "indices=no"},
-    {"xnn_maxpool_f16", &tw_op_pool2d, F16, FLOAT_MAX "indices=no"},
-    {"xnn_maxpool_q8", &tw_op_pool2d, U8 | S8, MAX "indices=no"},
+    {"xnn_maxpool_f32", &tw_op_pool2d, F32, FLOAT_MAX "indices=no dilation=1x1"},
+    {"xnn_maxpool_f16", &tw_op_pool2d, F16, FLOAT_MAX "indices=no dilation=1x1"},
+    {"xnn_maxpool_q8", &tw_op_pool2d, U8 | S8, BYTE_MAX "dilation=1x1"},
+    {"xnn_maxpool_dilated_f32", &tw_op_pool2d, F32, FLOAT_MAX "indices=no dilation!=1x1"},
+    {"xnn_maxpool_dilated_f16", &tw_op_pool2d, F16, FLOAT_MAX "indices=no dilation!=1x1"},
+    {"xnn_maxpool_dilated_q8", &tw_op_pool2d, U8 | S8, BYTE_MAX "dilation!=1x1"},
     {"xnn_argmaxpool_f32", &tw_op_pool2d, F32, FLOAT_MAX "indices=yes dilation=1x1 clamp=-inf,inf"},
     {"xnn_avgpool_f32", &tw_op_pool2d, F32, AVERAGE},
     {"xnn_avgpool_qu8", &tw_op_pool2d, U8, AVERAGE},
@@ -23,7 +27,7 @@ static const tw_adapter_entry entries[] = {
 
     {"xnn_clamp_f32", &tw_op_activation, F32, "fn=relu|clamp"},
     {"xnn_clamp_f16", &tw_op_activation, F16, "fn=relu|clamp"},
-    {"xnn_clamp_q8", &tw_op_activation, U8 | S8, "fn=relu|clamp"},
+    {"xnn_clamp_q8", &tw_op_activation, U8 | S8, "fn=relu|clamp requantized=no"},
     {"xnn_hard_swish_f32", &tw_op_activation, F32, "fn=hard_swish"},
     {"xnn_hard_swish_f16", &tw_op_activation, F16, "fn=hard_swish"},
     {"xnn_leaky_relu_f32", &tw_op_activation, F32, "fn=leaky_relu"},

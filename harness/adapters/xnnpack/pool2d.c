@@ -106,10 +106,6 @@ static tw_status validate(const tw_problem *problem) {
     if (params->mode == TW_POOL_AVG && is_padded(params) && params->count != count) {
         return tw_decline("XNNPACK counts padding in a qu8 average, and not in an f32 one");
     }
-    if (params->mode == TW_POOL_MAX &&
-        !tw_same_encoding(&problem->inputs[0], &problem->outputs[0])) {
-        return tw_decline("XNNPACK's maximum does not requantize");
-    }
     if (tw_adapter_empty_rule_differs(problem, TW_EMPTY_INIT)) {
         return tw_decline("XNNPACK has no empty=zero");
     }

@@ -103,9 +103,6 @@ static enum xnn_status create_qs8_activation(const tw_problem *problem, tw_xnn_o
 static tw_status configure_activation(const tw_problem *problem, tw_xnn_operator *op) {
     const tw_activation_params *params = &problem->params.activation;
     if (params->fn == TW_FN_RELU || params->fn == TW_FN_CLAMP) {
-        if (!tw_same_encoding(&problem->inputs[0], &problem->outputs[0])) {
-            return tw_decline("XNNPACK's clamp does not requantize");
-        }
         return tw_xnn_created(params->fn == TW_FN_RELU
                                   ? create_clamp(problem, 0, INFINITY, op)
                                   : create_clamp(problem, params->a, params->b, op));
