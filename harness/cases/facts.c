@@ -51,11 +51,11 @@ static double empty_window(const tw_case *c) {
 
 typedef struct survey {
     bool nan, infinity, subnormal, negative_zero;
-    double largest;
+    double largest, smallest;
 } survey;
 
 static survey survey_floats(const tw_case *c) {
-    survey found = {0};
+    survey found = {.smallest = INFINITY};
     tw_inputs inputs = tw_make_inputs(c);
     for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
         const tw_type type = c->problem.inputs[input].type;
@@ -69,7 +69,9 @@ static survey survey_floats(const tw_case *c) {
             found.subnormal |= magnitude > 0 && magnitude < tw_least_normal_bits(type);
             found.negative_zero |= bits == tw_sign_bit(type);
             if (magnitude < tw_infinity_bits(type)) {
-                found.largest = fmax(found.largest, tw_stored_number(type, magnitude));
+                const double number = tw_stored_number(type, magnitude);
+                found.largest = fmax(found.largest, number);
+                found.smallest = number > 0 ? fmin(found.smallest, number) : found.smallest;
             }
         }
     }
@@ -97,6 +99,28 @@ static double largest(const tw_case *c) {
     return survey_floats(c).largest;
 }
 
+static double smallest(const tw_case *c) {
+    return survey_floats(c).smallest;
+}
+
+static double step_of(const tw_tensor *tensor) {
+    if (tensor->rank == 0 || !tw_type_is_quantized(tensor->type)) {
+        return 1;
+    }
+    const float *channels = tensor->quantization.channel_scales;
+    double step = channels != NULL ? 0 : tensor->quantization.scale;
+    for (size_t i = 0; channels != NULL && i < tensor->shape[0]; i++) {
+        step = fmax(step, channels[i]);
+    }
+    return step;
+}
+
+static double gain(const tw_case *c) {
+    const tw_problem *problem = &c->problem;
+    const double weight = problem->op->operands == TW_WEIGHTED ? step_of(&problem->inputs[1]) : 1;
+    return step_of(&problem->inputs[0]) * weight / step_of(&problem->outputs[0]);
+}
+
 #define FLAG(key, text) .name = (key), .help = (text), .kind = TW_FIELD_FLAG
 #define SIZE(key, text)                                                                            \
     .name = (key), .help = (text), .kind = TW_FIELD_SIZE, .max = INT64_C(1) << 53
@@ -116,6 +140,14 @@ const tw_fact tw_facts[] = {
       .help = "the largest finite magnitude in a float input",
       .kind = TW_FIELD_FLOAT},
      largest},
+    {{.name = "smallest",
+      .help = "the smallest magnitude above 0 in a float input",
+      .kind = TW_FIELD_FLOAT},
+     smallest},
+    {{.name = "gain",
+      .help = "input 0's scale, times the weights' largest, over the output's; a float's is 1",
+      .kind = TW_FIELD_FLOAT},
+     gain},
 };
 
 const size_t tw_fact_count = TW_COUNT(tw_facts);
