@@ -17,9 +17,16 @@ typedef struct inquiry {
     bool impatient;    // a hang is called after a short time
 } inquiry;
 
+// Many kernels fail on a window without taps, so any other defect of theirs would shrink into that.
+static bool gains_empty_window(const inquiry *self, const tw_case *c) {
+    const tw_fact *empty = tw_find_fact(tw_slice_of("empty_window"));
+    return empty->of(c) > empty->of(self->failure->c);
+}
+
 static bool is_same_failure(const inquiry *self, const tw_case *c, const tw_verdict *verdict) {
     return verdict->outcome == TW_FAILED &&
            strcmp(verdict->kind, self->failure->verdict->kind) == 0 &&
+           !gains_empty_window(self, c) &&
            tw_known_excuse(self->known, self->failure->kernel, c, verdict) == NULL;
 }
 
