@@ -90,19 +90,21 @@ static unsigned hidden_code_point(const unsigned char *c) {
     return hidden ? code : 0;
 }
 
-const char *tw_put_visible_character(const char *string, FILE *stream) {
+size_t tw_hidden_length(const char *string) {
     const unsigned char *c = (const unsigned char *)string;
     const unsigned code = hidden_code_point(c);
-    if (code != 0) {
-        fprintf(stream, "\\u%04x", code);
-        return string + (code < 0x800 ? 2 : 3);
-    }
-    if (*c < ' ' || *c == 0x7f) {
-        fprintf(stream, "\\x%02x", *c);
+    return code >= 0x800 ? 3 : code != 0 ? 2 : *c < ' ' || *c == 0x7f;
+}
+
+const char *tw_put_visible_character(const char *string, FILE *stream) {
+    const unsigned char *c = (const unsigned char *)string;
+    const size_t hidden = tw_hidden_length(string);
+    if (hidden > 1) {
+        fprintf(stream, "\\u%04x", hidden_code_point(c));
     } else {
-        putc(*c, stream);
+        fprintf(stream, hidden == 1 ? "\\x%02x" : "%c", *c);
     }
-    return string + 1;
+    return string + (hidden > 0 ? hidden : 1);
 }
 
 void tw_put_visible(const char *string, FILE *stream) {

@@ -28,6 +28,8 @@ void tw_text_free(tw_text *text);
 void tw_put_visible(const char *string, FILE *stream);
 // Likewise for the start of a string that is not empty. Returns the rest.
 const char *tw_put_visible_character(const char *string, FILE *stream);
+// The bytes in its first character if that is one to be spelled out; otherwise 0.
+size_t tw_hidden_length(const char *string);
 
 // Keeps the candidate most like a misspelled word.
 typedef struct tw_suggestion {

@@ -212,10 +212,7 @@ bool tw_campaign_judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_erro
     }
     const char *name = tally->session->kernels[kernel].info->name;
     const tw_case *example = &bias[sign].examples[lean > 0].c;
-    const tw_known_entry *excuse =
-        tw_known_excuse(tally->known, name, example, &(tw_verdict){.kind = TW_KIND_BIAS});
-    if (excuse != NULL) {
-        tally->entries[excuse - tally->known->entries].excused++;
+    if (tw_tally_excuse(tally, name, example, &(tw_verdict){.kind = TW_KIND_BIAS})) {
         return true;
     }
     char detail[TW_DETAIL_SIZE];

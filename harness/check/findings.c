@@ -16,6 +16,18 @@ static void add_option(tw_text *out, const char *name, const char *value) {
     }
 }
 
+// A name that cannot be shown as it is gives way to a pattern, which can be pasted.
+static void add_kernel_option(tw_text *out, const char *kernel) {
+    tw_text pattern = {0};
+    for (const char *c = kernel; c != NULL && *c != '\0' && pattern.length == 0; c++) {
+        if (tw_hidden_length(c) > 0) {
+            tw_known_add_name(&pattern, kernel);
+        }
+    }
+    add_option(out, "kernel", pattern.length > 0 ? pattern.characters : kernel);
+    tw_text_free(&pattern);
+}
+
 void tw_add_command_line(tw_text *out, const char *program, const char *command,
                          const tw_launch *launch, const char *kernel, const char *argument) {
     tw_text_add_shell_word(out, program);
@@ -26,7 +38,7 @@ void tw_add_command_line(tw_text *out, const char *program, const char *command,
     if (launch->timeout > 0) {
         tw_text_add(out, " --timeout %g", launch->timeout);
     }
-    add_option(out, "kernel", kernel);
+    add_kernel_option(out, kernel);
     tw_text_add(out, " ");
     tw_text_add_shell_word(out, argument);
 }
@@ -98,8 +110,10 @@ static json_t *new_finding(const tw_findings *findings, const tw_session *sessio
 }
 
 static bool is_about(const tw_cause *cause, const tw_failure *failure) {
-    return strcmp(tw_json_text(cause->finding, "kind"), failure->verdict->kind) == 0 &&
-           strcmp(tw_json_text(cause->finding, "kernel"), failure->kernel) == 0;
+    json_t *kernel = tw_json_string(failure->kernel); // as a finding holds it
+    const bool same = json_equal(json_object_get(cause->finding, "kernel"), kernel);
+    json_decref(kernel);
+    return same && strcmp(tw_json_text(cause->finding, "kind"), failure->verdict->kind) == 0;
 }
 
 static tw_cause *find_cause(const tw_findings *findings, const tw_failure *failure) {

@@ -2,6 +2,7 @@
 
 #include "base/lines.h"
 #include "base/memory.h"
+#include "cases/line.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,22 +15,36 @@ size_t tw_op_index(const tw_op *op) {
     return index;
 }
 
-static char *take_word(const char **text) {
-    const size_t length = strcspn(*text, " \t");
-    tw_text word = {0};
-    tw_text_add_bytes(&word, *text, length);
-    *text += length + strspn(*text + length, " \t");
-    return tw_text_take(&word);
+static const char no_break_space[] = "\xc2\xa0";
+
+// With single plain spaces between its words, and none at the ends.
+static char *tidied(const char *text, size_t length) {
+    tw_text copy = {0};
+    bool after_space = false;
+    for (const char *c = text; c < text + length; c++) {
+        const bool is_wide = strncmp(c, no_break_space, 2) == 0;
+        const bool is_space = is_wide || *c == ' ' || *c == '\t';
+        if (!is_space) {
+            tw_text_separate(&copy, after_space ? " " : "");
+            tw_text_add_bytes(&copy, c, 1);
+        }
+        after_space = is_space;
+        c += is_wide;
+    }
+    return tw_text_take(&copy);
 }
 
-static char *trimmed(const char *text, size_t length) {
-    const size_t leading = strspn(text, " \t");
-    while (length > leading && (text[length - 1] == ' ' || text[length - 1] == '\t')) {
-        length--;
+// Takes a word from tidy text. A space beside a comma does not end it.
+static char *take_list(const char **text) {
+    tw_text list = {0};
+    for (bool more = true; more;) {
+        const size_t length = strcspn(*text, " ");
+        tw_text_add_bytes(&list, *text, length);
+        more = length > 0 && (*text)[length - 1] == ',';
+        *text += length + ((*text)[length] == ' ');
+        more = more || **text == ',';
     }
-    tw_text copy = {0};
-    tw_text_add_bytes(&copy, text + leading, length > leading ? length - leading : 0);
-    return tw_text_take(&copy);
+    return tw_text_take(&list);
 }
 
 static bool check_kinds(const char *kinds, tw_error *error) {
@@ -48,18 +63,29 @@ static bool check_kinds(const char *kinds, tw_error *error) {
     return true;
 }
 
-static bool parse_largest_error(tw_known_entry *entry, const char **rest, tw_error *error) {
+static bool parse_largest_error(tw_known_entry *entry, tw_slice word, tw_error *error) {
     static const char prefix[] = "error<=";
-    entry->largest_error = INFINITY;
-    if (strncmp(*rest, prefix, strlen(prefix)) != 0) {
-        return true;
+    const size_t skipped = strlen(prefix);
+    if (isfinite(entry->largest_error)) {
+        return TW_FAIL(error, "error<=N is given twice");
     }
-    char *word = take_word(rest);
-    const bool ok = (tw_parse_real(tw_slice_of(word + strlen(prefix)), &entry->largest_error) &&
-                     entry->largest_error > 0) ||
-                    TW_FAIL(error, "%s: expected a multiple of the allowed error", word);
-    free(word);
-    return ok;
+    if (strncmp(word.start, prefix, skipped) != 0 ||
+        !tw_parse_real((tw_slice){word.start + skipped, word.length - skipped},
+                       &entry->largest_error) ||
+        !(entry->largest_error > 0)) {
+        return TW_FAIL(error, "%.*s: expected error<=N, a multiple of the allowed error",
+                       TW_SLICE(word));
+    }
+    // On any other kind the limit would seem to narrow the entry, and do nothing.
+    tw_slice rest = tw_slice_of(entry->kinds);
+    for (tw_slice kind; tw_slice_next(&rest, ",", &kind);) {
+        if (!tw_slice_is(kind, TW_KIND_VALUE) && !tw_slice_is(kind, TW_KIND_ROUNDING) &&
+            !tw_slice_is(kind, TW_KIND_BIAS)) {
+            return TW_FAIL(error, "a failure of kind %.*s has no size for error<=N to limit",
+                           TW_SLICE(kind));
+        }
+    }
+    return true;
 }
 
 // The predicate has to make sense for some op. The error is that of the op it suits best.
@@ -84,23 +110,53 @@ static bool parse_predicate(tw_known_entry *entry, const char *text, tw_error *e
     return any;
 }
 
+// The words after the kernels: kinds, then the predicate's terms and `error<=N` in any order.
+static bool parse_conditions(tw_known_entry *entry, const char *words, tw_error *error) {
+    entry->kinds = take_list(&words);
+    bool ok = entry->kinds[0] != '\0' ? check_kinds(entry->kinds, error)
+                                      : TW_FAIL(error, "expected KERNEL KIND before the --");
+    tw_text predicate = {0};
+    tw_slice rest = tw_slice_of(words);
+    for (tw_slice word; ok && tw_slice_next(&rest, " ", &word);) {
+        if (tw_slice_is((tw_slice){word.start, strcspn(word.start, " <>=!")}, "error")) {
+            ok = parse_largest_error(entry, word, error);
+        } else {
+            tw_text_add(&predicate, "%.*s ", (int)word.length, word.start);
+        }
+    }
+    ok = ok && parse_predicate(entry, tw_text_string(&predicate), error);
+    tw_text_free(&predicate);
+    return ok;
+}
+
 bool tw_known_add(tw_known *known, const char *line, size_t number, tw_error *error) {
     const char *dashes = strstr(line, "--");
-    if (dashes == NULL || dashes[2 + strspn(dashes + 2, " \t")] == '\0') {
-        return TW_FAIL(error, "expected KERNEL KIND [PREDICATE] -- REASON, with a reason");
-    }
+    const char *reason = dashes != NULL ? dashes + 2 : "";
     known->entries = tw_resize(known->entries, known->count + 1, sizeof *known->entries);
     tw_known_entry *entry = &known->entries[known->count++];
     *entry = (tw_known_entry){.line = number,
-                              .text = trimmed(line, (size_t)(dashes - line)),
-                              .reason = trimmed(dashes + 2, strlen(dashes + 2)),
+                              .text = tidied(line, dashes != NULL ? (size_t)(dashes - line) : 0),
+                              .reason = tidied(reason, strlen(reason)),
+                              .largest_error = INFINITY,
                               .wheres = tw_allocate(tw_op_count, sizeof(tw_where)),
                               .has_op = tw_allocate(tw_op_count, sizeof(bool))};
+    if (entry->reason[0] == '\0') {
+        return TW_FAIL(error, "expected KERNEL KIND [PREDICATE] -- REASON, with a reason");
+    }
+    for (const char *c = entry->text; *c != '\0'; c++) {
+        if (tw_hidden_length(c) > 0) {
+            return TW_FAIL(error, "found a control character in '%.60s'", entry->text);
+        }
+    }
     const char *rest = entry->text;
-    entry->kernels = take_word(&rest);
-    entry->kinds = take_word(&rest);
-    return check_kinds(entry->kinds, error) && parse_largest_error(entry, &rest, error) &&
-           parse_predicate(entry, rest, error);
+    entry->kernels = take_list(&rest);
+    if (strchr(rest, '#') != NULL) {
+        return TW_FAIL(error, "a comment needs a line of its own, or a place in the reason");
+    }
+    char *words = tw_normalize_words(rest);
+    const bool ok = parse_conditions(entry, words, error);
+    free(words);
+    return ok;
 }
 
 static bool on_line(void *known, const char *line, size_t number, tw_error *error) {
@@ -134,23 +190,29 @@ bool tw_known_concerns(const tw_known_entry *entry, const char *kernel, const tw
            tw_where_matches(&entry->wheres[op], c);
 }
 
+bool tw_known_covers(const tw_known_entry *entry, const char *kernel, const tw_case *c,
+                     const tw_verdict *verdict) {
+    return tw_name_matches(entry->kinds, verdict->kind) &&
+           verdict->judgement.worst <= entry->largest_error && tw_known_concerns(entry, kernel, c);
+}
+
 const tw_known_entry *tw_known_excuse(const tw_known *known, const char *kernel, const tw_case *c,
                                       const tw_verdict *verdict) {
     for (size_t i = 0; i < known->count; i++) {
-        const tw_known_entry *entry = &known->entries[i];
-        if (tw_name_matches(entry->kinds, verdict->kind) &&
-            verdict->judgement.worst <= entry->largest_error &&
-            tw_known_concerns(entry, kernel, c)) {
-            return entry;
+        if (tw_known_covers(&known->entries[i], kernel, c, verdict)) {
+            return &known->entries[i];
         }
     }
     return NULL;
 }
 
 void tw_known_add_name(tw_text *out, const char *kernel) {
-    for (const char *c = kernel; *c != '\0'; c++) {
-        const bool special = (unsigned char)*c <= ' ' || strchr("*?[]\\,#", *c) != NULL ||
-                             (c[0] == '-' && c[1] == '-');
-        tw_text_add_bytes(out, special ? "?" : c, 1);
+    for (const char *c = kernel; *c != '\0';) {
+        const bool special = strchr(" *?[]\\,#", *c) != NULL || (c[0] == '-' && c[1] == '-');
+        const size_t masked = special                              ? 1
+                              : strncmp(c, no_break_space, 2) == 0 ? 2
+                                                                   : tw_hidden_length(c);
+        tw_text_add_bytes(out, masked > 0 ? "???" : c, masked > 0 ? masked : 1); // a `?` is a byte
+        c += masked > 0 ? masked : 1;
     }
 }

@@ -8,7 +8,7 @@ typedef struct tw_known_entry {
     char *text; // all but the reason
     char *reason;
     char *kernels;        // shell patterns
-    char *kinds;          // likewise
+    char *kinds;          // separated by commas
     double largest_error; // as a multiple of what is allowed
     tw_where *wheres;     // by op
     bool *has_op;         // whether the op has the predicate's keys
@@ -27,6 +27,9 @@ void tw_known_free(tw_known *known);
 
 // Whether the entry is about this kernel and this case.
 bool tw_known_concerns(const tw_known_entry *entry, const char *kernel, const tw_case *c);
+// Whether it excuses that failure.
+bool tw_known_covers(const tw_known_entry *entry, const char *kernel, const tw_case *c,
+                     const tw_verdict *verdict);
 // The first entry that excuses a failure, or null.
 const tw_known_entry *tw_known_excuse(const tw_known *known, const char *kernel, const tw_case *c,
                                       const tw_verdict *verdict);

@@ -50,6 +50,17 @@ double tw_bias_lean(const tw_bias *bias) {
     return fabs(mean) - 4 * sqrt(variance / cases) > TW_BIAS_LIMIT ? mean : 0;
 }
 
+bool tw_tally_excuse(tw_tally *tally, const char *kernel, const tw_case *c,
+                     const tw_verdict *verdict) {
+    bool any = false;
+    for (size_t i = 0; i < tally->known->count; i++) {
+        const bool covers = tw_known_covers(&tally->known->entries[i], kernel, c, verdict);
+        tally->entries[i].excused += covers;
+        any = any || covers;
+    }
+    return any;
+}
+
 // Returns whether a known failure excuses the verdict.
 static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, size_t order) {
     const char *name = tally->session->kernels[verdict->kernel].info->name;
@@ -67,14 +78,12 @@ static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, 
     for (size_t i = 0; i < tally->known->count; i++) {
         tally->entries[i].reached += tw_known_concerns(&tally->known->entries[i], name, c);
     }
-    const tw_known_entry *excuse =
-        verdict->outcome == TW_FAILED ? tw_known_excuse(tally->known, name, c, verdict) : NULL;
-    if (excuse != NULL) {
-        tally->entries[excuse - tally->known->entries].excused++;
+    const bool excused = verdict->outcome == TW_FAILED && tw_tally_excuse(tally, name, c, verdict);
+    if (excused) {
         verdict->outcome = TW_SKIPPED;
     }
     kernel->failed += verdict->outcome == TW_FAILED;
-    return excuse != NULL;
+    return excused;
 }
 
 static bool is_watched(const tw_key *key) {

@@ -47,6 +47,10 @@ void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *
 // Turns the verdicts that a known failure excuses into skips. `order` is the case's place in the
 // run.
 void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order);
+// Counts a failure toward every known entry that covers it, so that none of them seems stale.
+// Returns whether there is one.
+bool tw_tally_excuse(tw_tally *tally, const char *kernel, const tw_case *c,
+                     const tw_verdict *verdict);
 // Adds the counts to a report.
 void tw_tally_report(const tw_tally *tally, json_t *report);
 void tw_tally_free(tw_tally *tally);
