@@ -70,6 +70,7 @@ if has_driver and get_option('tests')
   subdir('shrink/tests')
   subdir('bench/tests')
   subdir('bisect/tests')
+  subdir('report/tests')
   subdir('vectors/tests')
   if has_runner
     subdir('selftest/tests')

@@ -7,8 +7,11 @@
 
 enum { MAP_WIDTH = 256, MAP_HEIGHT = 160, LARGEST_CELL = 16, SMALLEST_CELL = 4 };
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
+static size_t cell_size(size_t room, size_t cells) {
+    const size_t fitting = room / cells;
+    return fitting < SMALLEST_CELL  ? SMALLEST_CELL
+           : fitting > LARGEST_CELL ? LARGEST_CELL
+                                    : fitting;
 }
 
 static const char *map_row(const json_t *map, size_t row) {
@@ -17,16 +20,16 @@ static const char *map_row(const json_t *map, size_t row) {
 }
 
 // A dashed line for each run of `mark`, so that the page stays small.
-static void draw_cells(const json_t *map, const char *mark, const char *style, size_t cell,
-                       FILE *stream) {
+static void draw_cells(const json_t *map, const char *mark, const char *style, size_t width,
+                       size_t height, FILE *stream) {
     tw_put_markup(stream, "<path class=\"%s\" stroke-width=\"%zu\" stroke-dasharray=\"%zu 1\" d=\"",
-                  style, cell - 1, cell - 1);
+                  style, height - 1, width - 1);
     for (size_t row = 0; row < json_array_size(map); row++) {
         const char *cells = map_row(map, row);
         for (size_t column = strcspn(cells, mark); cells[column] != '\0';) {
             const size_t run = strspn(cells + column, mark);
-            tw_put_markup(stream, "M%zu %.1fh%zu", column * cell,
-                          (double)(row * cell) + (double)(cell - 1) / 2, run * cell);
+            tw_put_markup(stream, "M%zu %.1fh%zu", column * width,
+                          (double)(row * height) + (double)(height - 1) / 2, run * width);
             column += run + strcspn(cells + column + run, mark);
         }
     }
@@ -39,14 +42,14 @@ void tw_draw_map(const json_t *map, FILE *stream) {
     if (rows == 0 || columns == 0) {
         return;
     }
-    const size_t fitting = smaller(MAP_WIDTH / columns, MAP_HEIGHT / rows);
-    const size_t cell = fitting < SMALLEST_CELL ? SMALLEST_CELL : smaller(fitting, LARGEST_CELL);
+    const size_t width = cell_size(MAP_WIDTH, columns);
+    const size_t height = cell_size(MAP_HEIGHT, rows);
     tw_put_markup(stream,
                   "<svg class=\"map\" width=\"%zu\" height=\"%zu\" role=\"img\" "
                   "aria-label=\"where the wrong elements lie\">",
-                  columns * cell, rows * cell);
-    draw_cells(map, ".", "right", cell, stream);
-    draw_cells(map, "#", "wrong", cell, stream);
+                  columns * width, rows * height);
+    draw_cells(map, ".", "right", width, height, stream);
+    draw_cells(map, "#", "wrong", width, height, stream);
     fputs("</svg>", stream);
 }
 
