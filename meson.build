@@ -2,12 +2,22 @@ project('twincheck', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'optimization=2', 'debug=false', 'warning_level=2'],
+  default_options: [
+    'c_std=c11', 'optimization=2', 'debug=false', 'warning_level=2', 'pkgconfig.relocatable=true',
+  ],
 )
 
 has_driver = get_option('driver') != 'none'
 driver_native = meson.is_cross_build() and get_option('driver') == 'build'
 has_runner = host_machine.cpu_family() == 'aarch64'
+
+# A parent project gets no tests, installs nothing of ours, and builds only what it uses.
+standalone = not meson.is_subproject()
+has_tests = get_option('tests') and standalone
+internal = {'build_by_default': false}
+installed = {'build_by_default': standalone, 'install': standalone}
+runner_dir = get_option('libexecdir') / 'twincheck'
+installed_runner = installed + {'install_dir': runner_dir}
 
 # Contraction would make results depend on the compiler and the machine.
 common_args = [
@@ -26,7 +36,7 @@ driver_libm = meson.get_compiler('c', native: driver_native).find_library('m')
 # Tests that need a missing cmocka are left out.
 cmocka = disabler()
 driver_cmocka = disabler()
-if get_option('tests')
+if has_tests
   cmocka = dependency('cmocka', required: false, disabler: true)
   driver_cmocka = dependency('cmocka', native: driver_native, required: false, disabler: true)
 endif
@@ -38,3 +48,4 @@ if has_runner
 endif
 subdir('harness')
 subdir('vectors')
+subdir('harness/install')

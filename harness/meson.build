@@ -26,18 +26,19 @@ if has_runner
   runner = executable('twincheck-runner', 'runner/builtin.c',
     dependencies: [runner_dep, neon_dep],
     link_args: '-static',
+    kwargs: installed_runner,
   )
   programs += runner
   subdir('faults')
   faults_runner = executable('twincheck-runner-faults', faults_sources,
     dependencies: [runner_dep, libm],
     link_args: '-static',
+    kwargs: installed_runner,
   )
   programs += faults_runner
 endif
 
 if has_driver
-  runners_from_bin = '..' / get_option('libexecdir') / 'twincheck'
   driver_libraries = [
     driver_ref_dep,
     driver_ops_dep,
@@ -48,16 +49,18 @@ if has_driver
   ]
   driver_dep = declare_dependency(
     link_with: static_library('driver', driver_sources,
-      c_args: '-DTW_RUNNERS_FROM_BIN="@0@"'.format(runners_from_bin),
+      c_args: runners_from_bin_arg,
       include_directories: harness_include,
       implicit_include_directories: false,
       dependencies: driver_libraries,
       native: driver_native,
+      kwargs: internal,
     ),
     include_directories: harness_include,
     dependencies: driver_libraries,
   )
-  driver = executable('twincheck', 'cli/main.c', dependencies: driver_dep, native: driver_native)
+  driver = executable('twincheck', 'cli/main.c', dependencies: driver_dep, native: driver_native,
+    kwargs: driver_native ? {'build_by_default': standalone} : installed)
   programs += driver
 endif
 
@@ -65,7 +68,7 @@ if programs.length() > 0
   alias_target('programs', programs)
 endif
 
-if has_driver and get_option('tests')
+if has_driver and has_tests
   subdir('tests')
   subdir('shrink/tests')
   subdir('bench/tests')

@@ -30,6 +30,7 @@ foreach name, extension : {
     neon_extensions += static_library('neon-' + name, extension[0],
       c_args: '-march=' + extension[1],
       include_directories: [neon_include, neon_private_include, ops_include],
+      kwargs: internal,
     )
   endif
 endforeach
@@ -38,6 +39,7 @@ neon_lib = static_library('twincheck-neon', neon_sources,
   include_directories: [neon_include, neon_private_include],
   link_whole: neon_extensions,
   dependencies: [ops_dep, libm],
+  kwargs: installed,
 )
 neon_dep = declare_dependency(
   link_with: neon_lib,

@@ -28,14 +28,15 @@ foreach word : import('fs').read('ops.c').split()
   endif
 endforeach
 
-ops_lib = static_library('twincheck-ops', ops_sources, include_directories: ops_include)
+ops_lib = static_library('twincheck-ops', ops_sources, include_directories: ops_include,
+  kwargs: installed)
 ops_dep = declare_dependency(link_with: ops_lib, include_directories: ops_include)
 
 driver_ops_dep = ops_dep
 if driver_native
   driver_ops_dep = declare_dependency(
     link_with: static_library('driver-ops', ops_sources,
-      include_directories: ops_include, native: true),
+      include_directories: ops_include, native: true, kwargs: internal),
     include_directories: ops_include,
   )
 endif

@@ -21,7 +21,7 @@ ref_sources = files(
 )
 
 ref_lib = static_library('twincheck-ref', ref_sources,
-  include_directories: ref_include, dependencies: [ops_dep, libm])
+  include_directories: ref_include, dependencies: [ops_dep, libm], kwargs: installed)
 ref_dep = declare_dependency(link_with: ref_lib,
   include_directories: ref_include, dependencies: [ops_dep, libm])
 
@@ -29,7 +29,8 @@ driver_ref_dep = ref_dep
 if driver_native
   driver_ref_dep = declare_dependency(
     link_with: static_library('driver-ref', ref_sources,
-      include_directories: ref_include, dependencies: [driver_ops_dep, driver_libm], native: true),
+      include_directories: ref_include, dependencies: [driver_ops_dep, driver_libm], native: true,
+      kwargs: internal),
     include_directories: ref_include,
     dependencies: [driver_ops_dep, driver_libm],
   )

@@ -1,8 +1,8 @@
-if get_option('tests')
+if has_tests
   subdir('onnx_import')
 endif
 
-if has_driver and get_option('tests')
+if has_driver and has_tests
   here = meson.current_source_dir()
   vector_sets = {'golden-vectors': here / 'golden', 'library-vectors': here / 'libraries'}
   if get_option('extra_data') != ''

@@ -1,4 +1,5 @@
 # Runners for other people's libraries. Each is a feature option, off by default.
+adapter_runners = []
 acl_option = get_option('acl').require(has_runner, error_message: 'adapters need an aarch64 host')
 xnnpack_option = get_option('xnnpack').require(has_runner, error_message: 'adapters need an aarch64 host')
 armnn_option = get_option('armnn').require(has_runner, error_message: 'adapters need an aarch64 host')
@@ -72,8 +73,11 @@ foreach name, adapter : adapters
     dependencies: [adapter_dep, peer_dep, adapter['libraries']],
     override_options: adapter_options,
     build_rpath: peer_rpath,
+    install_rpath: peer_rpath,
+    kwargs: installed_runner,
   )
-  if get_option('tests')
+  adapter_runners += adapter_runner
+  if has_tests
     test('confirm-' + name,
       executable('confirm-' + name, adapter['confirm'],
         dependencies: [peer_dep, adapter['libraries']],

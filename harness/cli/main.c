@@ -2,6 +2,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "command.h"
+#include "manual.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -115,6 +116,10 @@ static tw_exit dispatch(int argc, char **argv) {
     }
     if (strcmp(argv[1], "--version") == 0) {
         puts("twincheck " TW_VERSION);
+        return TW_EXIT_PASSED;
+    }
+    if (strcmp(argv[1], "--manual") == 0) {
+        tw_print_manual(commands, TW_COUNT(commands));
         return TW_EXIT_PASSED;
     }
     const bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||

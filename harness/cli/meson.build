@@ -3,6 +3,7 @@ driver_sources += files(
   'bisect.c',
   'golden.c',
   'list.c',
+  'manual.c',
   'merge.c',
   'options.c',
   'publish.c',

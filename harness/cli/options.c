@@ -249,6 +249,14 @@ void tw_print_option_help(const char *accepted, FILE *stream) {
     }
 }
 
+void tw_visit_options(const char *accepted, tw_option_visitor *visit) {
+    for (const option_spec *spec = specs; spec < specs + TW_COUNT(specs); spec++) {
+        if (is_accepted(accepted, spec)) {
+            visit(spec->name, spec->argument, spec->help);
+        }
+    }
+}
+
 size_t tw_launch_count(const tw_options *options) {
     return options->cpus.count > 0 ? options->cpus.count : 1;
 }

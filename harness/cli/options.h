@@ -48,6 +48,9 @@ bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *o
                       tw_error *error);
 void tw_options_free(tw_options *options);
 void tw_print_option_help(const char *accepted, FILE *stream);
+// `argument` is null for a switch.
+typedef void tw_option_visitor(const char *name, const char *argument, const char *help);
+void tw_visit_options(const char *accepted, tw_option_visitor *visit);
 
 // There is a launch for each --cpu, or one if there is none.
 size_t tw_launch_count(const tw_options *options);

@@ -18,6 +18,7 @@ runner_sources = files(
 runner_lib = static_library('twincheck-runner', runner_sources, protocol_sources,
   include_directories: [runner_include, harness_include],
   dependencies: [ops_dep, threads, libm],
+  kwargs: installed,
 )
 runner_dep = declare_dependency(
   link_with: runner_lib,

@@ -1,0 +1,7 @@
+project('my-kernels', 'c')
+
+runner = executable('my-runner', 'leaky_relu.c',
+  dependencies: dependency('twincheck-runner'), link_args: '-static')
+
+test('conformance', find_program('twincheck', native: true),
+  args: ['run', '--runner', runner.full_path()], depends: runner)

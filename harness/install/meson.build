@@ -1,0 +1,70 @@
+# What the project offers to others: as installed files, or to a parent project. Libraries and
+# runners are marked for installation where they are defined.
+libraries = {
+  'ops': [ops_lib, ops_dep, 'Tensor descriptions, ops and the kernel table entry'],
+  'ref': [ref_lib, ref_dep, 'The scalar reference, with error bounds'],
+}
+if has_runner
+  libraries += {
+    'neon': [neon_lib, neon_dep, 'NEON tensor kernels'],
+    'runner': [runner_lib, runner_dep, 'Turns a table of kernels into a program that twincheck checks'],
+  }
+endif
+
+foreach name, library : libraries
+  meson.override_dependency('twincheck-' + name, library[1])
+endforeach
+if has_driver
+  meson.override_find_program('twincheck', driver)
+endif
+
+if not standalone
+  subdir_done()
+endif
+
+source_root = meson.project_source_root()
+doc_dir = get_option('datadir') / 'doc' / 'twincheck'
+installed_targets = programs + adapter_runners
+
+foreach name, library : libraries
+  folder = name == 'runner' ? 'harness/runner' : name
+  install_subdir(source_root / folder / 'include/twincheck', install_dir: get_option('includedir'))
+  import('pkgconfig').generate(library[0], description: library[2])
+  installed_targets += library[0]
+endforeach
+
+if has_driver and driver_native
+  # Meson refuses to install a program for the build machine, but installs a copy of one.
+  installed_targets += custom_target('installed-driver',
+    input: driver,
+    output: 'twincheck',
+    command: ['cp', '@INPUT@', '@OUTPUT@'],
+    install: true,
+    install_dir: get_option('bindir'),
+    install_mode: 'rwxr-xr-x',
+    install_tag: 'runtime',
+  )
+endif
+
+if has_driver and (driver_native or meson.can_run_host_binaries())
+  installed_targets += custom_target('manual',
+    output: 'twincheck.1',
+    command: [driver, '--manual'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+    install_tag: 'man',
+  )
+endif
+
+if has_driver
+  install_data(source_root / 'vectors/import-onnx', install_dir: runner_dir, install_mode: 'rwxr-xr-x')
+  install_subdir(source_root / 'vectors/onnx_import', install_dir: runner_dir,
+    exclude_files: 'meson.build', exclude_directories: '__pycache__')
+  install_symlink('twincheck-import-onnx', install_dir: get_option('bindir'),
+    pointing_to: runners_from_bin / 'import-onnx')
+endif
+
+install_subdir(source_root / 'docs', install_dir: doc_dir, strip_directory: true, install_tag: 'doc')
+install_subdir(source_root / 'harness/example', install_dir: doc_dir, install_tag: 'doc')
+install_data(source_root / 'LICENSE', install_dir: doc_dir, install_tag: 'doc')
