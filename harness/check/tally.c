@@ -201,6 +201,9 @@ static void report_kernel(const tw_tally *tally, size_t index, json_t *report) {
         if ((kernel->info->features >> bit & 1) != 0) {
             tw_json_add_unique(needs, tw_cpu_feature_names[bit]);
         }
+        if (((kernel->info->features & ~tally->session->hello.features) >> bit & 1) != 0) {
+            tw_json_add_unique(tw_json_list(row, "lacked"), tw_cpu_feature_names[bit]);
+        }
     }
     json_t *errors = tw_json_list(row, "errors");
     for (size_t bin = 0; bin < TW_ERROR_BINS; bin++) {

@@ -37,6 +37,7 @@ const tw_table tw_count_tables[] = {
       COUNT("cases"),
       COUNT("failed"),
       {"needs", TW_MEMBER_UNION, false},
+      {"lacked", TW_MEMBER_UNION, true},
       {"errors", TW_MEMBER_COUNTS, false}}},
     {"declined", {KEY("op"), KEY("reason"), COUNT("count")}},
     {"known",

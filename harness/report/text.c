@@ -54,7 +54,7 @@ static void write_kernels(const json_t *kernels, const char *op, FILE *stream) {
     tw_text line = {0};
     for (size_t i = 0; i < json_array_size(kernels); i++) {
         const json_t *kernel = json_array_get(kernels, i);
-        const json_t *needs = json_object_get(kernel, "needs");
+        const json_t *needs = json_object_get(kernel, "lacked");
         if (!is_of_op(kernel, op)) {
             continue;
         }
