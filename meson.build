@@ -24,6 +24,12 @@ common_args = [
   '-ffp-contract=off', '-D_GNU_SOURCE', '-DTW_VERSION="@0@"'.format(meson.project_version()),
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
 ]
+if get_option('fuzz')
+  if meson.is_cross_build() or meson.get_compiler('c').get_id() != 'clang'
+    error('-Dfuzz=true needs a native build with CC=clang')
+  endif
+  common_args += ['-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all']
+endif
 add_project_arguments(common_args, language: 'c', native: false)
 if driver_native
   add_languages('c', native: true)

@@ -71,8 +71,12 @@ configure() {
     if on_arm; then
         command=(env "CC=$compiler" meson setup)
     fi
-    command+=("$@" "$build" "$root")
+    set_up "${command[@]}" "$@"
+}
 
+# set_up COMMAND...: the rest of `configure`, for any $build and any `meson setup` command.
+set_up() {
+    local command=("$@" "$build" "$root")
     lock "$build"
     local stamp=$build/twincheck-setup
     if [[ -f $stamp && -f $build/build.ninja && $(<"$stamp") == "${command[*]@Q}" ]]; then

@@ -70,6 +70,7 @@ endif
 
 if has_driver and has_tests
   subdir('tests')
+  subdir('fuzz')
   subdir('shrink/tests')
   subdir('bench/tests')
   subdir('bisect/tests')

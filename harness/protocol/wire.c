@@ -88,7 +88,8 @@ static void put_field(tw_bytes *out, tw_tag tag, const tw_field *field, const tw
 
 void tw_put_fields(tw_bytes *out, tw_tag tag, const tw_field *fields, size_t count,
                    const void *object, const void *defaults) {
-    for (const tw_field *field = fields; field < fields + count; field++) {
+    for (size_t i = 0; i < count; i++) {
+        const tw_field *field = &fields[i];
         const tw_value value = tw_field_get(field, object);
         const tw_value zeros = {.count = field->is_list ? 0 : value.count};
         const tw_value usual = defaults != NULL ? tw_field_get(field, defaults) : zeros;
