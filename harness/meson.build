@@ -31,6 +31,7 @@ if has_runner
   programs += runner
   subdir('faults')
   faults_runner = executable('twincheck-runner-faults', faults_sources,
+    c_args: '-fno-sanitize=all', # its kernels are wrong on purpose
     dependencies: [runner_dep, libm],
     link_args: '-static',
     kwargs: installed_runner,
