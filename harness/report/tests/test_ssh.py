@@ -2,6 +2,7 @@
 
 import os
 import platform
+import pwd
 import select
 import shlex
 import shutil
@@ -44,6 +45,13 @@ IdentityAgent none
 BatchMode yes
 KexAlgorithms curve25519-sha256
 """
+
+
+def has_login_shell():
+    try:
+        return Path(pwd.getpwuid(os.getuid()).pw_shell).name not in ("nologin", "false")
+    except KeyError:
+        return False
 
 
 class Server:
@@ -152,4 +160,6 @@ class Ssh(DriverTest):
 if __name__ == "__main__":
     if SSHD is None or shutil.which("ssh") is None:
         skip_script("OpenSSH's server or client is not installed")
+    if not has_login_shell():
+        skip_script("this user has no login shell for sshd to start")
     unittest.main()
