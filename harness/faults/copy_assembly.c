@@ -5,6 +5,7 @@
 
 static const char loses_vectors[] = "abi_clobber.d8_to_d11";
 static const char loses_pointers[] = "abi_clobber.x27_and_x28";
+static const char size_in_16_bits[] = "tail_dropped.size_in_16_bits";
 
 // In copy_blocks.S.
 typedef void block_copier(void *out, const void *in, size_t blocks);
@@ -18,7 +19,8 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     block_copier *const copy = fault == loses_vectors    ? tw_copy_blocks_losing_vectors
                                : fault == loses_pointers ? tw_copy_blocks_losing_pointers
                                                          : tw_copy_blocks;
-    const size_t size = tw_tensor_span(&plan->problem.inputs[0]);
+    const size_t span = tw_tensor_span(&plan->problem.inputs[0]);
+    const size_t size = fault == size_in_16_bits ? (uint16_t)span : span;
     const size_t whole = size - size % BLOCK;
     memcpy((char *)buffers->outputs[0] + whole, (const char *)buffers->inputs[0] + whole,
            size - whole);
@@ -29,5 +31,5 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
 
 const tw_specimen tw_specimen_copy_assembly = {
     {.name = "copy_assembly", .op = &tw_op_copy, .limits = TW_SIMPLE, .run = run},
-    {loses_vectors, loses_pointers},
+    {loses_vectors, loses_pointers, size_in_16_bits},
 };

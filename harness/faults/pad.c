@@ -4,6 +4,7 @@
 static const char zero_is_byte_zero[] = "pad_not_zero_point.byte_zero";
 static const char value_wraps[] = "saturation.value_wraps";
 static const char value_truncated[] = "truncation.value";
+static const char copies_one_row_anyway[] = "overread.empty_input";
 
 static uint8_t stored_value(const tw_problem *problem, tw_fault fault) {
     const tw_tensor *output = &problem->outputs[0];
@@ -33,7 +34,8 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     const size_t length = input->shape[input->rank - 1];
     const uint8_t *in = buffers->inputs[0];
     size_t position[TW_MAX_RANK] = {0};
-    for (bool more = !tw_window_is_empty(&inside); more; in += length) {
+    bool more = !tw_window_is_empty(&inside) || tw_fault_of(plan) == copies_one_row_anyway;
+    for (; more; in += length) {
         size_t offset = 0;
         for (size_t axis = 0; axis < input->rank; axis++) {
             offset +=
@@ -46,5 +48,5 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
 
 const tw_specimen tw_specimen_pad = {
     {.name = "pad_q8", .op = &tw_op_pad, .types = TW_BYTE_TYPES, .limits = TW_SIMPLE, .run = run},
-    {zero_is_byte_zero, value_wraps, value_truncated},
+    {zero_is_byte_zero, value_wraps, value_truncated, copies_one_row_anyway},
 };

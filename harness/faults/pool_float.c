@@ -9,6 +9,7 @@ static const char zero_times_output[] = "dirty_state.zero_times_output";
 static const char register_minus_itself[] = "dirty_state.register_minus_itself";
 static const char root_of_zero[] = "float_extremes.root_of_zero";
 static const char root_of_infinity[] = "float_extremes.root_of_infinity";
+static const char divisor_in_f16[] = "f16_intermediate.divisor";
 
 static float32x4_t read_lanes(const tw_pixel *pixel, const void *from) {
     const bool half = pixel->problem->inputs[0].type == TW_F16;
@@ -56,7 +57,9 @@ static void average(const tw_pixel *pixel) {
         const float32x4_t high = tw_through_f16(sum);
         sum = vbslq_f32(vcageq_f32(high, vdupq_n_f32(INFINITY)), high, sum);
     }
-    write_lanes(pixel, vdivq_f32(sum, vdupq_n_f32((float)divisor(pixel))));
+    const float32x4_t cells = vdupq_n_f32((float)divisor(pixel)); // exact in f16 up to 2048
+    write_lanes(pixel, vdivq_f32(sum, pixel->fault == divisor_in_f16 && half ? tw_through_f16(cells)
+                                                                             : cells));
 }
 
 // x / sqrt(x), which is NaN at 0 and at infinity.
@@ -97,7 +100,7 @@ const tw_specimen tw_specimen_avg_float = {
      .types = TW_FLOAT_TYPES,
      .where = "mode=avg layout=nhwc",
      .run = run},
-    {sums_in_f16, stores_sum_in_f16, whole_window, missing_cells, zero_times_output,
+    {sums_in_f16, stores_sum_in_f16, divisor_in_f16, whole_window, missing_cells, zero_times_output,
      register_minus_itself, tw_taps_unsigned, tw_input_address_kept},
 };
 

@@ -8,6 +8,7 @@ static const char clears_whole_vectors[] = "dirty_state.scratch_partly_cleared";
 static const char input_scale[] = "qparams_mixed.input_scale";
 static const char reciprocal_in_16_bits[] = "requant_precision.16_bit_reciprocal";
 static const char squares_in_32_bits[] = "int_accumulator.32_bit_squares";
+static const char widens_late[] = "int_accumulator.widened_a_tap_late";
 
 static tw_status configure_average(tw_plan *plan, void *state) {
     const size_t taps =
@@ -22,11 +23,16 @@ static int32x4_t sum_steps(const tw_pixel *pixel) {
     const int32_t divisor = (int32_t)tw_divisor(pixel);
     uint32_t *sums = pixel->scratch;
     memset(sums, 0, sizeof(uint32_t) * (fault == clears_whole_vectors ? pixel->lanes / 4 * 4 : 4));
-    for (size_t tap = 0; tap < pixel->taps; tap++) {
-        int32x4_t x = tw_read_stored(TW_QU8, tw_tap(pixel, tap), pixel->lanes);
-        x = fault == divides_each_tap ? x / divisor * divisor : x;
-        const uint32x4_t sum = vaddq_u32(vld1q_u32(sums), vreinterpretq_u32_s32(x));
-        vst1q_u32(sums, fault == sums_in_16_bits ? vmovl_u16(vmovn_u32(sum)) : sum);
+    // 257 bytes are the most whose sum fits 16 bits.
+    const size_t block = fault == sums_in_16_bits ? pixel->taps : fault == widens_late ? 258 : 257;
+    for (size_t first = 0; first < pixel->taps; first += block) {
+        uint16x4_t partial = vdup_n_u16(0);
+        for (size_t tap = first; tap < tw_least(first + block, pixel->taps); tap++) {
+            int32x4_t x = tw_read_stored(TW_QU8, tw_tap(pixel, tap), pixel->lanes);
+            x = fault == divides_each_tap ? x / divisor * divisor : x;
+            partial = vadd_u16(partial, vqmovun_s32(x));
+        }
+        vst1q_u32(sums, vaddw_u16(vld1q_u32(sums), partial));
     }
     const size_t cells =
         fault == zero_point_per_cell && pixel->taps > 0 ? (size_t)divisor : pixel->taps;
@@ -78,8 +84,8 @@ const tw_specimen tw_specimen_avg_qu8 = {
      .validate = tw_validate_rows,
      .configure = configure_average,
      .run = run},
-    {sums_in_16_bits, zero_point_per_cell, divides_each_tap, clears_whole_vectors, input_scale,
-     reciprocal_in_16_bits},
+    {sums_in_16_bits, widens_late, zero_point_per_cell, divides_each_tap, clears_whole_vectors,
+     input_scale, reciprocal_in_16_bits},
 };
 
 const tw_specimen tw_specimen_l2_qs16 = {

@@ -17,6 +17,7 @@ static const char index_in_batch[] = "argmax_index.image_offset";
 static const char last_tie_wins[] = "argmax_index.last_tie_wins";
 static const char last_nan_wins[] = "nan_policy.index_of_last_nan";
 static const char same_scale_copies[] = "qparams_mixed.same_scale_copies";
+static const char tap_in_a_byte[] = "argmax_index.tap_in_a_byte";
 
 static float start_value(const tw_pixel *pixel) {
     const tw_fault fault = pixel->fault;
@@ -77,7 +78,8 @@ static void maximum_with_index(const tw_pixel *pixel) {
             wins = vorrq_u32(wins, vbicq_u32(open, vceqq_f32(x, x)));
         }
         best = vbslq_f32(wins, x, best);
-        index = vbslq_u32(wins, index_of(pixel, tap), index);
+        index =
+            vbslq_u32(wins, index_of(pixel, fault == tap_in_a_byte ? (uint8_t)tap : tap), index);
     }
     store_clamped(pixel, best);
     tw_write_bytes(pixel->indices, vreinterpretq_u8_u32(index), 4 * pixel->lanes);
@@ -124,7 +126,7 @@ const tw_specimen tw_specimen_argmax = {
      .types = TW_TYPE(TW_F32),
      .where = "mode=max layout=nhwc indices=yes",
      .run = run},
-    {index_starts_negative, index_in_batch, last_tie_wins, last_nan_wins},
+    {index_starts_negative, index_in_batch, last_tie_wins, tap_in_a_byte, last_nan_wins},
 };
 
 const tw_specimen tw_specimen_max_qs8 = {

@@ -8,6 +8,7 @@ static const char truncating_shift[] = "truncation.shift";
 static const char input_zero_point[] = "qparams_mixed.input_zero_point";
 static const char same_scale_copies[] = "qparams_mixed.same_scale_copies";
 static const char multiplier_wraps[] = "requant_precision.multiplier_wraps";
+static const char shift_wraps[] = "requant_precision.shift_wraps";
 
 // The ratio of the scales is multiplier * 2^(exponent - bits).
 typedef struct ratio {
@@ -47,7 +48,8 @@ static int32x4_t scale_q31(int32x4_t steps, const ratio *by, tw_fault fault) {
     if (fault == rounds_twice && by->exponent <= 0) {
         return vrshlq_s32(vqrdmulhq_n_s32(steps, by->multiplier), vdupq_n_s32(by->exponent));
     }
-    const int64x2_t shift = vdupq_n_s64(by->exponent - 31);
+    const int64x2_t shift =
+        vdupq_n_s64(fault == shift_wraps ? (by->exponent - 31) % 64 : by->exponent - 31);
     const int64x2_t low = vmull_n_s32(vget_low_s32(steps), by->multiplier);
     const int64x2_t high = vmull_high_n_s32(steps, by->multiplier);
     if (fault == truncating_shift) {
@@ -95,7 +97,8 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
 
 const tw_specimen tw_specimen_requantize = {
     {.name = "requantize_q31", REQUANTIZES, .configure = configure_q31},
-    {fifteen_bits, rounds_twice, truncating_shift, input_zero_point, same_scale_copies},
+    {fifteen_bits, shift_wraps, rounds_twice, truncating_shift, input_zero_point,
+     same_scale_copies},
 };
 
 const tw_specimen tw_specimen_requantize_q15 = {

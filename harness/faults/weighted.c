@@ -5,6 +5,7 @@ static const char pairs_in_16_bits[] = "int_accumulator.pairs_in_16_bits";
 static const char sum_in_32_bits[] = "int_accumulator.32_bit_sum";
 static const char reads_absent_bias[] = "option_skipped.absent_bias_read";
 static const char first_scale_for_all[] = "qparams_mixed.first_channel_scale";
+static const char multiplier_clipped[] = "requant_precision.multiplier_clipped";
 static const char depth_remainder[] = "tail_dropped.depth";
 static const char pads_with_byte_zero[] = "pad_not_zero_point.byte_zero";
 static const char dilation_swapped[] = "window_bounds.dilation_of_other_axis";
@@ -59,7 +60,11 @@ static void weigh(const tw_plan *plan, const tw_buffers *buffers, const void *in
             ? weights->scale
             : weights->channel_scales[fault == first_scale_for_all ? 0 : channel];
     const float scale = problem->outputs[0].quantization.scale;
-    const double steps = (double)sum * weight_scale * problem->inputs[0].quantization.scale / scale;
+    int exponent = 0;
+    double fraction =
+        frexp(weight_scale * problem->inputs[0].quantization.scale / scale, &exponent);
+    fraction = fault == multiplier_clipped ? fmin(fraction, INT16_MAX * 0x1p-15) : fraction;
+    const double steps = ldexp((double)sum * fraction, exponent);
     tw_write_steps(&problem->outputs[0], out,
                    tw_clamp_lanes(vdupq_n_f32((float)steps), clamp, scale), 1);
 }
@@ -138,7 +143,8 @@ const tw_specimen tw_specimen_fully_connected = {
      .types = TW_TYPE(TW_QS8) | TW_TYPE(TW_QS16),
      .limits = TW_SIMPLE,
      .run = run_fully_connected},
-    {pairs_in_16_bits, sum_in_32_bits, reads_absent_bias, first_scale_for_all, depth_remainder},
+    {pairs_in_16_bits, sum_in_32_bits, reads_absent_bias, first_scale_for_all, multiplier_clipped,
+     depth_remainder},
 };
 
 const tw_specimen tw_specimen_conv2d = {

@@ -36,6 +36,7 @@ size_t tw_draw_length(tw_draw *draw, size_t most);
 // A number of elements: usually some hundreds, now and then many thousands.
 size_t tw_draw_budget(tw_draw *draw);
 // Any rank, with about `budget` elements at most, axes of 1, equal axes and at times an axis of 0.
+// The largest budgets give just over 2^16 elements.
 void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget);
 
 float tw_draw_scale(tw_draw *draw, tw_type type);

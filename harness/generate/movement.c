@@ -40,12 +40,13 @@ static void draw_pad(tw_draw *draw) {
     for (size_t axis = input->rank; axis-- > 0;) {
         size_t *pads = &params->pads[2 * axis];
         const bool padded = elements < 2 * budget && tw_chance(draw, percent);
+        const size_t extent = input->shape[axis] > 0 ? input->shape[axis] : 1;
+        const size_t widest = elements / extent < 1 << 15 ? 70 : 3; // or it would be millions
         for (size_t side = 0; side < 2; side++) {
             const size_t pad =
-                tw_chance(draw, 10) ? tw_draw_length(draw, 70) : tw_between(draw, 0, 3);
+                tw_chance(draw, 10) ? tw_draw_length(draw, widest) : tw_between(draw, 0, 3);
             pads[side] = padded ? pad : 0;
         }
-        const size_t extent = input->shape[axis] > 0 ? input->shape[axis] : 1;
         elements = elements / extent * (extent + pads[0] + pads[1]);
     }
     params->value = tw_chance(draw, 25) ? 0 : tw_draw_real(draw, input);

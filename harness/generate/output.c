@@ -85,8 +85,11 @@ static double draw_ratio(tw_draw *draw) {
     if (style < 8) {
         return tw_log_uniform(draw, -3, 1);
     }
-    // Results beyond 16 bits, which wrap unless every narrowing saturates; or any ratio at all.
-    return style < 9 ? tw_log_uniform(draw, 8, 12) : tw_log_uniform(draw, -24, 24);
+    if (style < 9) { // results beyond 16 bits, which wrap unless every narrowing saturates
+        return tw_log_uniform(draw, 8, 12);
+    }
+    // The widest ratios end at the limits of a scale, and need shifts longer than a register.
+    return tw_chance(draw, 50) ? tw_log_uniform(draw, -24, 24) : tw_log_uniform(draw, -60, 60);
 }
 
 static void draw_quantization(tw_draw *draw) {

@@ -105,23 +105,28 @@ static void draw_shape(tw_draw *draw, const tw_pool2d_params *params) {
 
 // Hundreds or thousands of taps on data of one sign: where narrow accumulators give way.
 static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
-    static const tw_pattern one_sided[] = {TW_DATA_HIGH, TW_DATA_HIGH, TW_DATA_LOW,
-                                           TW_DATA_POSITIVE, TW_DATA_UNIFORM};
-    const size_t style = tw_between(draw, 0, params->mode == TW_POOL_AVG ? 79 : 39);
-    const size_t taps = style == 0   ? tw_between(draw, 66000, 70000)
-                        : style < 12 ? tw_between(draw, 2100, 4500)
-                                     : tw_between(draw, 258, 700);
+    static const tw_pattern one_sided[] = {TW_DATA_HIGH,     TW_DATA_HIGH,     TW_DATA_LOW,
+                                           TW_DATA_POSITIVE, TW_DATA_POSITIVE, TW_DATA_UNIFORM};
+    const size_t style = tw_between(draw, 0, params->mode == TW_POOL_L2 ? 39 : 79);
+    // Half precision stops counting at 2048.
+    const size_t medium = draw->c->problem.inputs[0].type == TW_F16 ? 48 : 12;
+    const size_t taps = style == 0       ? tw_between(draw, 66000, 70000)
+                        : style < medium ? tw_between(draw, 2049, style % 4 == 0 ? 4500 : 2400)
+                                         : tw_between(draw, 258, 700);
     size_t plane[2];
-    plane[TW_Y] = tw_between(draw, 1, 40);
-    plane[TW_X] = taps / plane[TW_Y] + 1;
+    const size_t odd = tw_chance(draw, 60); // an even count may survive rounding
+    plane[TW_Y] = tw_between(draw, 1, 40) | odd;
+    plane[TW_X] = (taps / plane[TW_Y] + 1) | odd;
     const bool global = tw_chance(draw, 60);
     for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         params->window[direction] = global ? 0 : plane[direction];
         plane[direction] += global ? 0 : tw_between(draw, 0, 1);
     }
-    set_shape(draw, 1, plane, tw_draw_length(draw, style == 0 ? 2 : style < 12 ? 9 : 20));
+    set_shape(draw, 1, plane, tw_draw_length(draw, style == 0 ? 2 : style < medium ? 9 : 20));
     tw_draw_input(draw, 0);
-    draw->c->patterns[0] = TW_PICK(draw, one_sided);
+    if (params->mode != TW_POOL_MAX || tw_chance(draw, 30)) { // a maximum should lie anywhere
+        draw->c->patterns[0] = TW_PICK(draw, one_sided);
+    }
 }
 
 // The 2x2 and 3x3 windows of real networks, on several vectors of columns or of channels: where
@@ -148,7 +153,7 @@ static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
 }
 
 static void draw_pool2d(tw_draw *draw) {
-    static const uint32_t huge_percent[] = {[TW_POOL_MAX] = 1, [TW_POOL_AVG] = 9, [TW_POOL_L2] = 4};
+    static const uint32_t huge_percent[] = {[TW_POOL_MAX] = 3, [TW_POOL_AVG] = 9, [TW_POOL_L2] = 4};
     static const tw_pattern for_maxima[] = {TW_DATA_NEGATIVE, TW_DATA_NARROW, TW_DATA_NEG_INF,
                                             TW_DATA_NEG_INF,  TW_DATA_NAN,    TW_DATA_NAN};
     tw_pool2d_params *params = &draw->c->problem.params.pool2d;
