@@ -3,8 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-enum { LARGE_BUDGET = 20000 };
-
 bool tw_chance(tw_draw *draw, uint32_t percent) {
     return tw_random_below(&draw->random, 100) < percent;
 }
@@ -52,8 +50,8 @@ size_t tw_draw_length(tw_draw *draw, size_t most) {
 
 size_t tw_draw_budget(tw_draw *draw) {
     const size_t style = tw_between(draw, 0, 199);
-    if (style == 0) {
-        return tw_between(draw, LARGE_BUDGET, 80000);
+    if (draw->large) {
+        return tw_between(draw, 20000, 80000);
     }
     return style < 12 ? tw_between(draw, 2000, 8000) : tw_between(draw, 100, 1600);
 }
@@ -65,7 +63,6 @@ static void stretch(tw_draw *draw, tw_tensor *tensor, size_t axis) {
 }
 
 void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget) {
-    const bool large = budget >= LARGE_BUDGET;
     static const uint32_t ranks[] = {1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 5, 6};
     tensor->rank = TW_PICK(draw, ranks);
     // One axis gets the first pick, and is the innermost more often than not.
@@ -82,7 +79,7 @@ void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget) {
         tensor->shape[axis] = previous = extent;
         budget = budget / extent > 0 ? budget / extent : 1;
     }
-    if (large) {
+    if (draw->large) {
         stretch(draw, tensor, longest);
     } else if (tw_chance(draw, 2)) {
         tensor->shape[tw_between(draw, 0, tensor->rank - 1)] = 0;

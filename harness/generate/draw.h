@@ -11,6 +11,7 @@ typedef struct tw_draw {
 
     // A few cases of each run are set aside for exhaustive sweeps: their number, or -1.
     int sweep;
+    bool large; // likewise, for tens of thousands of elements
 
     // A generator may change these.
     double output_scale;  // what the output's scale is drawn around; 0 means the input's
@@ -36,7 +37,7 @@ size_t tw_draw_length(tw_draw *draw, size_t most);
 // A number of elements: usually some hundreds, now and then many thousands.
 size_t tw_draw_budget(tw_draw *draw);
 // Any rank, with about `budget` elements at most, axes of 1, equal axes and at times an axis of 0.
-// The largest budgets give just over 2^16 elements.
+// A large case gets just over 2^16 elements instead.
 void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget);
 
 float tw_draw_scale(tw_draw *draw, tw_type type);

@@ -6,10 +6,14 @@
 
 enum { MAX_ATTEMPTS = 3000 };
 
+// Slow cases come at fixed intervals, so that no run lacks them by bad luck. The intervals are
+// prime, since cases also take turns among the kernels' constraints.
+enum { LARGE_PERIOD = 199, FIRST_LARGE = 120, LARGE_ATTEMPTS = 8 };
+
 // Sweeps are slow. Every 2,000 cases would hold enough for each function and type if they kept
 // their first pace; after the first 2,000 they come round forty times more rarely.
 static int sweep_number(size_t index) {
-    enum { SWEEPS = 40, EARLY_PERIOD = 50, LATE_PERIOD = SWEEPS * EARLY_PERIOD };
+    enum { SWEEPS = 40, EARLY_PERIOD = 47, LATE_PERIOD = 1999 };
     const size_t period = index < LATE_PERIOD ? EARLY_PERIOD : LATE_PERIOD;
     return index % period == period - 1 ? (int)(index / period % SWEEPS) : -1;
 }
@@ -49,6 +53,7 @@ bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *w
                         .c = c,
                         .where = where,
                         .sweep = attempts == 0 ? sweep_number(index) : -1,
+                        .large = index % LARGE_PERIOD == FIRST_LARGE && attempts < LARGE_ATTEMPTS,
                         .fit_percent = 40};
         if (attempt(&draw, error)) {
             return true;

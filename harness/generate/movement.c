@@ -39,7 +39,8 @@ static void draw_pad(tw_draw *draw) {
     params->count = 2 * input->rank;
     for (size_t axis = input->rank; axis-- > 0;) {
         size_t *pads = &params->pads[2 * axis];
-        const bool padded = elements < 2 * budget && tw_chance(draw, percent);
+        const bool padded =
+            elements < (draw->large ? 1 << 17 : 2 * budget) && tw_chance(draw, percent);
         const size_t extent = input->shape[axis] > 0 ? input->shape[axis] : 1;
         const size_t widest = elements / extent < 1 << 15 ? 70 : 3; // or it would be millions
         for (size_t side = 0; side < 2; side++) {

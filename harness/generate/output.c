@@ -89,7 +89,8 @@ static double draw_ratio(tw_draw *draw) {
         return tw_log_uniform(draw, 8, 12);
     }
     // The widest ratios end at the limits of a scale, and need shifts longer than a register.
-    return tw_chance(draw, 50) ? tw_log_uniform(draw, -24, 24) : tw_log_uniform(draw, -60, 60);
+    const double wide = tw_log_uniform(draw, 0, 60);
+    return tw_chance(draw, 65) ? 1 / wide : wide;
 }
 
 static void draw_quantization(tw_draw *draw) {

@@ -27,6 +27,8 @@ void tw_shrink_parameters(tw_search *search);
 void tw_shrink_sizes_in_pairs(tw_search *search);
 // For inputs that are spelled out.
 void tw_shrink_values(tw_search *search);
+// Tries one value throughout each input, which prints as V*N.
+void tw_flatten_values(tw_search *search);
 
 // Rounds to so many significant decimal digits.
 double tw_with_digits(double number, int digits);

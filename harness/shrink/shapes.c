@@ -19,27 +19,23 @@ static bool offer_cut(tw_search *search, const tw_cut *cut) {
     return tw_offer(search, &candidate);
 }
 
+// From either end.
+static bool remove_some(tw_search *search, size_t input, uint32_t axis, size_t amount) {
+    const size_t extent = tensor_at(&search->best, input)->shape[axis];
+    return amount > 0 && amount < extent &&
+           (offer_cut(search, &(tw_cut){input, axis, extent, 0, extent - amount, false}) ||
+            offer_cut(search, &(tw_cut){input, axis, extent, amount, extent, false}));
+}
+
 // A failure often depends on the length modulo a vector width, or on the position modulo a
 // stride, so it tries removing all but one, then each power of two, then 3.
-static bool cut_once(tw_search *search, size_t input, uint32_t axis) {
-    const size_t extent = tensor_at(&search->best, input)->shape[axis];
-    size_t amounts[40] = {extent - 1};
-    size_t count = 1;
+static bool cut_axis(tw_search *search, size_t input, uint32_t axis) {
+    const size_t *extent = &tensor_at(&search->best, input)->shape[axis];
+    bool cut = remove_some(search, input, axis, *extent - 1);
     for (size_t amount = TW_MAX_ELEMENTS; amount > 0; amount /= 2) {
-        if (amount < extent - 1) {
-            amounts[count++] = amount;
-        }
+        cut |= (cut || amount + 1 < *extent) && remove_some(search, input, axis, amount);
     }
-    if (extent > 4) {
-        amounts[count++] = 3;
-    }
-    for (size_t i = 0; extent > 1 && i < count; i++) {
-        if (offer_cut(search, &(tw_cut){input, axis, extent, 0, extent - amounts[i], false}) ||
-            offer_cut(search, &(tw_cut){input, axis, extent, amounts[i], extent, false})) {
-            return true;
-        }
-    }
-    return false;
+    return cut || (*extent > 4 && remove_some(search, input, axis, 3));
 }
 
 // The values stay as they are; for an op that minds its axes it is merely another case to try.
@@ -61,7 +57,7 @@ void tw_shrink_shapes(tw_search *search) {
     for (size_t input = 0; input < 2; input++) {
         const tw_tensor *tensor = tensor_at(&search->best, input);
         for (uint32_t axis = 0; axis < tensor->rank; axis++) {
-            while (cut_once(search, input, axis)) {
+            while (cut_axis(search, input, axis)) {
             }
         }
         for (uint32_t axis = tensor->rank; axis-- > 0;) {

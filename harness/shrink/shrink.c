@@ -4,6 +4,7 @@
 #include "cases/invalid.h"
 #include "cases/line.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <twincheck/ref.h>
@@ -70,10 +71,15 @@ bool tw_shrink(tw_case *c, tw_still_fails *still_fails, void *context, size_t at
     if (tw_case_input_elements(c) > FEW_ELEMENTS && c->values[0] == NULL) {
         search.attempts = attempts / 3;
         shrink_fully(&search);
+        search.work = fmax(search.work, 0) + 60 * work_of(&search.best);
         search.attempts += attempts - attempts / 3;
     }
     tw_case seeded = tw_case_copy(&search.best);
     tw_case_spell_out(&search.best);
+    if (tw_case_input_elements(&search.best) > FEW_ELEMENTS) { // it may stay large: make it print
+        tw_shrink_parameters(&search);
+        tw_flatten_values(&search);
+    }
     shrink_fully(&search);
     const bool too_long =
         seeded.values[0] == NULL && (tw_case_input_elements(&search.best) > (size_t)1 << 20 ||

@@ -90,15 +90,23 @@ static void round_value(tw_search *search, size_t input, size_t index) {
     }
 }
 
+void tw_flatten_values(tw_search *search) {
+    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+        const size_t count = tw_tensor_count(&search->best.problem.inputs[input]);
+        if (search->best.values[input] != NULL && count > MOST_TO_ROUND &&
+            !offer_range(search, input, 0, count, 0)) {
+            offer_range(search, input, 0, count, value_at(search, input, 0));
+        }
+    }
+}
+
 void tw_shrink_values(tw_search *search) {
+    tw_flatten_values(search);
     for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
         const tw_tensor *tensor = &search->best.problem.inputs[input];
         const size_t count = tw_tensor_count(tensor);
         if (search->best.values[input] == NULL || count == 0) {
             continue;
-        }
-        if (count > MOST_TO_ROUND) { // one value throughout prints as V*N
-            offer_range(search, input, 0, count, value_at(search, input, 0));
         }
         replace_by_halves(search, input, 0, count, count > 4096 ? count / 64 : 1 + count / 64, 0);
         size_t rounded = 0;
