@@ -33,6 +33,7 @@ static bool open_meters(worker *self, tw_error *error) {
         ok = tw_meter_open(&self->meters[i], &bench->launches[i], bench->kernels, error) &&
              (bench->model == NULL || self->meters[i].tap != NULL ||
               TW_FAIL(error, "--cycles models QEMU's trace, and this runner is on hardware"));
+        self->meters[i].known = bench->known;
     }
     return ok;
 }
@@ -136,6 +137,9 @@ static json_t *new_row(const tw_case *c, const tw_measurement *measured, const t
             row, tw_outcome_name(verdict->outcome),
             tw_json_string(verdict->outcome == TW_FAILED ? verdict->kind : verdict->detail));
         return row;
+    }
+    if (measured->excuse != NULL) {
+        json_object_set_new(row, "excused", tw_json_string(measured->excuse->reason));
     }
     if (measured->counted) {
         set_counts(row, measured, model);

@@ -10,6 +10,7 @@ typedef struct tw_bench {
     const tw_launch *launches; // the columns
     size_t launch_count;
     const char *kernels; // as for tw_checker_open
+    const tw_known *known;
     size_t jobs;
     const tw_model *model;  // or null
     const json_t *baseline; // from tw_load_baseline, or null

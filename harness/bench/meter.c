@@ -134,7 +134,8 @@ void tw_meter_close(tw_meter *meter) {
     *meter = (tw_meter){0};
 }
 
-static bool pick(tw_checker *checker, const tw_case *c, tw_measurement *picked, tw_error *error) {
+static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
+                 tw_measurement *picked, tw_error *error) {
     const tw_session *session = &checker->session;
     *picked = (tw_measurement){
         .verdict = {.outcome = TW_SKIPPED, .detail = "no kernel here is for this case"},
@@ -146,6 +147,10 @@ static bool pick(tw_checker *checker, const tw_case *c, tw_measurement *picked, 
             return false;
         }
         picked->kernel = picked->verdict.outcome != TW_SKIPPED ? name : NULL;
+    }
+    if (known != NULL && picked->verdict.outcome == TW_FAILED) {
+        picked->excuse = tw_known_excuse(known, picked->kernel, c, &picked->verdict);
+        picked->verdict.outcome = picked->excuse != NULL ? TW_PASSED : TW_FAILED;
     }
     return true;
 }
@@ -184,7 +189,7 @@ static bool model_cycles(tw_meter *meter, const tw_model *model, tw_measurement 
 static bool time_run(tw_meter *meter, const tw_case *c, tw_measurement *measurement,
                      tw_error *error) {
     tw_measurement timed = *measurement;
-    if (meter->timed != &meter->checker && !pick(meter->timed, c, &timed, error)) {
+    if (meter->timed != &meter->checker && !pick(meter->timed, meter->known, c, &timed, error)) {
         return false;
     }
     if (timed.verdict.outcome == TW_PASSED &&
@@ -202,7 +207,7 @@ static bool time_run(tw_meter *meter, const tw_case *c, tw_measurement *measurem
 bool tw_measure(tw_meter *meter, const tw_case *c, const tw_model *model,
                 tw_measurement *measurement, tw_error *error) {
     const tw_verdict *verdict = &measurement->verdict;
-    return pick(&meter->checker, c, measurement, error) &&
+    return pick(&meter->checker, meter->known, c, measurement, error) &&
            (meter->tap == NULL || verdict->outcome != TW_PASSED ||
             count(meter, c, measurement, error)) &&
            (model == NULL || !measurement->counted ||

@@ -1,7 +1,7 @@
 // Measures a runner's kernels: instructions under QEMU, time on hardware. An Arm host gives both.
 #pragma once
 
-#include "check/checker.h"
+#include "check/known.h"
 #include "model.h"
 #include "tap.h"
 #include "timing.h"
@@ -14,6 +14,8 @@ typedef struct tw_meter {
     tw_checker *timed;   // whichever of the two is hardware, or null
     uint32_t timed_core; // as in tw_probe
 
+    const tw_known *known; // failures to measure all the same; may be set after opening
+
     tw_tap *tap; // null if instructions cannot be counted
     tw_session traced;
     const char *qemu_arguments[5];
@@ -25,6 +27,7 @@ typedef struct tw_measurement {
     const char *kernel; // null if none took the case
     tw_verdict verdict; // the figures are there only if it passed
     const tw_session *judged_in;
+    const tw_known_entry *excuse; // why a failure counts as passed, or null
 
     bool counted;
     tw_counts counts;

@@ -188,7 +188,7 @@ static void put_row(const line *at, const size_t *widths, FILE *stream) {
     }
     add_cells(&text, at, widths);
     tw_text_add(&text, "%s", at->first == NULL ? tw_json_text(at->row, "case") : "");
-    static const char *const troubles[] = {"failed", "skipped"};
+    static const char *const troubles[] = {"failed", "skipped", "excused"};
     for (size_t i = 0; i < TW_COUNT(troubles); i++) {
         if (json_object_get(at->row, troubles[i]) != NULL) {
             tw_text_add(&text, " (%s: %s)", troubles[i], tw_json_text(at->row, troubles[i]));

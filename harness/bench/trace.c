@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INSTRUCTION_SIZE = 4, STRETCH = 1000 };
+enum { INSTRUCTION_SIZE = 4, STRETCH = 250 };
 
 typedef struct list {
     uint32_t *items;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ARGUMENTS = 16 };
+enum { MAX_ARGUMENTS = 24 };
 // What `git bisect` exits with when only skipped commits are left, and when a merge base is bad.
 enum { ONLY_SKIPPED_LEFT = 2, MERGE_BASE_IS_BAD = 3 };
 
@@ -14,10 +14,19 @@ enum { ONLY_SKIPPED_LEFT = 2, MERGE_BASE_IS_BAD = 3 };
 
 // Returns the exit status. Unless that is 0, the error holds what git said. `out` may be null.
 static int git(const char *folder, const char *const *words, tw_text *out, tw_error *error) {
-    const char *arguments[MAX_ARGUMENTS] = {"git", "-c", "core.hooksPath=/dev/null", "-c",
-                                            "core.fsmonitor=false"};
-    for (size_t from = 0, to = 5; words[from] != NULL; from++, to++) {
-        arguments[to] = words[from];
+    const char *arguments[MAX_ARGUMENTS] = {"git",
+                                            "-c",
+                                            "core.hooksPath=/dev/null",
+                                            "-c",
+                                            "core.fsmonitor=false",
+                                            "-c",
+                                            "core.quotePath=false"};
+    size_t count = 0;
+    while (arguments[count] != NULL) {
+        count++;
+    }
+    for (const char *const *word = words; *word != NULL; word++) {
+        arguments[count++] = *word;
     }
     tw_text dropped = {0};
     tw_text errors = {0};

@@ -30,14 +30,15 @@ static tw_exit bench(const tw_options *options) {
     tw_case_list cases = {0};
     tw_model model = {0};
     json_t *baseline = NULL;
+    tw_inquest inquest;
     tw_bench plan = {.cases = &cases,
+                     .known = &inquest.known,
                      .kernels = options->kernels,
                      .jobs = options->jobs,
                      .model = options->cycles != NULL ? &model : NULL,
                      .threshold = options->threshold};
     tw_launch *launches = list_launches(options, &plan.launch_count);
     plan.launches = launches;
-    tw_inquest inquest;
     tw_error error;
     const bool ok =
         tw_inquest_begin(&inquest, "bench", options, &error) &&
@@ -63,7 +64,8 @@ const tw_command tw_bench_command = {
         "It checks, then measures, the first kernel that takes each case. Without cases it\n"
         "measures a built-in list. The default CPU is neoverse-n1. Repeat --runner or --cpu\n"
         "to compare.\nExample: twincheck bench 'floor type=f32 shape=1x56x56x64'\n",
-    .options = "op where" TW_RUNNER_OPTIONS "jobs cycles baseline threshold no-shrink json junit",
+    .options =
+        "op where" TW_RUNNER_OPTIONS "jobs cycles baseline threshold known no-shrink json junit",
     .many_runners = true,
     .run = bench,
 };

@@ -65,6 +65,13 @@ class Counting(BenchTest):
         self.assertIsNone(report["results"][0]["instructions"])
         self.assertEqual([finding["kind"] for finding in report["findings"]], ["value"])
 
+    def test_a_known_failure_is_measured_and_marked(self):
+        known = self.folder / "known"
+        known.write_text("wrong value -- on purpose\n")
+        row = self.row(copy(9), "--kernel", "wrong", "--known", known)
+        self.assertEqual(row["excused"], "on purpose")
+        self.assertGreater(row["instructions"], loop(9))
+
     def test_declined_cases_keep_their_place(self):
         rows = self.bench(0, "floor type=f32 shape=4", copy(0), copy(2))["results"]
         self.assertEqual([row["instructions"] for row in rows], [None, None, loop(2)])

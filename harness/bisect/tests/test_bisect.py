@@ -28,9 +28,9 @@ class Repository(DriverTest):
         self.scratch.mkdir()
         self.env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
         self.env.update(TMPDIR=str(self.scratch), GIT_CONFIG_GLOBAL=os.devnull)
+        for role in "AUTHOR", "COMMITTER":
+            self.env.update({f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@invalid"})
         self.git("init", "--initial-branch=main")
-        self.git("config", "user.name", "test")
-        self.git("config", "user.email", "test@example.invalid")
         (self.top / "kernel.c").write_text(Path(__file__).with_name("kernel.c.in").read_text())
         self.first = self.commit("Start", **dict.fromkeys(TRAITS, 0))
 
@@ -107,6 +107,16 @@ class Finding(Repository):
         culprit = self.commit("Repeat", slow=1)
         report = self.outcome(0, "--slower", "20", "--op", "floor", "--where", "shape[-1]<64")
         self.assertEqual(report["first_bad_commit"], culprit)
+
+    def test_in_a_worktree_of_a_shallow_clone(self):
+        self.commit("Too old for the clone")
+        good = self.commit("Tidy up")
+        culprit = self.commit("Truncate", wrong=1)
+        self.git("clone", "--depth=2", self.top.as_uri(), "shallow")
+        self.git("-C", "shallow", "worktree", "add", "--detach", "../linked")
+        self.top = self.top / "linked"
+        self.commit("On no branch")
+        self.assertEqual(self.outcome(0, CASE, good=good)["first_bad_commit"], culprit)
 
     def test_a_vector(self):
         culprit = self.commit("Truncate", wrong=1)
