@@ -1,3 +1,4 @@
+# meson.build: for a project of your own.
 project('my-kernels', 'c')
 
 runner = executable('my-runner', 'leaky_relu.c',

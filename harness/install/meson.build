@@ -68,3 +68,7 @@ endif
 install_subdir(source_root / 'docs', install_dir: doc_dir, strip_directory: true, install_tag: 'doc')
 install_subdir(source_root / 'harness/example', install_dir: doc_dir, install_tag: 'doc')
 install_data(source_root / 'LICENSE', install_dir: doc_dir, install_tag: 'doc')
+
+if has_tests and has_driver and has_runner
+  subdir('tests')
+endif

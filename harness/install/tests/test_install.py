@@ -1,0 +1,99 @@
+"""Installs this build, moves it to a path with a space, and uses it from there."""
+
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from tutorial import C_SECTIONS, SOURCE, TutorialTest, blocks
+
+MESON, *COMPILER = sys.argv[1:]
+
+
+class Installed(TutorialTest):
+    @classmethod
+    def setUpClass(cls):
+        temporary = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(temporary.cleanup)
+        cls.folder = Path(temporary.name)
+        cls.root = cls.folder / "moved here"
+        subprocess.run([MESON, "install", "--quiet", "--no-rebuild", "-C", os.environ["TEST_BUILD"],
+                        "--destdir", cls.folder / "first"], check=True)
+        (cls.folder / "first").rename(cls.root)
+
+        # The tutorial's tools, as this build has them.
+        tools = cls.folder / "tools"
+        tools.mkdir()
+        emulator = shutil.which("qemu-aarch64-static") or shutil.which("qemu-aarch64") or "env"
+        for name, words in {"aarch64-linux-gnu-gcc": [shutil.which(COMPILER[0]), *COMPILER[1:]],
+                            "qemu-aarch64-static": [emulator]}.items():
+            (tools / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+            (tools / name).chmod(0o755)
+        cls.environment = dict(
+            os.environ,
+            PATH=f"{cls.find('twincheck-import-onnx').parent}:{tools}:{os.environ['PATH']}",
+            PKG_CONFIG_PATH=str(cls.find("twincheck-runner.pc").parent),
+        )
+
+    @classmethod
+    def find(cls, name):
+        (path,) = cls.root.rglob(name)
+        return path
+
+    def test_driver_finds_its_runners(self):
+        self.assertIn("moved here", self.shell("command -v twincheck", self.folder))
+        self.shell("twincheck run --op floor --cases 20 --jobs 1", self.folder)
+        self.assertIn("tail_dropped", self.shell("twincheck list --runner faults", self.folder))
+
+    def test_driver_is_found_through_a_link(self):
+        self.shell('ln -s "$(command -v twincheck)" link; ./link replay "floor type=f32 shape=4"',
+                   self.folder)
+
+    def test_archives_are_whole(self):
+        for name in ("ops", "ref", "neon", "runner"):
+            self.assertEqual(self.find(f"libtwincheck-{name}.a").read_bytes()[:8], b"!<arch>\n")
+
+    def test_tutorial(self):
+        for title in C_SECTIONS:
+            self.follow(title, self.folder)
+        with self.subTest("C++"):
+            if not shutil.which("aarch64-linux-gnu-g++"):
+                self.skipTest("no C++ compiler for aarch64")
+            self.follow_cpp(self.folder)
+
+    def test_tutorial_shows_the_example(self):
+        for title, name in ("A first kernel", "leaky_relu.c"), ("With Meson", "meson.build"):
+            text = (SOURCE / "harness/example" / name).read_text()
+            self.assertEqual(blocks(title)[0][1], text)
+            self.assertLess(text.count("\n"), 50)
+
+    def test_man_page_has_every_option_of_every_command(self):
+        page = self.find("twincheck.1").read_text().replace(r"\-", "-")
+        parts = {part.split()[0]: part for part in page.split("\n.SS twincheck ")[1:]}
+        usage = self.shell("twincheck --help", self.folder)
+        self.assertEqual(list(parts), re.findall(r"^  ([a-z]+)  ", usage, re.M))
+        for command, part in parts.items():
+            text = self.shell(f"twincheck {command} --help", self.folder)
+            self.assertEqual(re.findall(r"^\\fB(--[\w-]+)", part, re.M),
+                             re.findall(r"^  (--[\w-]+)", text, re.M))
+
+    @unittest.skipUnless(shutil.which("groff"), "no groff")
+    def test_man_page_renders(self):
+        page = shlex.quote(str(self.find("twincheck.1")))
+        self.assertEqual(self.shell(f"groff -man -ww -z {page} 2>&1", self.folder), "")
+        self.assertIn("--where 'KEY=VALUE",
+                      self.shell(f"groff -man -Tutf8 -P-cbou {page}", self.folder))
+
+    @unittest.skipUnless(importlib.util.find_spec("onnx"), "no onnx module")
+    def test_importer_finds_its_modules(self):
+        self.assertIn("--out", self.shell("twincheck-import-onnx --help", self.folder))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

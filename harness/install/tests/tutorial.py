@@ -1,0 +1,62 @@
+"""Follows docs/your-kernels.md: writes the files that it shows, and runs its commands."""
+
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[3]
+PAGE = (SOURCE / "docs/your-kernels.md").read_text()
+C_SECTIONS = ("A first kernel", "Padding", "The libraries without the harness")
+NUMBER = r"(?<![\w.])-?\d[\d.e+-]*"
+
+
+def blocks(title):
+    """The language and text of each code block in a section."""
+    section = PAGE.split(f"\n## {title}\n")[1].split("\n## ")[0]
+    return re.findall(r"^```(\w+)\n(.*?)^```$", section, re.M | re.S)
+
+
+def write_file(folder, text):
+    path = folder / re.match(r"(?://|#) ([\w./]+)", text)[1]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def output_pattern(shown):
+    """`...` stands for any lines. The numbers of a finding follow the generators, so may differ."""
+    pattern = ""
+    for line in shown.splitlines(keepends=True):
+        pieces = re.split(NUMBER, line) if "FAIL" in shown else [line]
+        pattern += r"(.*\n)*" if line == "...\n" else r"\S+".join(map(re.escape, pieces))
+    return rf"\A{pattern}\Z"
+
+
+class TutorialTest(unittest.TestCase):
+    """Needs self.environment, in which the commands find an installed twincheck."""
+
+    def shell(self, script, folder, status=0):
+        result = subprocess.run(["bash", "-ec", script], cwd=folder, env=self.environment,
+                                capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, status, f"{script}\n{result.stdout}{result.stderr}")
+        return result.stdout
+
+    def follow(self, title, folder):
+        """Returns what the last command printed."""
+        output = None
+        for language, text in blocks(title):
+            if language != "console":
+                write_file(folder, text)
+                continue
+            for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.M):
+                output = self.shell(command, folder, int(bool(re.search(r"[1-9]\d* failed", shown))))
+                self.assertRegex(output, output_pattern(shown), command)
+                for replay in re.findall(r"^ +replay +(.*)", output, re.M):
+                    self.shell(replay, folder, 1)
+        self.assertIsNotNone(output, f"no command under {title}")
+        return output
+
+    def follow_cpp(self, folder):
+        output = self.follow("C++", folder)
+        self.assertIn("no bias yet", output)
+        self.assertRegex(output, r"\n100 passed, 0 failed, \d+ skipped\n")
