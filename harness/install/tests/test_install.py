@@ -74,7 +74,7 @@ class Installed(TutorialTest):
             self.assertLess(text.count("\n"), 50)
 
     def test_man_page_has_every_option_of_every_command(self):
-        page = self.find("twincheck.1").read_text().replace(r"\-", "-")
+        page = self.find("twincheck.1").read_text().replace(r"\-", "-").replace(r"\&", "")
         parts = {part.split()[0]: part for part in page.split("\n.SS twincheck ")[1:]}
         usage = self.shell("twincheck --help", self.folder)
         self.assertEqual(list(parts), re.findall(r"^  ([a-z]+)  ", usage, re.M))
