@@ -93,9 +93,24 @@ set_up() {
     printf '%s\n' "${command[*]@Q}" >"$stamp" || die "cannot write $stamp"
 }
 
+# Sets $build to that of cross/test, and locks it, if its programs are what cross/run would build.
+# It never compiles there, where a warning is an error, and never waits for the tests.
+borrow_test_build() {
+    local suffix=${compiler#gcc}
+    build=$builds/test${suffix:+-$suffix}
+    local stamp=$build/twincheck-setup usual="'-Dwerror=true' ('-Dextra_data=[^']*' )?"
+    [[ -f $stamp && $(<"$stamp") =~ $usual"${build@Q} ${root@Q}"$ && -w $build.lock ]] &&
+        exec 9>"$build.lock" && flock --nonblock 9 && is_built programs
+}
+
+# is_built TARGET...: whether they are up to date in $build.
+is_built() {
+    [[ $(ninja -C "$build" -n "$@" 2>&1 </dev/null) == *"no work to do"* ]]
+}
+
 # compile TARGET...: brings targets in $build up to date, in silence when they already are.
 compile() {
-    if [[ $(ninja -C "$build" -n "$@" 2>&1 </dev/null) == *"no work to do"* ]]; then
+    if is_built "$@"; then
         return
     fi
     say "building in $build"

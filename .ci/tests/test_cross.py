@@ -105,6 +105,12 @@ class Cross(unittest.TestCase):
                          r"\n1 passed, 0 failed\n$")
         self.finish(self.start("test", "--suite", "none"), 2)
 
+        # cross/run borrows this build, but only while it is current.
+        self.assertEqual(self.finish(self.start("run"), 7), ("run 65 0\n", ""))
+        self.assertFalse((self.project / "build-cross/run").exists())
+        (self.project / "harness/driver.c").write_text("#warning new\nint main() { return 8; }\n")
+        self.finish(self.start("run"), 8)
+
 
 if __name__ == "__main__":
     unittest.main()

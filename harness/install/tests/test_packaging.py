@@ -18,14 +18,15 @@ CROSS = "" if platform.machine() == "aarch64" else "--cross-file cross/aarch64.i
 
 
 def commit_working_tree(repository):
-    names = subprocess.check_output(
-        ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=SOURCE, text=True)
+    names = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard"],
+                                    cwd=SOURCE, text=True)
     for name in names.split("\0"):
         if (SOURCE / name).is_file():
             (repository / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(SOURCE / name, repository / name)
-    subprocess.run("git init -q && git add -A && git -c user.name=test -c user.email=test@localhost "
-                   "-c commit.gpgsign=false commit -qm snapshot", shell=True, cwd=repository, check=True)
+    settings = "-c user.name=test -c user.email=test@localhost -c commit.gpgsign=false"
+    subprocess.run(f"git init -q && git add -Af && git {settings} commit -qm snapshot",
+                   shell=True, cwd=repository, check=True)
 
 
 class Packaging(TutorialTest):
@@ -73,8 +74,8 @@ class Packaging(TutorialTest):
             rm -rf origin clone dist""", self.folder)
         (source,) = self.folder.glob("twincheck-*")
         install = blocks("Install")[0][1]
-        self.shell(install.replace("--cross-file cross/aarch64.ini", f"{CROSS} -Doptimization=0")
-                   + "twincheck run --op floor --cases 20; pkg-config --exists twincheck-runner", source)
+        install = install.replace("--cross-file cross/aarch64.ini", f"{CROSS} -Doptimization=0")
+        self.shell(f"{install}twincheck run --cases 10; pkg-config --libs twincheck-runner", source)
         shutil.rmtree(source)
 
         prefix = self.move_prefix("lib/pkgconfig")

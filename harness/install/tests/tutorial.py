@@ -49,7 +49,8 @@ class TutorialTest(unittest.TestCase):
                 write_file(folder, text)
                 continue
             for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.M):
-                output = self.shell(command, folder, int(bool(re.search(r"[1-9]\d* failed", shown))))
+                status = 1 if re.search(r"[1-9]\d* failed", shown) else 0
+                output = self.shell(command, folder, status)
                 self.assertRegex(output, output_pattern(shown), command)
                 for replay in re.findall(r"^ +replay +(.*)", output, re.M):
                     self.shell(replay, folder, 1)
