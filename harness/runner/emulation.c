@@ -25,8 +25,9 @@ static void add_integers(void) {
 
 static void multiply_vectors(void) {
     for (int i = 0; i < ROUNDS; i++) {
-        __asm__ volatile("fmov v0.4s, #1.5\n .rept 8\n .irp n, 1,2,3,4\n"
-                         "fmul v\\n\\().4s, v0.4s, v0.4s\n .endr\n .endr" ::
+        __asm__ volatile("fmov v0.4s, #1.5\n .rept 8\n"
+                         "fmul v1.4s, v0.4s, v0.4s\n fmul v2.4s, v0.4s, v0.4s\n"
+                         "fmul v3.4s, v0.4s, v0.4s\n fmul v4.4s, v0.4s, v0.4s\n .endr" ::
                              : "v0", "v1", "v2", "v3", "v4");
     }
 }
