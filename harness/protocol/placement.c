@@ -35,7 +35,7 @@ const tw_field tw_placement_fields[] = {
      .offset = AT(threads),
      .max = TW_MAX_THREADS},
     {.name = "warmup",
-     .help = "first runs a similar plan, and this plan on other data",
+     .help = "first runs similar plans, and this plan on other data",
      .kind = TW_FIELD_FLAG,
      .offset = AT(warmup)},
 };

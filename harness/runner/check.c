@@ -43,15 +43,8 @@ static void hand_over(tw_stage *stage, size_t shelf) {
     }
 }
 
-// Runs the same shapes with another scale, for state that a kernel keeps between plans.
-static bool run_similar_plan(tw_stage *stage) {
-    tw_problem similar = stage->request->problem;
-    float *scale = &similar.inputs[0].quantization.scale;
-    *scale *= *scale < 1 ? 2 : 0.5F;
-    if (similar.op->moves_bits) {
-        similar.outputs[0].quantization.scale = *scale;
-    }
-    if (tw_stage_configure(stage, &similar)) {
+static bool run_unjudged(tw_stage *stage, const tw_problem *problem) {
+    if (tw_stage_configure(stage, problem)) {
         run_onto(stage, &first_setting, stage->request->inputs, EXTRA);
     }
     tw_stage_release(stage);
@@ -59,6 +52,32 @@ static bool run_similar_plan(tw_stage *stage) {
         stage->result->outcome = TW_PASSED;
     }
     return stage->result->outcome == TW_PASSED;
+}
+
+// Runs the same shapes with other quantization, for state that a kernel keeps between plans.
+// Another output encoding changes nearly every result, which shows up a cache that keeps its first
+// entry. Another input scale alone shows up one whose key leaves that out.
+static bool run_similar_plans(tw_stage *stage) {
+    tw_problem similar = stage->request->problem;
+    tw_tensor *output = &similar.outputs[0];
+    if (!similar.op->moves_bits && tw_type_is_quantized(output->type)) {
+        tw_quantization *encoding = &output->quantization;
+        encoding->scale *= encoding->scale < 1 ? 4 : 0.25F;
+        if (output->type != TW_QS16) {
+            encoding->zero_point +=
+                encoding->zero_point < tw_type_min(output->type) + 128 ? 85 : -85;
+        }
+        if (!run_unjudged(stage, &similar)) {
+            return false;
+        }
+        similar = stage->request->problem;
+    }
+    float *scale = &similar.inputs[0].quantization.scale;
+    *scale *= *scale < 1 ? 2 : 0.5F;
+    if (similar.op->moves_bits) {
+        output->quantization.scale = *scale;
+    }
+    return run_unjudged(stage, &similar);
 }
 
 // Runs the plan on input 0 rotated by half, for state that a kernel keeps between runs.
@@ -104,7 +123,7 @@ static void find_cause_of_difference(tw_stage *stage) {
 static void check(tw_stage *stage) {
     const tw_request *request = stage->request;
     const bool warmup = request->placement.warmup;
-    if ((warmup && !run_similar_plan(stage)) || !tw_stage_configure(stage, &request->problem) ||
+    if ((warmup && !run_similar_plans(stage)) || !tw_stage_configure(stage, &request->problem) ||
         (warmup && !run_on_other_data(stage)) ||
         !run_onto(stage, &first_setting, request->inputs, FIRST) ||
         !run_onto(stage, &second_setting, request->inputs, SECOND)) {

@@ -78,6 +78,12 @@ class OneFaultIsOneFinding(DriverTest):
         self.assertEqual(self.findings("floor_f32.overread.*"), [("overread", "type=f32")])
         self.assertEqual(self.findings("floor_f32.*.remainder"), [("unwritten", "type=f32")])
 
+    def test_a_warm_up_exposes_a_stale_table_even_where_results_saturate(self) -> None:
+        line = "activation type=qu8 shape=2 in_q=0.15,34 out_q=0.13,0 fn=hard_swish in=0,255"
+        replay = ["replay", "--runner", "faults", "--kernel", "*.table_ignores_quantization"]
+        self.expect(0, *replay, line)
+        self.expect(1, *replay, line + " warmup=yes")
+
     def test_across_types(self) -> None:
         self.assertEqual(self.findings("copy.overread.one_element"), [("overread", "")])
 
