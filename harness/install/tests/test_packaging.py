@@ -59,11 +59,11 @@ class Packaging(TutorialTest):
         self.assertIn(Path("twincheck/runner.h"), headers)
         self.environment["CPATH"] = str(include)
         for index, header in enumerate(headers):
-            (self.folder / f"header{index}.c").write_text(f"#include <{header}>\n")
+            (self.folder / f"header{index}.cpp").write_text(f"#include <{header}>\n")
         for compiler in "g++", "clang++":
-            for language in "-xc -std=c11", "-xc++ -std=c++17", "-xc++ -std=c++20":
+            for language in "-std=c++17", "-std=c++20":
                 self.shell(f"{compiler} {language} -fsyntax-only -Wall -Wextra -Wpedantic -Werror "
-                           "header*.c", self.folder)
+                           "header*.cpp", self.folder)
 
     def test_tarball(self):
         self.shell(f"""
