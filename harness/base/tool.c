@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum { CANNOT_START = 127, KILLED = 128 };
-enum { NAP_NANOSECONDS = 2000000, GRACE_NAPS = 1500 };
+enum { LONGEST_NAP = 50, GRACE_NAPS = 60 }; // milliseconds, and naps of that length
 
 // Streams are files in memory, which unlike pipes never fill.
 static int new_stream(const char *contents) {
@@ -60,8 +60,8 @@ static int start(const tw_tool *tool, const int streams[3], pid_t *child) {
     return failure;
 }
 
-static void nap(void) {
-    nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+static void nap(long milliseconds) {
+    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
 }
 
 // Asks first: Ninja has process groups of its own to end.
@@ -71,7 +71,7 @@ static void stop(pid_t child) {
         if (waitpid(child, NULL, WNOHANG) != 0 && kill(-child, 0) != 0) {
             return;
         }
-        nap();
+        nap(LONGEST_NAP);
     }
     kill(-child, SIGKILL);
     waitpid(child, NULL, 0);
@@ -80,12 +80,12 @@ static void stop(pid_t child) {
 static int wait_for(pid_t child) {
     int status = 0;
     pid_t ended = 0;
-    while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
+    for (long naps = 0; (ended = waitpid(child, &status, WNOHANG)) == 0; naps++) {
         if (tw_interrupted()) {
             stop(child);
             return KILLED + SIGTERM;
         }
-        nap();
+        nap(naps / 8 < LONGEST_NAP ? 1 + naps / 8 : LONGEST_NAP);
     }
     if (ended < 0) {
         return CANNOT_START;
