@@ -65,6 +65,14 @@ if has_driver
     pointing_to: runners_from_bin / 'import-onnx')
 endif
 
+foreach adapter : adapter_runners
+  name = adapter.name().split('-')[-1]
+  known = source_root / 'harness/adapters' / name / 'known.txt'
+  if import('fs').exists(known)
+    install_data(known, install_dir: get_option('datadir') / 'twincheck/known', rename: name + '.txt')
+  endif
+endforeach
+
 install_subdir(source_root / 'docs', install_dir: doc_dir, strip_directory: true, install_tag: 'doc')
 install_subdir(source_root / 'harness/example', install_dir: doc_dir, install_tag: 'doc')
 install_data(source_root / 'LICENSE', install_dir: doc_dir, install_tag: 'doc')
