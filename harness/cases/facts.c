@@ -103,6 +103,20 @@ static double smallest(const tw_case *c) {
     return survey_floats(c).smallest;
 }
 
+static double largest_s32(const tw_case *c) {
+    double found = 0;
+    tw_inputs inputs = tw_make_inputs(c);
+    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+        const tw_tensor *tensor = &c->problem.inputs[input];
+        const size_t count = tensor->type == TW_S32 ? tw_tensor_count(tensor) : 0;
+        for (size_t i = 0; i < count; i++) {
+            found = fmax(found, fabs(tw_ref_decode(tensor, inputs.data[input], i)));
+        }
+    }
+    tw_inputs_free(&inputs);
+    return found;
+}
+
 static double step_of(const tw_tensor *tensor) {
     if (tensor->rank == 0 || !tw_type_is_quantized(tensor->type)) {
         return 1;
@@ -144,6 +158,7 @@ const tw_fact tw_facts[] = {
       .help = "the smallest magnitude above 0 in a float input",
       .kind = TW_FIELD_FLOAT},
      smallest},
+    {{SIZE("largest_s32", "the largest magnitude in an s32 input, such as a bias")}, largest_s32},
     {{.name = "gain",
       .help = "input 0's scale, times the weights' largest, over the output's; a float's is 1",
       .kind = TW_FIELD_FLOAT},

@@ -179,9 +179,6 @@ void build_softmax(Layer &layer) {
 }
 
 void build_fully_connected(Layer &layer) {
-    if (layer.problem().inputs[1].quantization.channel_scales != nullptr) {
-        throw std::runtime_error("ACL's fully connected weights must have the input's type");
-    }
     FullyConnectedLayerInfo info;
     info.activation_info = fused_clamp(layer.problem().params.fully_connected.clamp);
     layer.build<NEFullyConnectedLayer>(layer.input(0), layer.input(1), layer.input(2),

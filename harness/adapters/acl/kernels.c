@@ -60,7 +60,7 @@ static const tw_adapter_entry entries[] = {
     {"acl_softmax_qu8", &tw_op_softmax, U8, "out_q=0.00390625,0"},
     {"acl_softmax_qs8", &tw_op_softmax, S8, "out_q=0.00390625,-128"},
     {"acl_fully_connected_f32", &tw_op_fully_connected, F32, NULL},
-    {"acl_fully_connected_q8", &tw_op_fully_connected, U8 | S8, NULL},
+    {"acl_fully_connected_q8", &tw_op_fully_connected, U8 | S8, "per_channel=no"},
     {"acl_conv2d_f32", &tw_op_conv2d, F32, "groups=1"},
     {"acl_conv2d_q8", &tw_op_conv2d, U8 | S8, "groups=1"},
     {"acl_depthwise_f32", &tw_op_conv2d, F32, "groups>=2 shape1[3]=1"},

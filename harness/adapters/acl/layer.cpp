@@ -170,4 +170,8 @@ void tw_acl_complete(tw_kernel *kernel) {
     // Activation is the one function that documents running in place.
     kernel->limits =
         kernel->op == &tw_op_activation ? TW_DENSE_ONLY | TW_WHOLE_WINDOW_ONLY : TW_SIMPLE;
+    // The vector exponential, in the library's NEMath.inl, sets a result that underflows to 0.
+    if (kernel->op == &tw_op_softmax) {
+        kernel->contract.subnormals = TW_SUBNORMALS_FLUSH;
+    }
 }

@@ -25,7 +25,8 @@ static const tw_adapter_entry entries[] = {
     {"armnn_fill", &tw_op_fill, TW_ALL_TYPES, NULL},
     {"armnn_permute", &tw_op_permute, TW_ALL_TYPES, NULL},
     {"armnn_reshape", &tw_op_reshape, TW_ALL_TYPES, NULL},
-    {"armnn_quantize", &tw_op_convert, REALS, "out_type=qu8|qs8|qs16"},
+    // The library asserts that what it quantizes is not NaN.
+    {"armnn_quantize", &tw_op_convert, REALS, "out_type=qu8|qs8|qs16 has_nan=no"},
     {"armnn_dequantize", &tw_op_convert, QUANTIZED, "out_type=f32|f16"},
 
     {"armnn_add", &tw_op_add, REALS, NO_CLAMP},
@@ -33,7 +34,7 @@ static const tw_adapter_entry entries[] = {
     {"armnn_softmax", &tw_op_softmax, REALS & ~TW_TYPE(TW_QU8), NULL},
     // The optimizer replaces any other output encoding by this one, with a warning.
     {"armnn_softmax_qu8", &tw_op_softmax, TW_TYPE(TW_QU8), "out_q=0.00390625,0"},
-    {"armnn_fully_connected", &tw_op_fully_connected, REALS, NO_CLAMP},
+    {"armnn_fully_connected", &tw_op_fully_connected, REALS, NO_CLAMP " per_channel=no"},
     {"armnn_conv2d", &tw_op_conv2d, REALS, NO_CLAMP " groups=1"},
     {"armnn_depthwise", &tw_op_conv2d, REALS, NO_CLAMP " groups>=2 shape1[3]=1"},
 };

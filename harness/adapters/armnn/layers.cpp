@@ -2,6 +2,7 @@
 #include "network.hpp"
 
 #include <armnn/Descriptors.hpp>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <stdexcept>
@@ -101,6 +102,9 @@ IConnectableLayer *add_pad(const Request &request) {
 
 IConnectableLayer *add_fill(const Request &request) {
     const tw_problem &problem = request.problem;
+    if (tw_type_is_quantized(problem.outputs[0].type) && std::isnan(problem.params.fill.value)) {
+        throw std::runtime_error("ArmNN asserts that what it quantizes is not NaN");
+    }
     return request.network.AddFillLayer(
         FillDescriptor(float_value(problem.outputs[0], problem.params.fill.value)));
 }
@@ -158,6 +162,7 @@ class Constants {
         }
         if (tw_type_is_quantized(weights.type)) {
             set_scales(problem);
+            convert_to(problem.inputs[0].type);
         }
     }
 
@@ -188,6 +193,25 @@ class Constants {
             bias_info_->SetQuantizationScales(scales);
             bias_info_->SetQuantizationDim(weight_info_.GetQuantizationDim());
         }
+    }
+
+    // Weights with one scale must have the input's type.
+    void convert_to(tw_type type) {
+        if (type == TW_QS8 || weight_info_.HasPerAxisQuantization()) {
+            return;
+        }
+        std::vector<uint8_t> converted;
+        for (const uint8_t byte : weight_data_) {
+            if (type == TW_QU8) {
+                converted.push_back(byte ^ 0x80);
+            } else {
+                converted.push_back(byte);
+                converted.push_back(byte < 0x80 ? 0 : 0xff);
+            }
+        }
+        weight_data_ = converted;
+        weight_info_.SetDataType(type == TW_QU8 ? DataType::QAsymmU8 : DataType::QSymmS16);
+        weight_info_.SetQuantizationOffset(type == TW_QU8 ? 128 : 0);
     }
 
     TensorInfo weight_info_;

@@ -18,8 +18,18 @@ armnn::IRuntime &runtime() {
 
 // The library's messages go on to spell out the case; reasons are counted, so keep the start.
 [[noreturn]] void refuse(const std::string &message) {
-    throw std::runtime_error("ArmNN refuses: " +
-                             message.substr(0, message.find_first_of("[(0123456789\n")));
+    throw std::runtime_error("ArmNN refuses: " + message.substr(0, message.find_first_of("[(\n")));
+}
+
+// The library broadcasts only between tensors of one rank.
+tw_tensor with_rank(const tw_tensor &tensor, uint32_t rank) {
+    tw_tensor raised = tensor;
+    const uint32_t added = rank - tensor.rank;
+    raised.rank = rank;
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        raised.shape[axis] = axis < added ? 1 : tensor.shape[axis - added];
+    }
+    return raised;
 }
 
 } // namespace
@@ -30,6 +40,9 @@ armnn::TensorInfo tensor_info(const tw_tensor &tensor) {
         DataType::Float32,  DataType::Float16,  DataType::QAsymmU8,
         DataType::QAsymmS8, DataType::QSymmS16, DataType::Signed32,
     };
+    if (tensor.rank > armnn::MaxNumOfTensorDimensions) {
+        throw std::runtime_error("ArmNN has at most 5 axes");
+    }
     const std::vector<unsigned> shape(tensor.shape, tensor.shape + tensor.rank);
     armnn::TensorInfo info(tensor.rank, shape.data(), types.at(tensor.type));
     if (tw_type_is_quantized(tensor.type)) {
@@ -49,9 +62,11 @@ Network::Network(const tw_plan &plan) : problem_(plan.problem) {
         inputs_.emplace_back(armnn::TensorShape({output.rank}), armnn::DataType::Signed32);
         return;
     }
-    inputs_.push_back(tensor_info(problem_.inputs[0]));
     if (problem_.op->operands == TW_TWO_INPUTS) {
-        inputs_.push_back(tensor_info(problem_.inputs[1]));
+        inputs_ = {tensor_info(with_rank(problem_.inputs[0], output.rank)),
+                   tensor_info(with_rank(problem_.inputs[1], output.rank))};
+    } else {
+        inputs_ = {tensor_info(problem_.inputs[0])};
     }
 }
 

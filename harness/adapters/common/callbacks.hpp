@@ -3,6 +3,7 @@
 
 #include "adapter.h"
 
+#include <cstdio>
 #include <exception>
 #include <string>
 
@@ -50,8 +51,11 @@ template <class Operator> class Callbacks {
                     const tw_window * /*window*/) noexcept {
         Operator *object = static_cast<const State *>(tw_plan_state(plan))->object;
         const tw_status status = attempt([=] { object->run(*buffers); });
-        if (tw_failed(status)) {
-            tw_adapter_abort(status.reason);
+        // The harness then finds the output unwritten. Aborting would cost it a new runner.
+        static std::string last_reason;
+        if (tw_failed(status) && last_reason != status.reason) {
+            last_reason = status.reason;
+            (void)std::fprintf(stderr, "%s: run threw: %s\n", plan->kernel->name, status.reason);
         }
     }
 

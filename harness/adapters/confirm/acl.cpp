@@ -39,11 +39,22 @@ int requantized_clamp() {
     return confirm("acl-clamp-requantize", output[0], 8, 10);
 }
 
-int quantize_overflow() {
-    Data input({1}, F32, {3e9});
-    Data output({1}, QU8, {}, {1, 10});
-    run<NEQuantizationLayer>(&input, &output);
-    return confirm("acl-quantize-overflow", output[0], 0, 255);
+int overflow() {
+    Data large({1}, F32, {3e9});
+    Data quantized({1}, QU8, {}, {1, 10});
+    run<NEQuantizationLayer>(&large, &quantized);
+    Data step({1}, QS8, {5}, {1, 1});
+    Data clamped({1}, QS8, {}, {1, 1});
+    run<NEActivationLayer>(&step, &clamped,
+                           ActivationLayerInfo(Activation::LU_BOUNDED_RELU, INFINITY, 0));
+    Data a({1}, QU8, {1});
+    Data b({1}, QU8, {255}, {0x1p25F, 0});
+    Data product({1}, QU8, {}, {1, 128});
+    run<NEPixelWiseMultiplication>(&a, &b, &product, 1.0F, ConvertPolicy::SATURATE,
+                                   RoundingPolicy::TO_ZERO);
+    return confirm("acl-overflow", quantized[0], 0, 255) +
+           confirm("acl-overflow", clamped[0], -128, 5) +
+           confirm("acl-overflow", product[0], 0, 255);
 }
 
 int requantize() {
@@ -77,9 +88,9 @@ int broadcast_qs16() {
 }
 
 int softmax() {
-    Data wide({4}, F32, {0, -90, -90, -90});
-    Data tiny({4}, F32);
-    run<NESoftmaxLayer>(&wide, &tiny);
+    Data wide({2}, F32, {2e38, -2e38});
+    Data tiny({2}, F32);
+    run<NESoftmaxLayer>(&wide, &tiny, 1e-38F);
     Data equal({20}, QU8, {0});
     Data shares({20}, QU8, {}, {1.0F / 256, 0});
     run<NESoftmaxLayer>(&equal, &shares);
@@ -89,7 +100,7 @@ int softmax() {
     Data far({16}, QS8, first_only, {1.0F / 64, 0});
     Data far_shares({16}, QS8, {}, {1.0F / 256, -128});
     run<NESoftmaxLayer>(&far, &far_shares);
-    return confirm("acl-softmax-subnormal", tiny[1], 0, exp(-90)) +
+    return confirm("acl-softmax-overflow", tiny[1], 0, 1 / (1 + exp(4))) +
            confirm("acl-softmax-truncation", shares[0], 12, 12.8) +
            confirm("acl-softmax-qs8", far_shares[1], -116, -124.3);
 }
@@ -110,9 +121,39 @@ int weighted() {
     const double unclamped =
         fully_connected({{1}, QS8, {100}}, {{1, 1}, QS8, {1}}, {{1}, QS8, {}, {2, -30}},
                         {Activation::BOUNDED_RELU, 6});
-    return confirm("acl-nan", nan, -INFINITY, NAN) +
+    const double shifted =
+        fully_connected({{1}, QU8, {1}}, {{1, 1}, QU8, {30}, {0x1p28F, 0}}, {{1}, QU8});
+    const double vanished =
+        fully_connected({{64}, QU8, {255}}, {{64, 1}, QU8, {255}, {0x1p-17F, 0}}, {{1}, QU8});
+    return confirm("acl-overflow", shifted, 0, 255) +
+           confirm("acl-small-multiplier", vanished, 0, 31.75) +
+           confirm("acl-nan", nan, -INFINITY, NAN) +
            confirm("acl-double-rounding", twice, 2, 1.25) +
            confirm("acl-fully-connected-clamp", unclamped, 20, -27);
+}
+
+void gemm_overread() {
+    Data input({1}, QU8, {1});
+    input.ends_at_page = true;
+    fully_connected(std::move(input), {{1, 1}, QU8, {1}, {0.125, 128}}, {{1}, QU8});
+}
+
+void depthwise_overread() {
+    Data input({3, 1, 2}, F32, {1}, {}, NHWC);
+    Data weights({3, 1, 1}, F32, {1}, {}, NHWC);
+    Data output({3, 1, 2}, F32, {}, {}, NHWC);
+    input.ends_at_page = true;
+    run<NEDepthwiseConvolutionLayer>(&input, &weights, nullptr, &output, PadStrideInfo());
+}
+
+// The sum with the bias is one past the largest s32.
+int wrapped_sum() {
+    Data input({1}, QU8, {1});
+    Data weights({1, 1}, QU8, {1}, {0.125, 0});
+    Data bias({1}, S32, {INT32_MAX});
+    Data output({1}, QU8);
+    run<NEFullyConnectedLayer>(&input, &weights, &bias, &output);
+    return confirm("acl-overflow", output[0], 0, 255);
 }
 
 // With padding only on the left, its taps are read from past the end of the input.
@@ -138,8 +179,10 @@ int depthwise_one_row() {
 
 int main() {
     const int missing = confirm_pooling() + large_floor() + clamp_of_nan() + requantized_clamp() +
-                        quantize_overflow() + requantize() + broadcast_qs16() + softmax() +
-                        weighted() + depthwise_padding() + depthwise_one_row() +
+                        overflow() + requantize() + broadcast_qs16() + softmax() + weighted() +
+                        depthwise_padding() + depthwise_one_row() + wrapped_sum() +
+                        confirm_crash("acl-overread", gemm_overread, SIGSEGV) +
+                        confirm_crash("acl-overread", depthwise_overread, SIGSEGV) +
                         confirm_crash("acl-reshape-qs16", reshape_qs16, SIGABRT);
     return missing != 0;
 }

@@ -6,6 +6,8 @@
 #include <arm_compute/core/Helpers.h>
 #include <arm_compute/runtime/Scheduler.h>
 #include <arm_compute/runtime/Tensor.h>
+#include <cstring>
+#include <sys/mman.h>
 #include <vector>
 
 using namespace arm_compute;
@@ -37,9 +39,17 @@ class Data : public Tensor {
         allocator()->init(description);
     }
 
+    bool ends_at_page = false;
+
     void load() {
-        memory_.assign(info()->total_size() + BEYOND, STALE);
-        allocator()->import_memory(memory_.data()).throw_if_error();
+        // An unreadable page follows the memory.
+        const size_t page = getpagesize();
+        auto *memory = static_cast<uint8_t *>(
+            mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+        std::memset(memory, STALE, page);
+        mprotect(memory + page, page, PROT_NONE);
+        const size_t offset = ends_at_page ? page - info()->total_size() : 0;
+        allocator()->import_memory(memory + offset).throw_if_error();
         for (size_t i = 0; !values_.empty() && i < info()->tensor_shape().total_size(); i++) {
             visit(i, [&](auto &element) { element = values_[i % values_.size()]; });
         }
@@ -69,9 +79,7 @@ class Data : public Tensor {
         }
     }
 
-    static constexpr size_t BEYOND = 256;
     std::vector<double> values_;
-    std::vector<uint8_t> memory_;
 };
 
 template <class Argument> const Argument &described(const Argument &argument) {
@@ -99,5 +107,5 @@ template <class Function, class... Arguments> void run(const Arguments &...argum
     function.run();
 }
 
-// Each confirms the findings of one group of ops, and returns how many did not show.
+// Returns how many of the findings in pooling did not show.
 int confirm_pooling();

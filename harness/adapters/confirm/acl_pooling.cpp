@@ -86,6 +86,17 @@ int one_row() {
     return confirm("acl-one-row", output[0], 3, 1);
 }
 
+// Other windows, and NHWC, start at the lowest finite value.
+int start_value() {
+    Data square({2, 2}, F32, {-INFINITY});
+    Data row({2, 1}, F32, {-INFINITY});
+    Data of_square({1, 1}, F32);
+    Data of_row({1, 1}, F32);
+    pool(square, of_square, MAX, {2, 2});
+    pool(row, of_row, MAX, {2, 1});
+    return confirm("acl-pool-start-value", of_square[0], -INFINITY, of_row[0]);
+}
+
 int lost_nan() {
     Data input({2, 1}, F32, {NAN, 1});
     Data output({1, 1}, F32);
@@ -122,6 +133,6 @@ int padded_indices() {
 
 int confirm_pooling() {
     return stride_3() + negative_average() + truncated_average() + requantized() +
-           requantized_average() + empty_window() + overhang() + one_row() + lost_nan() +
-           padded_indices();
+           requantized_average() + empty_window() + overhang() + one_row() + start_value() +
+           lost_nan() + padded_indices();
 }

@@ -4,7 +4,6 @@
 #include <armnn/Descriptors.hpp>
 #include <cfloat>
 #include <csignal>
-#include <cstring>
 #include <functional>
 
 using namespace armnn;
@@ -49,7 +48,7 @@ int activations() {
                    1e38);
 }
 
-// A maximum over one pixel, with a column of padding on the right.
+// A maximum with a window of one pixel.
 AddLayer maximum(unsigned pad_right) {
     Pooling2dDescriptor descriptor;
     descriptor.m_PoolWidth = descriptor.m_PoolHeight = 1;
@@ -78,6 +77,23 @@ int pad() {
                    7);
 }
 
+// 2049 lies halfway between two values of f16, of which 2048 is the even one.
+int half_tie() {
+    const auto add = [](INetwork &network) { return network.AddFillLayer({2049}); };
+    const __fp16 filled = run<__fp16, int32_t>(add, info({1}, DataType::Signed32),
+                                               info({1}, DataType::Float16), {1})[0];
+    return confirm("armnn-f16-ties", filled, 2050, 2048);
+}
+
+// beta * (x - max) is only -4.
+int softmax() {
+    SoftmaxDescriptor descriptor;
+    descriptor.m_Beta = 1e-38F;
+    const auto add = [=](INetwork &network) { return network.AddSoftmaxLayer(descriptor); };
+    const float share = run<float, float>(add, info({2}), info({2}), {2e38F, -2e38F})[1];
+    return confirm("armnn-softmax-overflow", share, 0, 1 / (1 + exp(4)));
+}
+
 void quantize_nan() {
     run<uint8_t, float>([](INetwork &network) { return network.AddQuantizeLayer(); }, info({1}),
                         info({1}, DataType::QAsymmU8, 1), {NAN});
@@ -86,7 +102,7 @@ void quantize_nan() {
 } // namespace
 
 int main() {
-    return activations() + pooling() + pad() +
-               confirm_crash("armnn-quantize-nan", quantize_nan, SIGABRT) !=
-           0;
+    const int missing = activations() + pooling() + pad() + half_tie() + softmax() +
+                        confirm_crash("armnn-quantize-nan", quantize_nan, SIGABRT);
+    return missing != 0;
 }

@@ -1,5 +1,6 @@
 #include "confirm.h"
 
+#include <signal.h>
 #include <stdint.h>
 #include <xnnpack.h>
 
@@ -59,7 +60,82 @@ static int argmax(void) {
     return confirm("xnnpack-argmax", value, 1, NAN) + confirm("xnnpack-argmax", index, 1, 2);
 }
 
+static float hard_swish(float x) {
+    const float input[1 + EXTRA] = {x};
+    float output = 0;
+    xnn_operator_t op = NULL;
+    require(xnn_create_hardswish_nc_f32(1, 1, 1, 0, &op));
+    run(op, xnn_setup_hardswish_nc_f32(op, 1, input, &output, NULL));
+    return output;
+}
+
+// The inputs and results are all normal numbers.
+static int flush(void) {
+    const float input[2 + EXTRA] = {3e-38F, 2e-38F};
+    const float weights[2] = {0.25F, 1};
+    float sum = 0;
+    xnn_operator_t op = NULL;
+    require(
+        xnn_create_fully_connected_nc_f32(2, 1, 2, 1, weights, NULL, -INFINITY, INFINITY, 0, &op));
+    run(op, xnn_setup_fully_connected_nc_f32(op, 1, input, &sum, NULL));
+    return confirm("xnnpack-flush", hard_swish(3e-38F), 0, 1.5e-38) +
+           confirm("xnnpack-flush", sum, 2e-38, 2.75e-38);
+}
+
+static int half_sum(void) {
+    const __fp16 input[2 + EXTRA] = {40000, 40000};
+    __fp16 average = 0;
+    xnn_operator_t op = NULL;
+    require(xnn_create_global_average_pooling_nwc_f16(1, 1, 1, -INFINITY, INFINITY, 0, &op));
+    run(op, xnn_setup_global_average_pooling_nwc_f16(op, 1, 2, input, &average, NULL));
+    return confirm("xnnpack-f16-sum", average, INFINITY, 40000);
+}
+
+// 1 * 1 + bias, times a multiplier.
+static uint8_t one_product(int32_t bias, float multiplier) {
+    const uint8_t one[1 + EXTRA] = {1};
+    uint8_t output = 0;
+    xnn_operator_t op = NULL;
+    require(xnn_create_fully_connected_nc_qu8(1, 1, 1, 1, 0, 1, 0, multiplier, one, &bias, 0, 1, 0,
+                                              UINT8_MAX, 0, &op));
+    run(op, xnn_setup_fully_connected_nc_qu8(op, 1, one, &output, NULL));
+    return output;
+}
+
+static int integer_sum(void) {
+    return confirm("xnnpack-s32-sum", one_product(INT32_MAX, 0.25F), 0, 255) +
+           confirm("xnnpack-s32-sum", one_product(2000000000, 1), 0, 255);
+}
+
+static int long_softmax(void) {
+    enum { LENGTH = 513 };
+    const uint8_t row[LENGTH + EXTRA] = {0};
+    uint8_t shares[LENGTH];
+    xnn_operator_t op = NULL;
+    require(xnn_create_softmax_nc_qu8(LENGTH, LENGTH, LENGTH, 1, 0, 0x1p-8F, 0, &op));
+    run(op, xnn_setup_softmax_nc_qu8(op, 1, row, shares, NULL));
+    return confirm("xnnpack-softmax-long-row", shares[0], 255, 256.0 / LENGTH);
+}
+
+// A 3x3 depthwise convolution of the values with themselves.
+static int half_width_products(void) {
+    const int8_t values[9 + EXTRA] = {0, 0, -128, 0, 0, -128};
+    int8_t output = 0;
+    xnn_operator_t op = NULL;
+    require(xnn_create_convolution2d_nhwc_qs8(0, 0, 0, 0, 3, 3, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1,
+                                              values, NULL, 0, 512, INT8_MIN, INT8_MAX, 0, &op));
+    run(op, xnn_setup_convolution2d_nhwc_qs8(op, 1, 3, 3, values, &output, NULL));
+    return confirm("xnnpack-s16-products", output, -64, 64);
+}
+
+static void small_multiplier(void) {
+    one_product(0, 0x1p-33F);
+}
+
 int main(void) {
     require(xnn_initialize(NULL));
-    return dilated_maximum() + empty_window() + argmax() != 0;
+    const int missing = dilated_maximum() + empty_window() + argmax() + flush() + half_sum() +
+                        integer_sum() + long_softmax() + half_width_products() +
+                        confirm_crash("xnnpack-small-multiplier", small_multiplier, SIGABRT);
+    return missing != 0;
 }
