@@ -21,9 +21,9 @@ static const tw_adapter_entry entries[] = {
 
     {"armnn_floor", &tw_op_floor, FLOATS, NULL},
     {"armnn_copy", &tw_op_copy, TW_ALL_TYPES, NULL},
-    {"armnn_pad", &tw_op_pad, TW_ALL_TYPES, NULL},
-    {"armnn_fill", &tw_op_fill, TW_ALL_TYPES, NULL},
-    {"armnn_permute", &tw_op_permute, TW_ALL_TYPES, NULL},
+    {"armnn_pad", &tw_op_pad, REALS, NULL},
+    {"armnn_fill", &tw_op_fill, FLOATS | TW_TYPE(TW_S32), NULL},
+    {"armnn_permute", &tw_op_permute, REALS, NULL},
     {"armnn_reshape", &tw_op_reshape, TW_ALL_TYPES, NULL},
     // The library asserts that what it quantizes is not NaN.
     {"armnn_quantize", &tw_op_convert, REALS, "out_type=qu8|qs8|qs16 has_nan=no"},

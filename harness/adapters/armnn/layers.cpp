@@ -2,7 +2,6 @@
 #include "network.hpp"
 
 #include <armnn/Descriptors.hpp>
-#include <cmath>
 #include <cstring>
 #include <map>
 #include <stdexcept>
@@ -102,9 +101,6 @@ IConnectableLayer *add_pad(const Request &request) {
 
 IConnectableLayer *add_fill(const Request &request) {
     const tw_problem &problem = request.problem;
-    if (tw_type_is_quantized(problem.outputs[0].type) && std::isnan(problem.params.fill.value)) {
-        throw std::runtime_error("ArmNN asserts that what it quantizes is not NaN");
-    }
     return request.network.AddFillLayer(
         FillDescriptor(float_value(problem.outputs[0], problem.params.fill.value)));
 }

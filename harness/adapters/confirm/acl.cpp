@@ -105,6 +105,13 @@ int softmax() {
            confirm("acl-softmax-qs8", far_shares[1], -116, -124.3);
 }
 
+int subnormal_softmax() {
+    Data input({4}, F32, {0, -88, -200, -200});
+    Data output({4}, F32);
+    run<NESoftmaxLayer>(&input, &output);
+    return confirm("acl-softmax-subnormal", output[1], 3.54297e-40, exp(-88));
+}
+
 double fully_connected(Data &&input, Data &&weights, Data &&output,
                        ActivationLayerInfo activation = {}) {
     FullyConnectedLayerInfo info;
@@ -179,8 +186,9 @@ int depthwise_one_row() {
 
 int main() {
     const int missing = confirm_pooling() + large_floor() + clamp_of_nan() + requantized_clamp() +
-                        overflow() + requantize() + broadcast_qs16() + softmax() + weighted() +
-                        depthwise_padding() + depthwise_one_row() + wrapped_sum() +
+                        overflow() + requantize() + broadcast_qs16() + softmax() +
+                        subnormal_softmax() + weighted() + depthwise_padding() +
+                        depthwise_one_row() + wrapped_sum() +
                         confirm_crash("acl-overread", gemm_overread, SIGSEGV) +
                         confirm_crash("acl-overread", depthwise_overread, SIGSEGV) +
                         confirm_crash("acl-reshape-qs16", reshape_qs16, SIGABRT);

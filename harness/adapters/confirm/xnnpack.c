@@ -107,6 +107,17 @@ static int integer_sum(void) {
            confirm("xnnpack-s32-sum", one_product(2000000000, 1), 0, 255);
 }
 
+static int coarse_addition(void) {
+    const uint8_t input[1 + EXTRA] = {255};
+    const size_t shape[] = {1};
+    uint8_t sum = 0;
+    xnn_operator_t op = NULL;
+    require(xnn_create_add_nd_qu8(218, 0.0731926F, 2, 0.00031365422F, 0, 0.014185638F, 0, UINT8_MAX,
+                                  0, &op));
+    run(op, xnn_setup_add_nd_qu8(op, 1, shape, 1, shape, input, input, &sum, NULL));
+    return confirm("xnnpack-add-multipliers", sum, 196, 196.50019);
+}
+
 static int long_softmax(void) {
     enum { LENGTH = 513 };
     const uint8_t row[LENGTH + EXTRA] = {0};
@@ -135,7 +146,7 @@ static void small_multiplier(void) {
 int main(void) {
     require(xnn_initialize(NULL));
     const int missing = dilated_maximum() + empty_window() + argmax() + flush() + half_sum() +
-                        integer_sum() + long_softmax() + half_width_products() +
+                        integer_sum() + coarse_addition() + long_softmax() + half_width_products() +
                         confirm_crash("xnnpack-small-multiplier", small_multiplier, SIGABRT);
     return missing != 0;
 }
