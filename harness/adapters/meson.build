@@ -87,7 +87,7 @@ foreach name, adapter : adapters
       suite: 'adapters',
     )
   endif
-  if get_option('tests') and has_driver
+  if has_tests and has_driver
     test('findings-' + name, python, args: ['-B', files('tests/test_findings.py'), name],
       env: test_env, depends: [driver, adapter_runner], suite: 'adapters', timeout: 900)
   endif
