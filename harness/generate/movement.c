@@ -39,13 +39,14 @@ static void draw_pad(tw_draw *draw) {
     params->count = 2 * input->rank;
     for (size_t axis = input->rank; axis-- > 0;) {
         size_t *pads = &params->pads[2 * axis];
-        const bool padded =
-            elements < (draw->large ? 1 << 17 : 2 * budget) && tw_chance(draw, percent);
         const size_t extent = input->shape[axis] > 0 ? input->shape[axis] : 1;
-        const size_t widest = elements / extent < 1 << 15 ? 70 : 3; // or it would be millions
+        // Each step of padding adds a slice, and the output has to stay near the budget.
+        const size_t room = (draw->large ? 1 << 16 : 2 * budget) / (elements / extent);
+        const bool padded = room > 0 && tw_chance(draw, percent);
+        const size_t widest = room < 70 ? room : 70;
         for (size_t side = 0; side < 2; side++) {
-            const size_t pad =
-                tw_chance(draw, 10) ? tw_draw_length(draw, widest) : tw_between(draw, 0, 3);
+            const size_t pad = tw_chance(draw, 10) ? tw_draw_length(draw, widest + 1)
+                                                   : tw_between(draw, 0, widest < 3 ? widest : 3);
             pads[side] = padded ? pad : 0;
         }
         elements = elements / extent * (extent + pads[0] + pads[1]);
