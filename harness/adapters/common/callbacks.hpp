@@ -39,6 +39,7 @@ template <class Operator> class Callbacks {
     }
 
     static tw_status configure(tw_plan *plan, void *state) noexcept {
+        // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): attempt handles it.
         return attempt([=] { static_cast<State *>(state)->object = new Operator(*plan); });
     }
 

@@ -112,6 +112,13 @@ int subnormal_softmax() {
     return confirm("acl-softmax-subnormal", output[1], 3.54297e-40, exp(-88));
 }
 
+int huge_beta() {
+    Data input({1}, QS8, {0}, {8192, 0});
+    Data output({1}, QS8, {}, {1.0F / 256, -128});
+    run<NESoftmaxLayer>(&input, &output, 1e35F);
+    return confirm("acl-softmax-overflow", output[0], 0, 127);
+}
+
 double fully_connected(Data &&input, Data &&weights, Data &&output,
                        ActivationLayerInfo activation = {}) {
     FullyConnectedLayerInfo info;
@@ -187,7 +194,7 @@ int depthwise_one_row() {
 int main() {
     const int missing = confirm_pooling() + large_floor() + clamp_of_nan() + requantized_clamp() +
                         overflow() + requantize() + broadcast_qs16() + softmax() +
-                        subnormal_softmax() + weighted() + depthwise_padding() +
+                        subnormal_softmax() + huge_beta() + weighted() + depthwise_padding() +
                         depthwise_one_row() + wrapped_sum() +
                         confirm_crash("acl-overread", gemm_overread, SIGSEGV) +
                         confirm_crash("acl-overread", depthwise_overread, SIGSEGV) +

@@ -78,6 +78,15 @@ int overhang() {
     return confirm("acl-pool-overhang", output[1], 80, 5);
 }
 
+// Counting padding, the tap below the input adds the zero point to the sum but not to the divisor.
+int overhanging_average() {
+    Data input({1, 3}, QS8, {0}, {1, 99});
+    Data output({1, 2}, QS8, {}, {1, 99});
+    run<NEPoolingLayer>(&input, &output,
+                        PoolingLayerInfo(AVERAGE, {1, 2}, NCHW, {1, 2, 0, 0, CEIL}));
+    return confirm("acl-pool-overhang", output[1], 99, 0);
+}
+
 // A shape drops outer axes of size 1, and the rows of padding then alias the one real row.
 int one_row() {
     Data input({3, 1}, F32, {1});
@@ -133,6 +142,6 @@ int padded_indices() {
 
 int confirm_pooling() {
     return stride_3() + negative_average() + truncated_average() + requantized() +
-           requantized_average() + empty_window() + overhang() + one_row() + start_value() +
-           lost_nan() + padded_indices();
+           requantized_average() + empty_window() + overhang() + overhanging_average() + one_row() +
+           start_value() + lost_nan() + padded_indices();
 }
