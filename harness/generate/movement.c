@@ -35,7 +35,10 @@ static void draw_pad(tw_draw *draw) {
     tw_draw_shape(draw, input, budget / 2);
     draw_data(draw);
     const uint32_t percent = (uint32_t)tw_between(draw, 25, 90);
-    size_t elements = tw_tensor_count(input) > 0 ? tw_tensor_count(input) : 1;
+    size_t elements = 1; // an axis of 0 counts as 1, since padding may fill it
+    for (uint32_t axis = 0; axis < input->rank; axis++) {
+        elements *= input->shape[axis] > 0 ? input->shape[axis] : 1;
+    }
     params->count = 2 * input->rank;
     for (size_t axis = input->rank; axis-- > 0;) {
         size_t *pads = &params->pads[2 * axis];
