@@ -97,8 +97,9 @@ TW_SPECIALIZED uint8x16_t gather(const uint8_t *in, const size_t *offsets, size_
         return vld1q_u8(in + offsets[0]);
     }
     uint8x16_t vector = vdupq_n_u8(0);
+    const size_t pieces = TW_VECTOR / piece;
 #pragma GCC unroll 16
-    for (size_t i = 0; i < TW_VECTOR / piece; i++) {
+    for (size_t i = 0; i < pieces; i++) {
         vector = load_lane(vector, i, in + offsets[i], piece);
     }
     return vector;

@@ -26,7 +26,8 @@ typedef struct partial {
 
 // Without FP16 instructions, halves are compared as integer keys. Inverting the magnitude of the
 // negative ones puts them in order, with NaNs at both ends; doing it again undoes it. Adding
-// nan_shift then wraps one end round, so that all NaNs win or all lose.
+// nan_shift then wraps one end round, so that all NaNs win or all lose. That sum is unsigned,
+// because gcc defines vaddq_s16 as C's +, which must not overflow.
 TW_INLINE int16x8_t flip_negatives(int16x8_t x) {
     const uint16x8_t magnitude = vshrq_n_u16(vcltzq_s16(x), 1);
     return veorq_s16(x, vreinterpretq_s16_u16(magnitude));
@@ -34,8 +35,8 @@ TW_INLINE int16x8_t flip_negatives(int16x8_t x) {
 
 TW_INLINE partial begin(uint8x16_t raw, const tw_pool_finish *finish) {
     if (USES_KEYS) {
-        const int16x8_t key = flip_negatives(vreinterpretq_s16_u8(raw));
-        return (partial){{(vector)vaddq_s16(key, finish->nan_shift)}};
+        const uint16x8_t key = (uint16x8_t)flip_negatives(vreinterpretq_s16_u8(raw));
+        return (partial){{(vector)vaddq_u16(key, (uint16x8_t)finish->nan_shift)}};
     }
     // FMAXNM passes over quiet NaNs only, and FMAX makes a signalling one quiet.
     return (partial){{(vector)(IGNORES_NAN ? AS(float32x4_t, vmaxq_f32, raw, raw) : raw)}};
@@ -90,8 +91,9 @@ TW_INLINE uint8x16_t keep(uint8x16_t raw, uint8x16_t mask, const tw_pool_finish 
 TW_INLINE uint8x16_t store_form(partial best, const tw_pool_finish *finish, ending how) {
     if (USES_KEYS) {
         const uint8x16_t minus_infinity = vreinterpretq_u8_u16(vdupq_n_u16(0xfc00));
-        const int16x8_t key = (int16x8_t)absorb(best, minus_infinity, finish).part[0];
-        return vreinterpretq_u8_s16(flip_negatives(vsubq_s16(key, finish->nan_shift)));
+        const uint16x8_t shifted = (uint16x8_t)absorb(best, minus_infinity, finish).part[0];
+        const uint16x8_t key = vsubq_u16(shifted, (uint16x8_t)finish->nan_shift);
+        return vreinterpretq_u8_s16(flip_negatives((int16x8_t)key));
     }
     if (IGNORES_NAN) {
         return (uint8x16_t)combine(best.part[0], (vector)vdupq_n_f32(-INFINITY));
