@@ -146,7 +146,7 @@ static void convert_changes_the_type(void **state) {
     (void)state;
     tw_problem problem = problem_on(&tw_op_convert, TENSOR(TW_F32, 2, 3));
     problem.params.convert.out_type = TW_S32;
-    assert_invalid(try_problem(&problem), "no s32");
+    assert_invalid(try_problem(&problem), "out of range");
     problem.params.convert.out_type = TW_QS16;
     assert_invalid(try_problem(&problem), "needs a scale");
     problem.outputs[0].quantization.scale = 1;
