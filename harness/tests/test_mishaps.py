@@ -90,6 +90,8 @@ class Mishaps(DriverTest):
         self.assertEqual(self.finding("abort")["kind"], "crash")
 
     def test_a_kernel_that_corrupts_the_runner(self):
+        if b"UBSAN_OPTIONS" in UNRULY[1].read_bytes():
+            self.skipTest("it would wipe the state of UBSan too")
         self.assertEqual(self.finding("corrupt", "--no-shrink")["kind"], "crash")
 
     def test_a_kernel_that_spins_or_blocks(self):
