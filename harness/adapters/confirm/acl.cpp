@@ -57,6 +57,14 @@ int overflow() {
            confirm("acl-overflow", product[0], 0, 255);
 }
 
+int overflowing_addition() {
+    Data a({1}, QU8, {8});
+    Data b({1}, QU8, {0});
+    Data sum({1}, QU8, {}, {0x1p-30F, 251});
+    run<NEArithmeticAddition>(&a, &b, &sum, ConvertPolicy::SATURATE);
+    return confirm("acl-overflow", sum[0], 0, 255);
+}
+
 int requantize() {
     Data input({1}, QU8, {1}, {1, 7});
     Data output({1}, QU8, {}, {8, 100});
@@ -194,8 +202,8 @@ int depthwise_one_row() {
 int main() {
     const int missing = confirm_pooling() + large_floor() + clamp_of_nan() + requantized_clamp() +
                         overflow() + requantize() + broadcast_qs16() + softmax() +
-                        subnormal_softmax() + huge_beta() + weighted() + depthwise_padding() +
-                        depthwise_one_row() + wrapped_sum() +
+                        subnormal_softmax() + huge_beta() + overflowing_addition() + weighted() +
+                        depthwise_padding() + depthwise_one_row() + wrapped_sum() +
                         confirm_crash("acl-overread", gemm_overread, SIGSEGV) +
                         confirm_crash("acl-overread", depthwise_overread, SIGSEGV) +
                         confirm_crash("acl-reshape-qs16", reshape_qs16, SIGABRT);
