@@ -137,6 +137,26 @@ const tw_key *tw_find_key(const tw_keys *keys, tw_slice name) {
     return NULL;
 }
 
+bool tw_refuse_key(const tw_op *op, tw_slice name, const char *other, tw_error *error) {
+    char word[61];
+    snprintf(word, sizeof word, "%.*s", TW_SLICE(name));
+    tw_suggestion suggestion = {.word = word};
+    tw_keys keys;
+    tw_list_keys(op, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        tw_suggest(&suggestion, keys.keys[i].field->name);
+    }
+    if (other != NULL) {
+        tw_suggest(&suggestion, other);
+    }
+    if (suggestion.best != NULL) {
+        return TW_FAIL(error, "%s has no key '%s'; did you mean %s?", op->name, word,
+                       suggestion.best);
+    }
+    return TW_FAIL(error, "%s has no key '%s'; `twincheck list --op %s` shows its keys", op->name,
+                   word, op->name);
+}
+
 bool tw_key_applies(const tw_key *key, const tw_case *c) {
     if (key->slot == TW_NO_SLOT) {
         return true;

@@ -36,6 +36,8 @@ typedef struct tw_keys {
 
 void tw_list_keys(const tw_op *op, tw_keys *keys);
 const tw_key *tw_find_key(const tw_keys *keys, tw_slice name);
+// Always false. The error suggests the nearest of the op's keys and `other`, if that is not null.
+bool tw_refuse_key(const tw_op *op, tw_slice name, const char *other, tw_error *error);
 
 // Whether the key has a meaning in this case: `in_q` has none for f32, nor `gap2` without a bias.
 bool tw_key_applies(const tw_key *key, const tw_case *c);

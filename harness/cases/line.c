@@ -66,21 +66,6 @@ typedef struct given_keys {
     tw_slice texts[TW_MAX_KEYS];
 } given_keys;
 
-static bool refuse_key(const tw_op *op, const tw_keys *keys, tw_slice name, tw_error *error) {
-    char word[61];
-    snprintf(word, sizeof word, "%.*s", TW_SLICE(name));
-    tw_suggestion suggestion = {.word = word};
-    for (size_t i = 0; i < keys->count; i++) {
-        tw_suggest(&suggestion, keys->keys[i].field->name);
-    }
-    if (suggestion.best != NULL) {
-        return TW_FAIL(error, "%s has no key '%s'; did you mean %s?", op->name, word,
-                       suggestion.best);
-    }
-    return TW_FAIL(error, "%s has no key '%s'; `twincheck list --op %s` shows its keys", op->name,
-                   word, op->name);
-}
-
 static bool sort_words(const tw_op *op, tw_slice words, given_keys *given, tw_error *error) {
     for (tw_slice word; tw_slice_next(&words, " ", &word);) {
         tw_slice text = word;
@@ -91,7 +76,7 @@ static bool sort_words(const tw_op *op, tw_slice words, given_keys *given, tw_er
         }
         const tw_key *key = tw_find_key(&given->all, name);
         if (key == NULL) {
-            return refuse_key(op, &given->all, name, error);
+            return tw_refuse_key(op, name, NULL, error);
         }
         if (given->texts[key - given->all.keys].start != NULL) {
             return TW_FAIL(error, "%s is given twice", key->field->name);

@@ -64,17 +64,10 @@ static bool find_subject(const tw_op *op, tw_slice name, tw_term *term, tw_error
     char word[61];
     snprintf(word, sizeof word, "%.*s", TW_SLICE(name));
     tw_suggestion suggestion = {.word = word};
-    for (size_t i = 0; i < keys.count; i++) {
-        tw_suggest(&suggestion, keys.keys[i].field->name);
-    }
     for (size_t i = 0; i < tw_fact_count; i++) {
         tw_suggest(&suggestion, tw_facts[i].field.name);
     }
-    if (suggestion.best != NULL) {
-        return TW_FAIL(error, "%s has no key '%s'; did you mean %s?", op->name, word,
-                       suggestion.best);
-    }
-    return TW_FAIL(error, "%s has no key '%s'", op->name, word);
+    return tw_refuse_key(op, name, suggestion.best, error);
 }
 
 static bool parse_alternative(const tw_term *term, tw_slice text, tw_value *value,

@@ -1,7 +1,7 @@
 #include "launch.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/tool.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -92,15 +92,9 @@ static void add(tw_start *start, const char *argument) {
 }
 
 static bool is_on_path(const char *name) {
-    bool found = strchr(name, '/') != NULL && access(name, X_OK) == 0;
-    for (const char *folder = getenv("PATH"); !found && folder != NULL && *folder != '\0';) {
-        const size_t length = strcspn(folder, ":");
-        tw_text path = {0};
-        tw_text_add(&path, "%.*s/%s", (int)length, folder, name);
-        found = access(path.characters, X_OK) == 0;
-        tw_text_free(&path);
-        folder += length + (folder[length] == ':');
-    }
+    char *path = tw_find_tool(name);
+    const bool found = path != NULL || (strchr(name, '/') != NULL && access(name, X_OK) == 0);
+    free(path);
     return found;
 }
 

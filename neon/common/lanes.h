@@ -22,16 +22,6 @@ TW_INLINE int16x8_t tw_zero_point_of(const tw_tensor *tensor) {
     return vdupq_n_s16((int16_t)(quantized ? tensor->quantization.zero_point : 0));
 }
 
-// Steps to real numbers, with one rounding. Floats pass through.
-TW_INLINE float32x4_t tw_dequantize(tw_type type, float32x4_t steps, float scale) {
-    return tw_type_is_float(type) ? steps : vmulq_n_f32(steps, scale);
-}
-
-// Real numbers to unrounded steps, given 1 / scale. Floats pass through.
-TW_INLINE float32x4_t tw_quantize(tw_type type, float32x4_t real, float inverse_scale) {
-    return tw_type_is_float(type) ? real : vmulq_n_f32(real, inverse_scale);
-}
-
 // The steps of the first eight quantized elements in a register.
 TW_INLINE int16x8_t tw_widen_steps(tw_type type, uint8x16_t raw, int16x8_t zero_point) {
     if (type == TW_QS16) {
@@ -95,20 +85,6 @@ TW_INLINE float32x4_t tw_load4(tw_type type, const void *from, int16x8_t zero_po
     return tw_unpack4(type, size == 16 ? vld1q_u8(from) : tw_load_bytes(from, size), zero_point);
 }
 
-TW_INLINE void tw_store4(tw_type type, void *to, float32x4_t x, int16x8_t zero_point) {
-    const uint8x16_t raw = tw_pack4(type, x, zero_point);
-    memcpy(to, &raw, 4 * tw_type_size(type));
-}
-
-// Eight contiguous elements.
-TW_INLINE float32x4x2_t tw_load8(tw_type type, const void *from, int16x8_t zero_point) {
-    if (type == TW_F32) {
-        return (float32x4x2_t){{vld1q_f32(from), vld1q_f32((const float *)from + 4)}};
-    }
-    const bool is_wide = tw_type_size(type) == 2;
-    return tw_unpack8(type, is_wide ? vld1q_u8(from) : tw_load_bytes(from, 8), zero_point);
-}
-
 TW_INLINE void tw_store8(tw_type type, void *to, float32x4x2_t x, int16x8_t zero_point) {
     if (type == TW_F32) {
         vst1q_f32(to, x.val[0]);
@@ -118,26 +94,4 @@ TW_INLINE void tw_store8(tw_type type, void *to, float32x4x2_t x, int16x8_t zero
     } else {
         vst1_u8(to, vget_low_u8(tw_pack8(type, x, zero_point)));
     }
-}
-
-// One to three contiguous elements. The other lanes load as a stored 0.
-TW_INLINE float32x4_t tw_load_partial(tw_type type, const void *from, size_t count,
-                                      int16x8_t zero_point) {
-    return tw_unpack4(type, tw_load_bytes(from, (count & 3) * tw_type_size(type)), zero_point);
-}
-
-TW_INLINE void tw_store_partial(tw_type type, void *to, size_t count, float32x4_t x,
-                                int16x8_t zero_point) {
-    tw_store_bytes(to, tw_pack4(type, x, zero_point), (count & 3) * tw_type_size(type));
-}
-
-// One to four elements, `step` bytes apart. The other lanes load as a stored 0.
-TW_INLINE float32x4_t tw_load_strided(tw_type type, const void *from, size_t step, size_t count,
-                                      int16x8_t zero_point) {
-    return tw_unpack4(type, tw_gather_bytes(from, tw_type_size(type), step, count), zero_point);
-}
-
-TW_INLINE void tw_store_strided(tw_type type, void *to, size_t step, size_t count, float32x4_t x,
-                                int16x8_t zero_point) {
-    tw_scatter_bytes(to, tw_pack4(type, x, zero_point), tw_type_size(type), step, count);
 }
