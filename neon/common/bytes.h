@@ -12,6 +12,14 @@
 #define TW_INLINE static inline
 #endif
 
+// Unrolls a loop whose count is a constant once it is inlined, so that its arrays stay in
+// registers. Given a number, clang unrolls that far before inlining, and compiles very slowly.
+#ifdef __clang__
+#define TW_UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define TW_UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 // Reads `size` bytes, at most 8, into the low end of a word.
 TW_INLINE uint64_t tw_load_word(const void *from, size_t size) {
     uint64_t word = 0;

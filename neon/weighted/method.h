@@ -8,14 +8,6 @@
 
 #include <stdbool.h>
 
-// Unrolls a loop whose count is a constant once it is inlined, so that its arrays stay in
-// registers.
-#ifdef __clang__
-#define TW_UNROLLED _Pragma("clang loop unroll(full)")
-#else
-#define TW_UNROLLED _Pragma("GCC unroll 16")
-#endif
-
 // The output channels that are summed together, and the bytes of their sums.
 enum { TW_PANEL = 16, TW_PANEL_BYTES = TW_PANEL * 4 };
 

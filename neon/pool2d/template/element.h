@@ -15,8 +15,6 @@
 #include "pool2d/plan.h"
 #include "pool2d/pool2d.h"
 
-#define UNROLLED _Pragma("GCC unroll 16")
-
 enum {
     TYPE = POOL_TYPE,
     MODE = POOL_MODE,
@@ -42,7 +40,7 @@ typedef struct floats {
 TW_INLINE floats decode(uint8x16_t raw, int16x8_t zero_point) {
     const uint8x16_t high = vcombine_u8(vget_high_u8(raw), vget_high_u8(raw));
     floats x;
-    UNROLLED for (size_t i = 0; i < QUADS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < QUADS; i++) {
         const uint8x16_t eight = i < 2 ? raw : high;
         x.part[i] = IS_F32 ? vreinterpretq_f32_u8(eight)
                            : tw_unpack8(POOL_TYPE, eight, zero_point).val[i % 2];
@@ -65,7 +63,7 @@ TW_INLINE uint8x16_t encode(floats x, int16x8_t zero_point) {
 }
 
 TW_INLINE floats scaled(floats x, const tw_pool_finish *finish) {
-    UNROLLED for (size_t i = 0; i < QUADS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < QUADS; i++) {
         x.part[i] = vmulq_f32(x.part[i], finish->multiplier);
     }
     return x;
@@ -81,7 +79,7 @@ TW_INLINE uint8x16_t clamp_halves(uint8x16_t raw, const tw_pool_finish *finish) 
     const float32x4_t low = tw_unpack4(TW_F16, finish->low, finish->out_zero);
     const float32x4_t high = tw_unpack4(TW_F16, finish->high, finish->out_zero);
     floats x = decode(raw, finish->out_zero);
-    UNROLLED for (size_t i = 0; i < QUADS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < QUADS; i++) {
         x.part[i] = vminq_f32(vmaxq_f32(x.part[i], low), high);
     }
     return encode(x, finish->out_zero);

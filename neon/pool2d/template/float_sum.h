@@ -10,7 +10,7 @@ typedef floats partial;
 
 TW_INLINE partial begin(uint8x16_t raw, const tw_pool_finish *finish) {
     partial sum = decode(raw, finish->in_zero);
-    UNROLLED for (size_t i = 0; i < PARTS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < PARTS; i++) {
         sum.part[i] = SQUARES ? vmulq_f32(sum.part[i], sum.part[i]) : sum.part[i];
     }
     return sum;
@@ -18,7 +18,7 @@ TW_INLINE partial begin(uint8x16_t raw, const tw_pool_finish *finish) {
 
 TW_INLINE partial absorb(partial sum, uint8x16_t raw, const tw_pool_finish *finish) {
     const floats x = decode(raw, finish->in_zero);
-    UNROLLED for (size_t i = 0; i < PARTS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < PARTS; i++) {
         sum.part[i] = SQUARES ? vfmaq_f32(sum.part[i], x.part[i], x.part[i])
                               : vaddq_f32(sum.part[i], x.part[i]);
     }
@@ -44,7 +44,7 @@ TW_INLINE uint8x16_t keep(uint8x16_t raw, uint8x16_t mask, const tw_pool_finish 
 TW_INLINE uint8x16_t store_form(partial sum, const tw_pool_finish *finish, ending how) {
     (void)how;
     floats x = scaled(sum, finish);
-    UNROLLED for (size_t i = 0; i < PARTS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < PARTS; i++) {
         x.part[i] = SQUARES ? vsqrtq_f32(x.part[i]) : x.part[i];
     }
     return encode(x, finish->out_zero);

@@ -50,7 +50,7 @@ TW_INLINE void fill_strip(shape group, const tw_pool_sweep *sweep, const tw_pool
     for (; entries > 0; entries--, in += sweep->along.step, entry += group.vectors) {
         partials sums = absorb_at(group, begin_at(group, in, finish), in + across.step, finish);
         sums = absorb_run(group, sums, in + 2 * across.step, across.count - 2, across.step, finish);
-        UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+        TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             entry[i] = sums.of[i];
         }
     }
@@ -58,7 +58,7 @@ TW_INLINE void fill_strip(shape group, const tw_pool_sweep *sweep, const tw_pool
 
 TW_INLINE partials read_entry(shape group, const partial *entry) {
     partials sums = {0};
-    UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
         sums.of[i] = entry[i];
     }
     return sums;
@@ -110,7 +110,7 @@ TW_INLINE void walk_clamping(shape group, const tw_pool_sweep *sweep, const tw_p
     const tw_pool_axis walk = sweep->walk;
     for (size_t left = walk.count; left > 0; left--, in += walk.in, out += walk.out) {
         raws x = load(group, in);
-        UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+        TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             x.of[i] = clamp(x.of[i], finish);
         }
         store(group, out, x);

@@ -34,7 +34,7 @@ static inline uint8x16_t gather(const uint8_t *from, size_t count, size_t step, 
     uint8x16_t x = SIZE == 4   ? vreinterpretq_u8_u32(vld1q_dup_u32((const void *)from))
                    : SIZE == 2 ? vreinterpretq_u8_u16(vld1q_dup_u16((const void *)from))
                                : vld1q_dup_u8(from);
-    UNROLLED for (size_t lane = 1; lane < LANES; lane++) {
+    TW_UNROLLED for (size_t lane = 1; lane < LANES; lane++) {
         from += step;
         x = tw_pool_load_lane(from, x, SIZE, lane);
     }
@@ -48,7 +48,7 @@ static inline void scatter(uint8_t *to, uint8x16_t x, size_t count, size_t step,
     } else if (count < LANES) {
         tw_scatter_bytes(to, x, SIZE, step, count);
     } else {
-        UNROLLED for (size_t lane = 0; lane < LANES; lane++, to += step) {
+        TW_UNROLLED for (size_t lane = 0; lane < LANES; lane++, to += step) {
             tw_pool_store_lane(to, x, SIZE, lane);
         }
     }
@@ -60,11 +60,11 @@ TW_INLINE raws load(shape group, const uint8_t *from) {
         x.of[0] = gather(from, group.lanes.count, group.lanes.in, group.in_halves);
     } else if (group.vectors == 4) {
         const uint8x16x4_t four = vld1q_u8_x4(from);
-        UNROLLED for (size_t i = 0; i < WIDE; i++) {
+        TW_UNROLLED for (size_t i = 0; i < WIDE; i++) {
             x.of[i] = four.val[i];
         }
     } else {
-        UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+        TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             x.of[i] = vld1q_u8(from + i * TW_POOL_VECTOR);
         }
     }
@@ -76,21 +76,21 @@ TW_INLINE void store(shape group, uint8_t *to, raws x) {
     if (group.is_gathered) {
         scatter(to, x.of[0], group.lanes.count, group.lanes.out, group.in_halves);
     } else {
-        UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+        TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             vst1q_u8(to + i * TW_POOL_VECTOR, x.of[i]);
         }
     }
 }
 
 TW_INLINE partial merge(partial a, partial b) {
-    UNROLLED for (size_t i = 0; i < PARTS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < PARTS; i++) {
         a.part[i] = combine(a.part[i], b.part[i]);
     }
     return a;
 }
 
 TW_INLINE partials merge_all(shape group, partials a, partials b) {
-    UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
         a.of[i] = merge(a.of[i], b.of[i]);
     }
     return a;
@@ -99,7 +99,7 @@ TW_INLINE partials merge_all(shape group, partials a, partials b) {
 TW_INLINE partials begin_at(shape group, const uint8_t *tap, const tw_pool_finish *finish) {
     const raws x = load(group, tap);
     partials sums = {0};
-    UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
         sums.of[i] = begin(x.of[i], finish);
     }
     return sums;
@@ -108,7 +108,7 @@ TW_INLINE partials begin_at(shape group, const uint8_t *tap, const tw_pool_finis
 TW_INLINE partials absorb_at(shape group, partials sums, const uint8_t *tap,
                              const tw_pool_finish *finish) {
     const raws x = load(group, tap);
-    UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
         sums.of[i] = absorb(sums.of[i], x.of[i], finish);
     }
     return sums;
@@ -116,7 +116,7 @@ TW_INLINE partials absorb_at(shape group, partials sums, const uint8_t *tap,
 
 TW_INLINE raws store_forms(shape group, partials sums, const tw_pool_finish *finish, ending how) {
     raws x = {0};
-    UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
         x.of[i] = store_form(sums.of[i], finish, how);
     }
     return x;

@@ -18,14 +18,14 @@ typedef struct quartet {
 // Where the windows of lanes `first` onward start. The last lane stands in for missing ones.
 TW_INLINE void find_quartet(const uint8_t *starts[4], const uint8_t *in, tw_pool_axis lanes,
                             size_t first) {
-    UNROLLED for (size_t i = 0; i < 4; i++) {
+    TW_UNROLLED for (size_t i = 0; i < 4; i++) {
         starts[i] = in + tw_pool_min(first + i, lanes.count - 1) * lanes.in;
     }
 }
 
 TW_INLINE quartet absorb_quartet(quartet sums, const uint8_t *const starts[4], size_t offset,
                                  const tw_pool_finish *finish) {
-    UNROLLED for (size_t i = 0; i < 4; i++) {
+    TW_UNROLLED for (size_t i = 0; i < 4; i++) {
         sums.of[i] = absorb(sums.of[i], vld1q_u8(starts[i] + offset), finish);
     }
     return sums;
@@ -39,13 +39,13 @@ TW_INLINE quartet reduce_adjacent(const uint8_t *const starts[4], size_t offset,
     const size_t tail = offset + count * SIZE - TW_POOL_VECTOR;
     const uint8x16_t mask = last_lanes(count - whole * LANES);
     quartet sums;
-    UNROLLED for (size_t i = 0; i < 4; i++) {
+    TW_UNROLLED for (size_t i = 0; i < 4; i++) {
         sums.of[i] = begin(keep(vld1q_u8(starts[i] + tail), mask, finish), finish);
     }
     for (size_t left = whole / 4; left > 0; left--, offset += 4 * TW_POOL_VECTOR) {
-        UNROLLED for (size_t i = 0; i < 4; i++) {
+        TW_UNROLLED for (size_t i = 0; i < 4; i++) {
             const uint8x16x4_t x = vld1q_u8_x4(starts[i] + offset);
-            UNROLLED for (size_t j = 0; j < 4; j++) {
+            TW_UNROLLED for (size_t j = 0; j < 4; j++) {
                 sums.of[i] = absorb(sums.of[i], x.val[j], finish);
             }
         }
@@ -62,9 +62,9 @@ TW_INLINE void reduce_inside(vector windows[4], const uint8_t *const starts[4],
     for (size_t run = 0; run < sweep->across.count; run++) {
         const quartet sums =
             reduce_adjacent(starts, run * sweep->across.step, sweep->along.count, finish);
-        UNROLLED for (size_t i = 0; i < 4; i++) {
+        TW_UNROLLED for (size_t i = 0; i < 4; i++) {
             vector folded = sums.of[i].part[0];
-            UNROLLED for (size_t part = 1; part < PARTS; part++) {
+            TW_UNROLLED for (size_t part = 1; part < PARTS; part++) {
                 folded = combine(folded, sums.of[i].part[part]);
             }
             windows[i] = run == 0 ? folded : combine(windows[i], folded);
@@ -75,14 +75,14 @@ TW_INLINE void reduce_inside(vector windows[4], const uint8_t *const starts[4],
 // Merges pairs of lanes until each of LANES windows is down to one lane.
 TW_INLINE partial fold_windows(const vector windows[LANES]) {
     vector tree[2 * LANES];
-    UNROLLED for (size_t i = 0; i < LANES; i++) {
+    TW_UNROLLED for (size_t i = 0; i < LANES; i++) {
         tree[i] = windows[i];
     }
-    UNROLLED for (size_t i = 0; i < LANES - PARTS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < LANES - PARTS; i++) {
         tree[LANES + i] = combine_pairs(tree[2 * i], tree[2 * i + 1]);
     }
     partial sum;
-    UNROLLED for (size_t i = 0; i < PARTS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < PARTS; i++) {
         sum.part[i] = tree[2 * (LANES - PARTS) + i];
     }
     return sum;
@@ -100,7 +100,7 @@ TW_INLINE void walk_inside(shape group, const tw_pool_sweep *sweep, const tw_poo
                 find_quartet(starts, in, group.lanes, lane);
                 reduce_inside(four, starts, sweep, finish);
             }
-            UNROLLED for (size_t i = 0; i < 4; i++) {
+            TW_UNROLLED for (size_t i = 0; i < 4; i++) {
                 windows[lane + i] = four[i];
             }
         }

@@ -93,7 +93,7 @@ TW_INLINE uint8x16_t store_form(partial sum, const tw_pool_finish *finish, endin
         return divide_bytes(sum, finish->reciprocal, how);
     }
     floats steps;
-    UNROLLED for (size_t i = 0; i < QUADS; i++) {
+    TW_UNROLLED for (size_t i = 0; i < QUADS; i++) {
         steps.part[i] = vcvtq_f32_s32(widen(sum, i, finish->sum_of_zeros));
     }
     return encode(scaled(steps, finish), finish->out_zero);

@@ -10,7 +10,7 @@
 typedef int64_t totals[LANES];
 
 TW_INLINE void add_piece(totals sums, partial piece) {
-    UNROLLED for (size_t quad = 0; quad < QUADS; quad++) {
+    TW_UNROLLED for (size_t quad = 0; quad < QUADS; quad++) {
         const int32x4_t x = widen(piece, quad, 0);
         int64_t *four = sums + 4 * quad;
         vst1q_s64(four, vaddw_s32(vld1q_s64(four), vget_low_s32(x)));
@@ -21,7 +21,7 @@ TW_INLINE void add_piece(totals sums, partial piece) {
 static uint8x16_t average(const totals sums, const tw_pool_finish *finish) {
     const int64x2_t zeros = vdupq_n_s64(finish->sum_of_zeros);
     floats steps;
-    UNROLLED for (size_t quad = 0; quad < QUADS; quad++) {
+    TW_UNROLLED for (size_t quad = 0; quad < QUADS; quad++) {
         const float64x2_t low = vcvtq_f64_s64(vsubq_s64(vld1q_s64(sums + 4 * quad), zeros));
         const float64x2_t high = vcvtq_f64_s64(vsubq_s64(vld1q_s64(sums + 4 * quad + 2), zeros));
         steps.part[quad] = vcvt_high_f32_f64(vcvt_f32_f64(low), high);
@@ -41,7 +41,7 @@ TW_INLINE void sum_in_pieces(shape group, const tw_pool_sweep *sweep, const uint
                 group, in + run * across.step + tap * along.step,
                 (tw_pool_taps){tw_pool_min(length, along.count - tap), along.step},
                 (tw_pool_taps){tw_pool_min(runs, across.count - run), across.step}, sweep->finish);
-            UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+            TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
                 add_piece(sums[i], piece.of[i]);
             }
         }
@@ -56,7 +56,7 @@ TW_INLINE void walk_long(shape group, const tw_pool_sweep *sweep, const tw_pool_
         memset(sums, 0, group.vectors * sizeof(totals));
         sum_in_pieces(group, sweep, in, sums);
         raws x = {0};
-        UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+        TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             x.of[i] = average(sums[i], finish);
         }
         store(group, out, x);
@@ -71,9 +71,9 @@ TW_INLINE void sum_inside(int64_t sums[4], const uint8_t *const starts[4],
         for (size_t tap = 0; tap < count; tap += length) {
             const quartet pieces = reduce_adjacent(starts, run * sweep->across.step + tap * SIZE,
                                                    tw_pool_min(length, count - tap), sweep->finish);
-            UNROLLED for (size_t i = 0; i < 4; i++) {
+            TW_UNROLLED for (size_t i = 0; i < 4; i++) {
                 int32x4_t sum = widen(pieces.of[i], 0, 0);
-                UNROLLED for (size_t quad = 1; quad < QUADS; quad++) {
+                TW_UNROLLED for (size_t quad = 1; quad < QUADS; quad++) {
                     sum = vaddq_s32(sum, widen(pieces.of[i], quad, 0));
                 }
                 sums[i] += vaddlvq_s32(sum);

@@ -41,7 +41,7 @@ TW_INLINE partials halving_row(shape group, const partials *earlier, size_t taps
     const shape twice = {.vectors = 2 * group.vectors};
     const partials pairs = begin_at(twice, in, finish);
     partials sums = {0};
-    UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
         sums.of[i] = merge_neighbours(pairs.of[2 * i], pairs.of[2 * i + 1]);
     }
     if (earlier != NULL) {
@@ -49,7 +49,7 @@ TW_INLINE partials halving_row(shape group, const partials *earlier, size_t taps
     }
     if (taps == 3) {
         const raws x = load(twice, in + SIZE);
-        UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+        TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             sums.of[i] = absorb(sums.of[i], odd_elements(x.of[2 * i], x.of[2 * i + 1]), finish);
         }
     }
