@@ -16,3 +16,9 @@ static inline float tw_ref_channel_scale(const tw_tensor *tensor, size_t channel
     return quantization->channel_scales != NULL ? quantization->channel_scales[channel]
                                                 : quantization->scale;
 }
+
+// The index on axis 0 of an element, if the tensor has a scale per channel; otherwise 0.
+static inline size_t tw_ref_channel_of(const tw_tensor *tensor, size_t index) {
+    const size_t count = tensor->quantization.channel_scales != NULL ? tw_tensor_count(tensor) : 0;
+    return count > 0 ? index * tensor->shape[0] / count : 0;
+}

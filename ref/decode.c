@@ -77,9 +77,8 @@ void tw_ref_decode_all(const tw_tensor *tensor, const void *data, double *reals,
 }
 
 double tw_ref_decode(const tw_tensor *tensor, const void *data, size_t index) {
-    const size_t run = tensor->quantization.channel_scales != NULL ? channel_size(tensor) : 0;
     double real = 0;
-    decode_run(tensor, run > 0 ? index / run : 0, data, index, &real, 1);
+    decode_run(tensor, tw_ref_channel_of(tensor, index), data, index, &real, 1);
     return real;
 }
 

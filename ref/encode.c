@@ -67,8 +67,6 @@ void tw_ref_encode_all(const tw_tensor *tensor, const double *reals, void *data,
 
 void tw_ref_encode(const tw_tensor *tensor, double real, void *data, size_t index) {
     tw_quantization map = tensor->quantization;
-    if (map.channel_scales != NULL) {
-        map.scale = map.channel_scales[index / (tw_tensor_count(tensor) / tensor->shape[0])];
-    }
+    map.scale = tw_ref_channel_scale(tensor, tw_ref_channel_of(tensor, index));
     encoders[tensor->type](&real, map, (char *)data + index * tw_type_size(tensor->type), 1);
 }
