@@ -107,8 +107,13 @@ static bool complete_outputs(tw_case *c, tw_error *error) {
     round_real_parameters(problem);
     tw_problem completed = *problem;
     const tw_status status = tw_problem_complete(&completed);
+    const tw_tensor *made = &completed.outputs[0];
+    if (tw_failed(status) && made->rank > 0 && tw_type_is_quantized(made->type) &&
+        made->quantization.scale == 0) {
+        return TW_FAIL(error, "a quantized output needs the key out_q (SCALE,ZERO_POINT)");
+    }
     if (tw_failed(status)) {
-        return check_size(&completed.outputs[0], error) && TW_FAIL(error, "%s", status.reason);
+        return check_size(made, error) && TW_FAIL(error, "%s", status.reason);
     }
     *problem = completed;
     return true;

@@ -55,6 +55,8 @@ static void refusals_name_the_cause(void **state) {
         {"floor type=f32 shape=2 ulp=-1", "not negative"},
         {"activation type=f32 shape=1 fn=elu a=0,5", "decimal comma"},
         {"copy type=qu8 shape=1", "needs the key in_q"},
+        {"fill type=qu8 shape=1 value=1", "needs the key out_q"},
+        {"convert type=f32 shape=1 out_type=qs8", "needs the key out_q"},
         {"copy type=qu8 shape=1 in_q=0,5,10", "decimal comma"},
         {"copy type=qu8 shape=1 in_q=1e-10,0", "from 2^-30 to 2^30"},
         {"copy type=qu8 shape=1 in_q=1,0 in=256", "from 0 to 255"},
