@@ -143,6 +143,17 @@ static bool check_shard(const json_t *shard, tw_error *error) {
            TW_FAIL(error, "`shard` is malformed");
 }
 
+// The exit status follows the total, so a failure that it leaves out would pass.
+static bool check_failures_are_counted(const json_t *report, tw_error *error) {
+    const json_t *grid = json_object_get(report, "grid");
+    bool shows_failure = json_array_size(json_object_get(report, "findings")) > 0;
+    for (size_t i = 0; i < json_array_size(grid); i++) {
+        shows_failure = shows_failure || tw_json_count(json_array_get(grid, i), "failed") > 0;
+    }
+    return !shows_failure || tw_json_count(report, "failed") > 0 ||
+           TW_FAIL(error, "it shows failures, but its total of failed cases is 0");
+}
+
 bool tw_check_run_report(const json_t *report, tw_error *error) {
     static const tw_table header = {"report",
                                     {KEY("version"),
@@ -158,5 +169,5 @@ bool tw_check_run_report(const json_t *report, tw_error *error) {
     for (size_t i = 0; ok && i < tw_count_table_count; i++) {
         ok = check_rows(report, &tw_count_tables[i], error);
     }
-    return ok;
+    return ok && check_failures_are_counted(report, error);
 }
