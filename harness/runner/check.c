@@ -123,7 +123,7 @@ static void find_cause_of_difference(tw_stage *stage) {
 static void check(tw_stage *stage) {
     const tw_request *request = stage->request;
     const bool warmup = request->placement.warmup;
-    if ((warmup && !run_similar_plans(stage)) || !tw_stage_configure(stage, &request->problem) ||
+    if (!tw_stage_offer(stage) || (warmup && !run_similar_plans(stage)) || !tw_stage_configure(stage, &request->problem) ||
         (warmup && !run_on_other_data(stage)) ||
         !run_onto(stage, &first_setting, request->inputs, FIRST) ||
         !run_onto(stage, &second_setting, request->inputs, SECOND)) {
@@ -167,7 +167,7 @@ void tw_check_kernel(tw_stage *stage, const tw_kernel *kernel, const tw_request 
     if (trap.signal != 0) {
         tw_stage_report_trap(stage, trap);
     }
-    if (result->runner_exits) {
+    if (result->runner_exits || stage->plan == NULL) {
         return;
     }
     trap = tw_trap_run(release, stage);

@@ -70,6 +70,21 @@ static bool check_shapes(tw_stage *stage, const tw_problem *expected) {
     return true;
 }
 
+// The driver has completed the problem, so it is what validate would see, unless strides change.
+bool tw_stage_offer(tw_stage *stage) {
+    const tw_kernel *kernel = stage->kernel;
+    if (kernel->validate == NULL || (kernel->limits & TW_DENSE_ONLY) != 0 ||
+        stage->request->placement.row_guard) {
+        return true;
+    }
+    stage->phase = "validate";
+    const tw_status status = kernel->validate(&stage->request->problem);
+    if (status.code == TW_DECLINED) {
+        tw_result_skip(stage->result, status.reason);
+    }
+    return status.code != TW_DECLINED;
+}
+
 bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
     tw_problem fitted = *problem;
     fit_to_kernel(stage, &fitted);

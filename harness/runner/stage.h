@@ -36,6 +36,8 @@ typedef struct tw_stage {
 
 // The functions that return bool are false once they have put a refusal or a fault in the result.
 
+// Lets the kernel decline before anything is set up, as most variants of an op do for most cases.
+bool tw_stage_offer(tw_stage *stage);
 // Configures the kernel for a problem of the request's shapes, and checks the output's.
 bool tw_stage_configure(tw_stage *stage, const tw_problem *problem);
 // Lays the tensors out and fills `buffers`. Prepares the plan the first time.
