@@ -37,7 +37,7 @@ TW_INLINE void add(tw_type type, const setting *how, const tw_span *span) {
         const int16x8x2_t x = tw_load_group_steps(type, at.inputs[0], with.left_zero);
         const int16x8x2_t y = tw_load_group_steps(type, at.inputs[1], with.right_zero);
         tw_store_clamped_steps(type, at.output, add_steps(x.val[0], y.val[0], halves),
-                               add_steps(x.val[1], y.val[1], halves), with);
+                               add_steps(x.val[1], y.val[1], halves), with.output);
     }
 }
 

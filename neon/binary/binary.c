@@ -50,7 +50,7 @@ TW_INLINE void quantized_loop(operation op, tw_type type, setting how, const tw_
         const int16x8x2_t x = tw_load_group_steps(type, at.inputs[0], with.left_zero);
         const int16x8x2_t y = tw_load_group_steps(type, at.inputs[1], with.right_zero);
         tw_store_clamped_steps(type, at.output, combine_steps(op, x.val[0], y.val[0], how.factors),
-                               combine_steps(op, x.val[1], y.val[1], how.factors), with);
+                               combine_steps(op, x.val[1], y.val[1], how.factors), with.output);
     }
 }
 

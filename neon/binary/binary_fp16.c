@@ -5,8 +5,8 @@
 
 TW_INLINE float16x8_t combine(bool adds, float16x8_t x, float16x8_t y, tw_binary_registers with) {
     const float16x8_t result = adds ? vaddq_f16(x, y) : vmulq_f16(x, y);
-    const float16x8_t raised = vmaxq_f16(result, vreinterpretq_f16_u8(with.lowest));
-    return vminq_f16(raised, vreinterpretq_f16_u8(with.highest));
+    const float16x8_t raised = vmaxq_f16(result, vreinterpretq_f16_u8(with.output.lowest));
+    return vminq_f16(raised, vreinterpretq_f16_u8(with.output.highest));
 }
 
 TW_INLINE void loop(bool adds, const tw_binary_state *state, const tw_span *span) {

@@ -25,9 +25,8 @@ static inline tw_binary_state tw_binary_state_of(const tw_problem *problem, tw_s
 }
 
 typedef struct tw_binary_registers {
-    int16x8_t left_zero, right_zero, output_zero;
-    // Rounding is monotonic, so the clamp can come last, on stored values, where it costs least.
-    uint8x16_t lowest, highest;
+    int16x8_t left_zero, right_zero;
+    tw_encoding output;
 } tw_binary_registers;
 
 // A register full of one stored value.
@@ -41,29 +40,9 @@ TW_INLINE tw_binary_registers tw_binary_registers_of(tw_type type, const tw_bina
     return (tw_binary_registers){
         .left_zero = vdupq_n_s16(state->zero_points[0]),
         .right_zero = vdupq_n_s16(state->zero_points[1]),
-        .output_zero = output_zero,
-        .lowest = tw_repeat_stored(type, state->clamp[0], output_zero),
-        .highest = tw_repeat_stored(type, state->clamp[1], output_zero),
+        .output = {output_zero, tw_repeat_stored(type, state->clamp[0], output_zero),
+                   tw_repeat_stored(type, state->clamp[1], output_zero)},
     };
-}
-
-// Stores a group of whole steps as quantized elements, clamped.
-TW_INLINE void tw_store_clamped_steps(tw_type type, void *to, int16x8_t low, int16x8_t high,
-                                      tw_binary_registers with) {
-    if (type == TW_QS16) {
-        const int16x8_t lowest = vreinterpretq_s16_u8(with.lowest);
-        const int16x8_t highest = vreinterpretq_s16_u8(with.highest);
-        vst1q_s16(to, vminq_s16(vmaxq_s16(low, lowest), highest));
-        vst1q_s16((int16_t *)to + 8, vminq_s16(vmaxq_s16(high, lowest), highest));
-        return;
-    }
-    const uint8x16_t y = tw_narrow_group_steps(type, low, high, with.output_zero);
-    if (type == TW_QU8) {
-        vst1q_u8(to, vminq_u8(vmaxq_u8(y, with.lowest), with.highest));
-    } else {
-        const int8x16_t raised = vmaxq_s8(vreinterpretq_s8_u8(y), vreinterpretq_s8_u8(with.lowest));
-        vst1q_s8(to, vminq_s8(raised, vreinterpretq_s8_u8(with.highest)));
-    }
 }
 
 // Moves a copy of a span on to its next group.

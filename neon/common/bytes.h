@@ -1,24 +1,10 @@
 // Moves less than a vector of raw elements to and from a register, and touches no other byte.
 #pragma once
 
+#include "specialize.h"
+
 #include <arm_neon.h>
-#include <stddef.h>
 #include <string.h>
-
-// For helpers whose type, size or function arguments are constants that must fold away.
-#ifdef __OPTIMIZE__
-#define TW_INLINE static inline __attribute__((always_inline))
-#else
-#define TW_INLINE static inline
-#endif
-
-// Unrolls a loop whose count is a constant once it is inlined, so that its arrays stay in
-// registers. Given a number, clang unrolls that far before inlining, and compiles very slowly.
-#ifdef __clang__
-#define TW_UNROLLED _Pragma("clang loop unroll(full)")
-#else
-#define TW_UNROLLED _Pragma("GCC unroll 16")
-#endif
 
 // Reads `size` bytes, at most 8, into the low end of a word.
 TW_INLINE uint64_t tw_load_word(const void *from, size_t size) {

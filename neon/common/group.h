@@ -40,6 +40,32 @@ TW_INLINE uint8x16_t tw_narrow_group_steps(tw_type type, int16x8_t low, int16x8_
                           : vreinterpretq_u8_s8(vqmovn_high_s16(vreinterpret_s8_u8(first), second));
 }
 
+// An output's zero point, and its clamp as registers full of a stored value. Rounding is monotonic,
+// so the clamp can come last, where it costs least.
+typedef struct tw_encoding {
+    int16x8_t zero_point;
+    uint8x16_t lowest, highest;
+} tw_encoding;
+
+// Stores a group of whole steps as quantized elements, clamped.
+TW_INLINE void tw_store_clamped_steps(tw_type type, void *to, int16x8_t low, int16x8_t high,
+                                      tw_encoding with) {
+    if (type == TW_QS16) {
+        const int16x8_t lowest = vreinterpretq_s16_u8(with.lowest);
+        const int16x8_t highest = vreinterpretq_s16_u8(with.highest);
+        vst1q_s16(to, vminq_s16(vmaxq_s16(low, lowest), highest));
+        vst1q_s16((int16_t *)to + 8, vminq_s16(vmaxq_s16(high, lowest), highest));
+        return;
+    }
+    const uint8x16_t y = tw_narrow_group_steps(type, low, high, with.zero_point);
+    if (type == TW_QU8) {
+        vst1q_u8(to, vminq_u8(vmaxq_u8(y, with.lowest), with.highest));
+    } else {
+        const int8x16_t raised = vmaxq_s8(vreinterpretq_s8_u8(y), vreinterpretq_s8_u8(with.lowest));
+        vst1q_s8(to, vminq_s8(raised, vreinterpretq_s8_u8(with.highest)));
+    }
+}
+
 TW_INLINE void tw_store_group(tw_type type, void *to, float32x4x4_t x, int16x8_t zero_point) {
     if (type == TW_F32) {
         vst1q_f32_x4(to, x);
@@ -67,9 +93,6 @@ TW_INLINE void tw_span_next(tw_span *at, tw_type input, tw_type output) {
 // Maps a register of elements to a register of results.
 typedef uint8x16_t tw_vector_fn(const void *constants, uint8x16_t x);
 
-// Hides a pointer's value, or gcc adds offsets in an unrolled loop instead of post-incrementing.
-#define TW_OPAQUE(pointer) __asm__("" : "+r"(pointer))
-
 TW_INLINE uint8x16x4_t tw_four_vectors(tw_vector_fn *function, const void *constants,
                                        uint8x16x4_t x) {
     return (uint8x16x4_t){{function(constants, x.val[0]), function(constants, x.val[1]),
@@ -89,10 +112,8 @@ TW_INLINE void tw_unrolled_span(const tw_span *span, size_t element_size, tw_vec
 #pragma GCC unroll 4
         for (int i = 0; i < UNROLL; i++) {
             vst1q_u8_x4(to, tw_four_vectors(function, constants, vld1q_u8_x4(from)));
-            from += sizeof(uint8x16x4_t);
-            to += sizeof(uint8x16x4_t);
-            TW_OPAQUE(from);
-            TW_OPAQUE(to);
+            TW_STEP(from, TW_QUAD);
+            TW_STEP(to, TW_QUAD);
         }
     }
     for (size_t i = 0; i < bytes % STRIDE; i += sizeof(uint8x16_t)) {

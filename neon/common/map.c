@@ -1,6 +1,7 @@
 #include "map.h"
 
 #include "pack.h"
+#include "specialize.h"
 #include "walk.h"
 
 enum {
@@ -9,10 +10,6 @@ enum {
     LONG_ROW = 256,     // bytes from which a call for each row is cheaper than packing
     BAND = 32,          // long rows whose tails are done together, while they are still in cache
 };
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 // Each operand's elements from (row, column) on.
 static tw_rows from_corner(const tw_rows *operand, size_t row, size_t column) {
@@ -69,7 +66,8 @@ static void map_short_rows(job *work, area all) {
         rows -= rows % TW_GROUP;
     }
     for (size_t done = 0; done < all.rows; done += rows) {
-        const area tile = {all.row + done, smaller(rows, all.rows - done), all.column, all.length};
+        const area tile = {all.row + done, tw_smaller(rows, all.rows - done), all.column,
+                           all.length};
         map_tile(work, tile, done > 0);
     }
 }
@@ -78,7 +76,7 @@ static void map_long_strided_rows(job *work) {
     const tw_block *block = work->block;
     for (size_t row = 0; row < block->rows; row++) {
         for (size_t column = 0; column < block->length; column += work->capacity) {
-            const size_t length = smaller(work->capacity, block->length - column);
+            const size_t length = tw_smaller(work->capacity, block->length - column);
             map_tile(work, (area){row, 1, column, length}, false);
         }
     }
@@ -105,7 +103,7 @@ static void map_long_rows(job *work) {
     const tw_block *block = work->block;
     const size_t tail = block->length % TW_GROUP;
     for (size_t first = 0; first < block->rows; first += BAND) {
-        const size_t rows = smaller(BAND, block->rows - first);
+        const size_t rows = tw_smaller(BAND, block->rows - first);
         for (size_t row = first; row < first + rows; row++) {
             map_row_body(work, block, row);
         }

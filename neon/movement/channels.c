@@ -1,5 +1,5 @@
 // Between planes and pixels of 2 to 4 channels, with the structure loads and stores.
-#include "specialize.h"
+#include "common/specialize.h"
 #include "transpose.h"
 
 #include <arm_neon.h>
@@ -26,7 +26,7 @@ enum { MOST_CHANNELS = 4, BATCH = 8 }; // a batch is so many vectors of each cha
 #define FORMAT(unit, channels) ((unit)*8 + (channels))
 
 // Splits a vector's worth of pixels into a vector per channel.
-TW_SPECIALIZED void load_pixels(uint8x16_t *planes, const uint8_t *in, size_t format) {
+TW_INLINE void load_pixels(uint8x16_t *planes, const uint8_t *in, size_t format) {
     switch (format) {
     case FORMAT(1, 2):
         LOAD_AS(uint8x16x2_t, vld2q_u8);
@@ -58,7 +58,7 @@ TW_SPECIALIZED void load_pixels(uint8x16_t *planes, const uint8_t *in, size_t fo
 }
 
 // Merges a vector from each of the planes, which lie `stride` bytes apart.
-TW_SPECIALIZED void store_pixels(const uint8_t *in, size_t stride, uint8_t *out, size_t format) {
+TW_INLINE void store_pixels(const uint8_t *in, size_t stride, uint8_t *out, size_t format) {
     switch (format) {
     case FORMAT(1, 2):
         STORE_AS(uint8x16x2_t, vst2q_u8, vld1q_u8);
@@ -97,7 +97,7 @@ typedef struct job {
     bool interleaves;
 } job;
 
-TW_SPECIALIZED void interleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
+TW_INLINE void interleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < vectors; i++) {
         store_pixels(work->in + i * TW_VECTOR, work->stride, work->out, FORMAT(unit, channels));
@@ -107,7 +107,7 @@ TW_SPECIALIZED void interleave_vectors(job *work, size_t unit, size_t channels, 
 }
 
 // One load at a time: gcc copies the result of one that is still needed after the next.
-TW_SPECIALIZED void deinterleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
+TW_INLINE void deinterleave_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
     uint8_t *planes[MOST_CHANNELS];
 #pragma GCC unroll 4
     for (size_t channel = 0; channel < channels; channel++) {
@@ -128,7 +128,7 @@ TW_SPECIALIZED void deinterleave_vectors(job *work, size_t unit, size_t channels
     work->out = planes[0];
 }
 
-TW_SPECIALIZED void move_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
+TW_INLINE void move_vectors(job *work, size_t unit, size_t channels, size_t vectors) {
     if (work->interleaves) {
         interleave_vectors(work, unit, channels, vectors);
     } else {
@@ -136,7 +136,7 @@ TW_SPECIALIZED void move_vectors(job *work, size_t unit, size_t channels, size_t
     }
 }
 
-TW_SPECIALIZED void move_pixels(job work, size_t unit, size_t channels) {
+TW_INLINE void move_pixels(job work, size_t unit, size_t channels) {
     for (size_t batches = work.size / TW_VECTOR / BATCH; batches > 0; batches--) {
         move_vectors(&work, unit, channels, BATCH);
     }
@@ -151,7 +151,7 @@ TW_SPECIALIZED void move_pixels(job work, size_t unit, size_t channels) {
     }
 }
 
-TW_SPECIALIZED void by_channels(job work, size_t unit, size_t channels) {
+TW_INLINE void by_channels(job work, size_t unit, size_t channels) {
     if (channels == 2) {
         move_pixels(work, unit, 2);
     } else if (channels == 3) {
@@ -161,7 +161,7 @@ TW_SPECIALIZED void by_channels(job work, size_t unit, size_t channels) {
     }
 }
 
-TW_SPECIALIZED void by_unit(job work, size_t unit, size_t channels) {
+TW_INLINE void by_unit(job work, size_t unit, size_t channels) {
     if (unit == 1) {
         by_channels(work, 1, channels);
     } else if (unit == 2) {

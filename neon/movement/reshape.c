@@ -1,8 +1,8 @@
 // Where the input's gaps fall between the output's axes, a reshape is a copy under other strides.
 // Otherwise each run of the output is a range of the input's elements, which is cut into boxes.
 #include "box.h"
+#include "common/specialize.h"
 #include "movement.h"
-#include "specialize.h"
 
 #include "common/walk.h"
 

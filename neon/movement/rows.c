@@ -15,7 +15,7 @@ typedef struct job {
 } job;
 
 // Copies `piece` bytes, a power of two up to a vector.
-TW_SPECIALIZED void copy_piece(const uint8_t *restrict in, uint8_t *restrict out, size_t piece) {
+TW_INLINE void copy_piece(const uint8_t *restrict in, uint8_t *restrict out, size_t piece) {
     if (piece == TW_VECTOR) {
         vst1q_u8(out, vld1q_u8(in));
     } else if (piece == TW_VECTOR / 2) {
@@ -26,7 +26,7 @@ TW_SPECIALIZED void copy_piece(const uint8_t *restrict in, uint8_t *restrict out
 }
 
 // Rows of more than pieces - 1 pieces, and at most `pieces`.
-TW_SPECIALIZED void short_rows(job work, size_t piece, size_t pieces) {
+TW_INLINE void short_rows(job work, size_t piece, size_t pieces) {
     uint8_t value[TW_VECTOR]; // a copy that the stores cannot alias, so it stays in a register
     if (work.fills) {
         copy_piece(work.in, value, piece);
@@ -45,7 +45,7 @@ TW_SPECIALIZED void short_rows(job work, size_t piece, size_t pieces) {
 }
 
 // The load does not write its address back, which would stall the next one on an in-order core.
-TW_SPECIALIZED void move_quads(job *row, uint8x16x4_t pattern, size_t quads) {
+TW_INLINE void move_quads(job *row, uint8x16x4_t pattern, size_t quads) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < quads; i++) {
         vst1q_u8_x4(row->out, row->fills ? pattern : vld1q_u8_x4(row->in + i * TW_QUAD));
@@ -54,7 +54,7 @@ TW_SPECIALIZED void move_quads(job *row, uint8x16x4_t pattern, size_t quads) {
     row->in += row->fills ? 0 : quads * TW_QUAD;
 }
 
-TW_SPECIALIZED void long_rows(job work) {
+TW_INLINE void long_rows(job work) {
     enum { BLOCK = 8 }; // quads
     const uint8x16x4_t pattern = vld1q_u8_x4(work.in);
     const size_t quads = (work.size - 1) / TW_QUAD; // before the last
@@ -77,7 +77,7 @@ TW_SPECIALIZED void long_rows(job work) {
 }
 
 // Rows of at least `piece` bytes, and less than twice that.
-TW_SPECIALIZED void one_or_two_pieces(job work, size_t piece) {
+TW_INLINE void one_or_two_pieces(job work, size_t piece) {
     if (work.size == piece) {
         short_rows(work, piece, 1);
     } else {
@@ -85,7 +85,7 @@ TW_SPECIALIZED void one_or_two_pieces(job work, size_t piece) {
     }
 }
 
-TW_SPECIALIZED void move_rows(job work) {
+TW_INLINE void move_rows(job work) {
     const size_t vectors = (work.size + TW_VECTOR - 1) / TW_VECTOR;
     if (vectors > 6) {
         long_rows(work);

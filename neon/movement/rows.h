@@ -2,7 +2,7 @@
 #pragma once
 
 #include "box.h"
-#include "specialize.h"
+#include "common/specialize.h"
 
 // One stored value, repeated.
 typedef struct tw_pattern {

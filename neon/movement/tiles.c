@@ -3,7 +3,7 @@
 // A tile's rows are packed into registers end to end. Zipping the first half of the registers with
 // the second rotates the bits of each unit's index left by one, so log2(rows) rounds of that
 // exchange row and column. Unzipping rotates right, and needs log2(columns) rounds.
-#include "specialize.h"
+#include "common/specialize.h"
 #include "transpose.h"
 
 #include <arm_neon.h>
@@ -18,7 +18,7 @@ enum { MOST_VECTORS = 16, GROUP = 4 };
      : (unit) == 4 ? (uint8x16_t)for_32((uint32x4_t)(a), (uint32x4_t)(b))                          \
                    : (uint8x16_t)for_64((uint64x2_t)(a), (uint64x2_t)(b)))
 
-TW_SPECIALIZED void zip_round(uint8x16_t *vectors, size_t count, size_t unit) {
+TW_INLINE void zip_round(uint8x16_t *vectors, size_t count, size_t unit) {
     uint8x16_t zipped[MOST_VECTORS];
 #pragma GCC unroll 8
     for (size_t i = 0; i < count / 2; i++) {
@@ -33,7 +33,7 @@ TW_SPECIALIZED void zip_round(uint8x16_t *vectors, size_t count, size_t unit) {
     }
 }
 
-TW_SPECIALIZED void unzip_round(uint8x16_t *vectors, size_t count, size_t unit) {
+TW_INLINE void unzip_round(uint8x16_t *vectors, size_t count, size_t unit) {
     uint8x16_t unzipped[MOST_VECTORS];
 #pragma GCC unroll 8
     for (size_t i = 0; i < count / 2; i++) {
@@ -60,8 +60,7 @@ TW_SPECIALIZED void unzip_round(uint8x16_t *vectors, size_t count, size_t unit) 
     } while (0)
 
 // Sets lane `index` of a vector whose lanes have `piece` bytes.
-TW_SPECIALIZED uint8x16_t load_lane(uint8x16_t vector, size_t index, const uint8_t *in,
-                                    size_t piece) {
+TW_INLINE uint8x16_t load_lane(uint8x16_t vector, size_t index, const uint8_t *in, size_t piece) {
     if (piece == 8) {
         LOAD_LANE_AS(uint64x2_t);
     } else if (piece == 4) {
@@ -74,7 +73,7 @@ TW_SPECIALIZED uint8x16_t load_lane(uint8x16_t vector, size_t index, const uint8
     return vector;
 }
 
-TW_SPECIALIZED void store_lane(uint8x16_t vector, size_t index, uint8_t *out, size_t piece) {
+TW_INLINE void store_lane(uint8x16_t vector, size_t index, uint8_t *out, size_t piece) {
     if (piece == TW_VECTOR) {
         vst1q_u8(out, vector);
     } else if (piece == 8) {
@@ -92,7 +91,7 @@ TW_SPECIALIZED void store_lane(uint8x16_t vector, size_t index, uint8_t *out, si
 }
 
 // Fills a vector from pieces at the given offsets.
-TW_SPECIALIZED uint8x16_t gather(const uint8_t *in, const size_t *offsets, size_t piece) {
+TW_INLINE uint8x16_t gather(const uint8_t *in, const size_t *offsets, size_t piece) {
     if (piece == TW_VECTOR) {
         return vld1q_u8(in + offsets[0]);
     }
@@ -106,8 +105,8 @@ TW_SPECIALIZED uint8x16_t gather(const uint8_t *in, const size_t *offsets, size_
 }
 
 // Loads and transposes a block whose sides are at most a vector long.
-TW_SPECIALIZED void load_block(uint8x16_t *vectors, const uint8_t *in, const size_t *offsets,
-                               size_t unit, size_t rows, size_t columns) {
+TW_INLINE void load_block(uint8x16_t *vectors, const uint8_t *in, const size_t *offsets,
+                          size_t unit, size_t rows, size_t columns) {
     const size_t count = rows * columns * unit / TW_VECTOR;
 #pragma GCC unroll 16
     for (size_t i = 0; i < count; i++) {
@@ -131,7 +130,7 @@ typedef struct multiples {
     size_t out[GROUP + 1];
 } multiples;
 
-TW_SPECIALIZED void list_multiples(size_t *list, size_t count, size_t stride) {
+TW_INLINE void list_multiples(size_t *list, size_t count, size_t stride) {
     list[0] = 0;
 #pragma GCC unroll 16
     for (size_t i = 1; i < count; i++) {
@@ -142,8 +141,8 @@ TW_SPECIALIZED void list_multiples(size_t *list, size_t count, size_t stride) {
 
 // A tile taller than a vector is a stack of square blocks, so that it writes longer runs. Returns
 // where the column after its last goes.
-TW_SPECIALIZED uint8_t *transpose_tile(const uint8_t *in, uint8_t *out, const multiples *strides,
-                                       size_t unit, size_t rows, size_t columns) {
+TW_INLINE uint8_t *transpose_tile(const uint8_t *in, uint8_t *out, const multiples *strides,
+                                  size_t unit, size_t rows, size_t columns) {
     const size_t block_rows = tw_smaller(rows, TW_VECTOR / unit);
     const size_t blocks = rows / block_rows;
     const size_t count = block_rows * columns * unit / TW_VECTOR; // vectors in a block
@@ -170,8 +169,8 @@ TW_SPECIALIZED uint8_t *transpose_tile(const uint8_t *in, uint8_t *out, const mu
 }
 
 // The last tile overlaps its neighbour, so as to end where the line does.
-TW_SPECIALIZED void transpose_line(const uint8_t *in, uint8_t *out, tw_matrix matrix, size_t length,
-                                   size_t unit, size_t rows, size_t columns) {
+TW_INLINE void transpose_line(const uint8_t *in, uint8_t *out, tw_matrix matrix, size_t length,
+                              size_t unit, size_t rows, size_t columns) {
     multiples strides;
     list_multiples(strides.in, rows, matrix.in_stride);
     list_multiples(strides.out, GROUP + 1, matrix.out_stride);

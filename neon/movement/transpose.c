@@ -1,7 +1,7 @@
 // Finds the matrix in a box, picks the way to transpose it, and covers it with tiles.
 #include "transpose.h"
 
-#include "specialize.h"
+#include "common/specialize.h"
 
 enum {
     LARGEST_UNIT = 8,

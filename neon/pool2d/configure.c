@@ -1,25 +1,10 @@
 // Works out all that is the same for every region.
 #include "plan.h"
 
+#include "common/constant.h"
+
 #include <float.h>
 #include <math.h>
-
-// A vector full of the stored value nearest to `real`.
-static uint8x16_t stored(const tw_tensor *tensor, float real) {
-    if (tensor->type == TW_F32) {
-        return vreinterpretq_u8_f32(vdupq_n_f32(real));
-    }
-    if (tensor->type == TW_F16) {
-        const float16x4_t half = vcvt_f16_f32(vdupq_n_f32(real));
-        return vreinterpretq_u8_f16(vcombine_f16(half, half));
-    }
-    const double steps = nearbyint((double)real / tensor->quantization.scale);
-    const double value = steps + tensor->quantization.zero_point;
-    const int32_t bits =
-        (int32_t)fmin(fmax(value, tw_type_min(tensor->type)), tw_type_max(tensor->type));
-    return tensor->type == TW_QS16 ? vreinterpretq_u8_s16(vdupq_n_s16((int16_t)bits))
-                                   : vdupq_n_u8((uint8_t)bits);
-}
 
 static bool differ(uint8x16_t a, uint8x16_t b) {
     return vmaxvq_u8(veorq_u8(a, b)) != 0;
@@ -51,10 +36,10 @@ static void plan_finish(const tw_problem *problem, tw_pool_state *state) {
     const int16_t nans_of_a_sign = 1023;
 
     tw_pool_finish *finish = &state->finish;
-    finish->low = stored(output, lowest);
-    finish->high = stored(output, params->clamp[1]);
-    finish->clamps = differ(finish->low, stored(output, -INFINITY)) ||
-                     differ(finish->high, stored(output, INFINITY));
+    finish->low = tw_repeat_real(lowest, output);
+    finish->high = tw_repeat_real(params->clamp[1], output);
+    finish->clamps = differ(finish->low, tw_repeat_real(-INFINITY, output)) ||
+                     differ(finish->high, tw_repeat_real(INFINITY, output));
     finish->multiplier = vdupq_n_f32((float)ratio);
     finish->in_zero = tw_zero_point_of(input);
     finish->out_zero = tw_zero_point_of(output);
@@ -63,7 +48,7 @@ static void plan_finish(const tw_problem *problem, tw_pool_state *state) {
     finish->is_plain = tw_same_encoding(input, output);
 
     const bool empty_is_zero = params->mode != TW_POOL_MAX || params->empty == TW_EMPTY_ZERO;
-    state->empty = stored(output, empty_is_zero ? clamped(0, params->clamp) : lowest);
+    state->empty = empty_is_zero ? tw_repeat_real(clamped(0, params->clamp), output) : finish->low;
     state->ratio = params->mode == TW_POOL_L2 ? ratio * ratio : ratio;
 }
 
@@ -76,7 +61,7 @@ static size_t strip_entries(const tw_slide slides[2]) {
             entries = slide->size;
         }
     }
-    return tw_pool_min(entries, TW_POOL_STRIP);
+    return tw_smaller(entries, TW_POOL_STRIP);
 }
 
 tw_status tw_pool_configure(tw_plan *plan, tw_pool_state *state, const tw_pool_loops *loops) {

@@ -33,7 +33,7 @@ static inline cursor moved(cursor at, index_axis axis, size_t steps) {
 
 // With fewer than four outputs, the last one repeats: loading or storing it again does no harm.
 TW_INLINE size_t lane_offset(size_t lane, size_t step, size_t count) {
-    return tw_pool_min(lane, count - 1) * step;
+    return tw_smaller(lane, count - 1) * step;
 }
 
 TW_INLINE uint8x16_t gather4(const uint8_t *from, size_t size, size_t step, size_t count) {
@@ -94,10 +94,10 @@ TW_INLINE void search_lanes(tw_type type, const search *shared, cursor at) {
     search job = *shared;
     job.low = tw_unpack4(type, job.finish->low, job.finish->out_zero);
     job.high = tw_unpack4(type, job.finish->high, job.finish->out_zero);
-    const size_t last = job.lanes.count - tw_pool_min(job.lanes.count, 4);
+    const size_t last = job.lanes.count - tw_smaller(job.lanes.count, 4);
     const bool is_packed = job.lanes.in == tw_type_size(type) && job.lanes.count >= 4;
     for (size_t lane = 0; lane < job.lanes.count; lane += 4) {
-        const cursor four = moved(at, job.lanes, tw_pool_min(lane, last));
+        const cursor four = moved(at, job.lanes, tw_smaller(lane, last));
         if (is_packed) {
             search_window(type, true, &job, four);
         } else {

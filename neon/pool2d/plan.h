@@ -10,7 +10,6 @@
 enum { TW_POOL_CHANNEL = 2, TW_POOL_BATCH, TW_POOL_AXES };
 
 enum {
-    TW_POOL_VECTOR = 16,        // bytes
     TW_POOL_STRIP = 64,         // the partial results that the `shared` loops keep at a time
     TW_POOL_INTEGER_TAPS = 256, // so many bytes can be summed in 16 bits
 };
@@ -125,10 +124,6 @@ void tw_pool_index_region(const tw_plan *plan, const tw_pool_region *region, uin
 
 // The scratch that tw_pool_thin_region needs for pixels of so many bytes; 0 where it does not pay.
 size_t tw_pool_tile_size(const tw_pool_state *state, size_t pixel);
-
-static inline size_t tw_pool_min(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 static inline size_t tw_pool_offset(const size_t steps[TW_POOL_AXES],
                                     const size_t at[TW_POOL_AXES]) {

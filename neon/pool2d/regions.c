@@ -17,7 +17,7 @@ static size_t taps_before(const tw_slide *slide, size_t start, size_t limit) {
     if (limit <= start) {
         return 0;
     }
-    return tw_pool_min(slide->window, (limit - start - 1) / slide->dilation + 1);
+    return tw_smaller(slide->window, (limit - start - 1) / slide->dilation + 1);
 }
 
 static inline span span_at(const tw_slide *slide, size_t position, size_t end) {
@@ -32,7 +32,7 @@ static inline span span_at(const tw_slide *slide, size_t position, size_t end) {
     };
     if (result.taps == slide->window) {
         const size_t last_start = input_end - 1 - (slide->window - 1) * slide->dilation;
-        result.count = tw_pool_min(last_start / slide->stride + 1, end) - position;
+        result.count = tw_smaller(last_start / slide->stride + 1, end) - position;
     }
     return result;
 }
@@ -62,7 +62,7 @@ static void set_divisor(const tw_plan *plan, tw_pool_finish *finish, span rows, 
                                : (double)taps;
     finish->multiplier = vdupq_n_f32((float)(state->ratio / divisor));
     if (params->mode == TW_POOL_AVG && state->element_size == 1) {
-        const int64_t reciprocal = (int64_t)tw_pool_min((0x20000 + taps / 2) / taps, INT16_MAX);
+        const int64_t reciprocal = (int64_t)tw_smaller((0x20000 + taps / 2) / taps, INT16_MAX);
         finish->reciprocal = vdupq_n_s16((int16_t)reciprocal);
         finish->sum_of_zeros = (int64_t)taps * vgetq_lane_s16(finish->in_zero, 0);
         finish->is_plain =
@@ -72,14 +72,14 @@ static void set_divisor(const tw_plan *plan, tw_pool_finish *finish, span rows, 
 
 static void fill_line(uint8_t *out, size_t count, size_t step, uint8x16_t value, size_t size) {
     const size_t bytes = count * size;
-    if (step != size || bytes < TW_POOL_VECTOR) {
+    if (step != size || bytes < TW_VECTOR) {
         for (size_t i = 0; i < count; i++) {
             tw_store_bytes(out + i * step, value, size);
         }
         return;
     }
-    for (size_t i = 0; i < bytes; i += TW_POOL_VECTOR) {
-        vst1q_u8(out + tw_pool_min(i, bytes - TW_POOL_VECTOR), value);
+    for (size_t i = 0; i < bytes; i += TW_VECTOR) {
+        vst1q_u8(out + tw_smaller(i, bytes - TW_VECTOR), value);
     }
 }
 

@@ -4,25 +4,25 @@
 
 #include "movement/box.h"
 
-enum { STAGE_SIZE = 32768, GROUP = 4 * TW_POOL_VECTOR }; // bytes
+enum { STAGE_SIZE = 32768, GROUP = 4 * TW_VECTOR }; // bytes
 
 size_t tw_pool_stage_channels(const tw_problem *problem, const tw_pool_state *state) {
     const size_t *in = problem->inputs[0].shape;
     const size_t *out = problem->outputs[0].shape;
     const size_t size = state->element_size;
-    if (problem->params.pool2d.layout != TW_NCHW || in[1] * size < TW_POOL_VECTOR) {
+    if (problem->params.pool2d.layout != TW_NCHW || in[1] * size < TW_VECTOR) {
         return 0;
     }
     const tw_slide *columns = &state->slides[TW_X];
     const bool is_global = out[2] * out[3] == 1;
-    const bool has_short_rows = out[3] * size < TW_POOL_VECTOR;
+    const bool has_short_rows = out[3] * size < TW_VECTOR;
     const bool has_much_border = (columns->pad_before + columns->pad_after) * 32 >= out[3] * size;
     if (is_global || !(has_short_rows || has_much_border)) {
         return 0;
     }
     const size_t room = STAGE_SIZE / (in[2] * in[3] + out[2] * out[3]);
-    const size_t pixel = room - room % (room >= GROUP ? GROUP : TW_POOL_VECTOR);
-    return tw_pool_min(pixel / size, in[1]);
+    const size_t pixel = room - room % (room >= GROUP ? GROUP : TW_VECTOR);
+    return tw_smaller(pixel / size, in[1]);
 }
 
 // Copies `channels` planes. A box lists its axes in the order of the side that it writes.
@@ -70,7 +70,7 @@ static void pool_planes(const tw_plan *plan, const tw_pool_job *job, size_t batc
 bool tw_pool_try_staging(const tw_plan *plan, const tw_pool_job *job) {
     const tw_pool_state *state = tw_plan_state(plan);
     const size_t *out = plan->problem.outputs[0].shape;
-    const size_t lanes = TW_POOL_VECTOR / state->element_size;
+    const size_t lanes = TW_VECTOR / state->element_size;
     const size_t end = job->end[TW_POOL_CHANNEL];
     if (job->end[TW_Y] - job->begin[TW_Y] < out[2] || job->end[TW_X] - job->begin[TW_X] < out[3] ||
         end - job->begin[TW_POOL_CHANNEL] < lanes) {
@@ -78,8 +78,8 @@ bool tw_pool_try_staging(const tw_plan *plan, const tw_pool_job *job) {
     }
     for (size_t batch = job->begin[TW_POOL_BATCH]; batch < job->end[TW_POOL_BATCH]; batch++) {
         for (size_t next = job->begin[TW_POOL_CHANNEL]; next < end; next += state->stage_channels) {
-            const size_t first = tw_pool_min(next, end - lanes);
-            pool_planes(plan, job, batch, first, tw_pool_min(state->stage_channels, end - first));
+            const size_t first = tw_smaller(next, end - lanes);
+            pool_planes(plan, job, batch, first, tw_smaller(state->stage_channels, end - first));
         }
     }
     return true;

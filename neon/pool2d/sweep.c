@@ -133,7 +133,7 @@ static tw_pool_loop *arrange_apart(arrangement *plan, const tw_pool_loops *loops
     tw_pool_sweep *sweep = &plan->sweep;
     take_walk(plan, taps);
     tw_pool_loop *loop = general_loop(&loops->gathered, sweep, taps);
-    const bool fits = sweep->along.step == size && sweep->along.count * size >= TW_POOL_VECTOR;
+    const bool fits = sweep->along.step == size && sweep->along.count * size >= TW_VECTOR;
     return fits && loop == loops->gathered.direct ? loops->inside : loop;
 }
 
@@ -143,10 +143,9 @@ static size_t take_adjacent_lanes(arrangement *plan, size_t pixel, size_t size) 
     const tw_pool_axis columns = plan->outer[TW_X];
     // With a stride of one, a row is one run of lanes. Pixels that fill whole groups stay apart,
     // so that the walk can follow the row.
-    const bool merges =
-        columns.in == pixel && columns.out == pixel && pixel % (4 * TW_POOL_VECTOR) != 0;
+    const bool merges = columns.in == pixel && columns.out == pixel && pixel % (4 * TW_VECTOR) != 0;
     const size_t bytes = merges ? columns.count * pixel : pixel;
-    if (bytes < TW_POOL_VECTOR / 2) {
+    if (bytes < TW_VECTOR / 2) {
         return 0;
     }
     if (merges) {
@@ -162,7 +161,7 @@ static size_t take_adjacent_lanes(arrangement *plan, size_t pixel, size_t size) 
 // Whether a strided row of narrow pixels is dense, and has a vector of positions to pool at.
 static bool can_thin(const tw_pool_state *state, tw_pool_axis columns, size_t pixel) {
     return state->tile_size > 0 && state->column_step == pixel && columns.out == pixel &&
-           columns.in > pixel && (columns.count - 1) * columns.in + pixel >= TW_POOL_VECTOR;
+           columns.in > pixel && (columns.count - 1) * columns.in + pixel >= TW_VECTOR;
 }
 
 void tw_pool_sweep_region(const tw_pool_state *state, const tw_pool_region *region, void *scratch) {
@@ -182,7 +181,7 @@ void tw_pool_sweep_region(const tw_pool_state *state, const tw_pool_region *regi
     const tw_pool_axis columns = region->axes[TW_X];
     const size_t pixel = channels.in == size && channels.out == size ? channels.count * size : size;
     const bool halves = pixel == size && columns.in == 2 * size && columns.out == size &&
-                        taps[TW_X].step == size && columns.count * size >= TW_POOL_VECTOR;
+                        taps[TW_X].step == size && columns.count * size >= TW_VECTOR;
 
     tw_pool_loop *loop = halves ? arrange_halving(&plan, loops, taps) : NULL;
     if (loop == NULL) {
@@ -192,10 +191,10 @@ void tw_pool_sweep_region(const tw_pool_state *state, const tw_pool_region *regi
         }
         const size_t adjacent = take_adjacent_lanes(&plan, pixel, size);
         if (adjacent == 0) {
-            plan.sweep.lanes = take(&plan, tw_pool_fullest_axis(plan.outer, TW_POOL_VECTOR / size));
+            plan.sweep.lanes = take(&plan, tw_pool_fullest_axis(plan.outer, TW_VECTOR / size));
         }
-        loop = adjacent >= TW_POOL_VECTOR ? arrange_packed(&plan, loops, taps)
-                                          : arrange_apart(&plan, loops, taps, size);
+        loop = adjacent >= TW_VECTOR ? arrange_packed(&plan, loops, taps)
+                                     : arrange_apart(&plan, loops, taps, size);
     }
     repeat(state, region, &plan, loop);
 }

@@ -4,19 +4,19 @@
 #include "plan.h"
 
 enum {
-    TILE_WIDTH = 1024,          // bytes
-    TILE_SIZE = 16384,          // bytes
-    REACH = 2 * TW_POOL_VECTOR, // what one table lookup reads; it may run past the tile's rows
+    TILE_WIDTH = 1024,     // bytes
+    TILE_SIZE = 16384,     // bytes
+    REACH = 2 * TW_VECTOR, // what one table lookup reads; it may run past the tile's rows
 };
 
 size_t tw_pool_tile_size(const tw_pool_state *state, size_t pixel) {
     const size_t stride = state->slides[TW_X].stride;
     const size_t size = state->element_size;
-    if (stride == 1 || stride * size > TW_POOL_VECTOR || stride > 8 || pixel >= TW_POOL_VECTOR) {
+    if (stride == 1 || stride * size > TW_VECTOR || stride > 8 || pixel >= TW_VECTOR) {
         return 0;
     }
-    const size_t width = tw_pool_min(state->slides[TW_X].size * pixel, TILE_WIDTH);
-    return tw_align(tw_pool_min(width * state->slides[TW_Y].size, TILE_SIZE)) + REACH;
+    const size_t width = tw_smaller(state->slides[TW_X].size * pixel, TILE_WIDTH);
+    return tw_align(tw_smaller(width * state->slides[TW_Y].size, TILE_SIZE)) + REACH;
 }
 
 // One table lookup: the bytes that it picks, how many they are, and how far the next one lies.
@@ -26,9 +26,9 @@ typedef struct sieve {
 } sieve;
 
 static sieve make_sieve(size_t pixel, size_t step) {
-    const size_t pixels = tw_pool_min(TW_POOL_VECTOR / pixel, (REACH - pixel) / step + 1);
-    uint8_t picks[TW_POOL_VECTOR];
-    for (size_t i = 0; i < TW_POOL_VECTOR; i++) {
+    const size_t pixels = tw_smaller(TW_VECTOR / pixel, (REACH - pixel) / step + 1);
+    uint8_t picks[TW_VECTOR];
+    for (size_t i = 0; i < TW_VECTOR; i++) {
         picks[i] = (uint8_t)(i / pixel * step + i % pixel);
     }
     return (sieve){vld1q_u8(picks), pixels * pixel, pixels * step};
@@ -38,13 +38,13 @@ static sieve make_sieve(size_t pixel, size_t step) {
 // wanted is then replaced by a later store.
 static inline void sift(sieve by, const uint8_t *from, uint8_t *to, size_t size, size_t room) {
     size_t done = 0;
-    const size_t roomy = room >= TW_POOL_VECTOR ? tw_pool_min(size, room - TW_POOL_VECTOR + 1) : 0;
+    const size_t roomy = room >= TW_VECTOR ? tw_smaller(size, room - TW_VECTOR + 1) : 0;
     for (; done < roomy; done += by.kept, from += by.advance) {
         vst1q_u8(to + done, vqtbl2q_u8(vld1q_u8_x2(from), by.picks));
     }
     for (; done < size; done += by.kept, from += by.advance) {
         tw_store_bytes(to + done, vqtbl2q_u8(vld1q_u8_x2(from), by.picks),
-                       tw_pool_min(size - done, by.kept));
+                       tw_smaller(size - done, by.kept));
     }
 }
 
@@ -58,7 +58,7 @@ static void thin_columns(const tw_pool_state *state, tw_pool_region *dense, tw_p
     const size_t size = count * pixel;
     dense->axes[TW_X] = (tw_pool_axis){positions, pixel, pixel};
     for (size_t y = 0; y < rows.count; y += height, dense->in += height * rows.in) {
-        const size_t filled = tw_pool_min(height, rows.count - y);
+        const size_t filled = tw_smaller(height, rows.count - y);
         dense->axes[TW_Y] = (tw_pool_axis){filled, rows.in, width};
         tw_pool_sweep_region(state, dense, scratch);
         for (size_t row = 0; row < filled; row++) {
@@ -88,7 +88,7 @@ void tw_pool_thin_region(const tw_pool_state *state, const tw_pool_region *regio
                 uint8_t *out = region->out + batch * batches.out + plane * planes.out + x * pixel;
                 dense.in = region->in + batch * batches.in + plane * planes.in + x * columns.in;
                 thin_columns(state, &dense, region->axes[TW_Y],
-                             tw_pool_min(per_tile, columns.count - x), out, by, scratch);
+                             tw_smaller(per_tile, columns.count - x), out, by, scratch);
             }
         }
     }

@@ -7,10 +7,10 @@
 #include <math.h>
 
 // Groups in scratch. Either they are one line, padded with -inf, or each lane is a line of its own.
-typedef struct tw_strip {
+typedef struct tw_lane_strip {
     float *data;
     size_t groups, stride; // the stride counts floats
-} tw_strip;
+} tw_lane_strip;
 
 // The exponent is (x * shrink - maximum * shrink) * factor. Shrinking by a power of two keeps the
 // difference from overflowing where a small beta would bring it back into range.
@@ -28,7 +28,7 @@ TW_INLINE tw_lane_values tw_same_in_all_lanes(float value) {
     return (tw_lane_values){{x, x, x, x}};
 }
 
-TW_INLINE tw_lane_values tw_raise_maxima(tw_strip strip, tw_lane_values maxima) {
+TW_INLINE tw_lane_values tw_raise_maxima(tw_lane_strip strip, tw_lane_values maxima) {
     for (; strip.groups > 0; strip.groups--, strip.data += strip.stride) {
         const float32x4x4_t x = vld1q_f32_x4(strip.data);
 #pragma GCC unroll 4
@@ -41,7 +41,7 @@ TW_INLINE tw_lane_values tw_raise_maxima(tw_strip strip, tw_lane_values maxima) 
 
 // Replaces each element by its exponential times TW_EXP_SCALE, which the division cancels, and adds
 // it to its lane's sum.
-TW_INLINE tw_lane_values tw_exponentiate(tw_strip strip, tw_exponent exponent,
+TW_INLINE tw_lane_values tw_exponentiate(tw_lane_strip strip, tw_exponent exponent,
                                          tw_lane_values maxima, tw_lane_values sums) {
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
@@ -61,7 +61,7 @@ TW_INLINE tw_lane_values tw_exponentiate(tw_strip strip, tw_exponent exponent,
     return sums;
 }
 
-TW_INLINE void tw_divide(tw_strip strip, tw_lane_values sums) {
+TW_INLINE void tw_divide(tw_lane_strip strip, tw_lane_values sums) {
     tw_lane_values inverses;
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {

@@ -40,10 +40,6 @@ typedef struct tile {
     lines input, output;
 } tile;
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static size_t whole_groups(size_t count) {
     return (count + TW_GROUP - 1) / TW_GROUP * TW_GROUP;
 }
@@ -74,12 +70,12 @@ static void transfer(const tile *work, const lines *part, size_t first, bool is_
 }
 
 // Loads the lines from element `first` on, as far as fits, and returns the first strip.
-static tw_strip load(const tile *work, size_t first) {
+static tw_lane_strip load(const tile *work, size_t first) {
     lines part = work->input;
     part.begin = first;
-    part.end = smaller(first + work->how->tile_length, part.end);
+    part.end = tw_smaller(first + work->how->tile_length, part.end);
     const size_t count = part.end - first;
-    tw_strip strip = {work->scratch, count, pitch_of(work)};
+    tw_lane_strip strip = {work->scratch, count, pitch_of(work)};
     if (!work->how->across) {
         const float32x4_t nothing = vdupq_n_f32(-INFINITY);
         const float32x4x4_t padding = {{nothing, nothing, nothing, nothing}};
@@ -87,7 +83,7 @@ static tw_strip load(const tile *work, size_t first) {
             vst1q_f32_x4(strip.data + line * strip.stride + whole_groups(count) - TW_GROUP,
                          padding);
         }
-        strip = (tw_strip){work->scratch, whole_groups(count) / TW_GROUP, TW_GROUP};
+        strip = (tw_lane_strip){work->scratch, whole_groups(count) / TW_GROUP, TW_GROUP};
     }
     transfer(work, &part, first, true);
     return strip;
@@ -97,7 +93,7 @@ static void normalize_whole_lines(const tile *work) {
     const setting *how = work->how;
     const size_t strips = how->across ? whole_groups(work->lines) / TW_GROUP : work->lines;
     const size_t advance = how->across ? TW_GROUP : pitch_of(work);
-    tw_strip strip = load(work, 0);
+    tw_lane_strip strip = load(work, 0);
     for (size_t i = 0; i < strips; i++, strip.data += advance) {
         tw_lane_values maxima = tw_raise_maxima(strip, tw_same_in_all_lanes(-INFINITY));
         maxima = how->across ? maxima : tw_share_maximum(maxima);
@@ -122,10 +118,10 @@ static void normalize_in_pieces(const tile *work) {
     }
     sums = how->across ? sums : tw_share_sum(sums);
     for (lines part = work->output; part.begin < work->output.end; part.begin = part.end) {
-        const tw_strip strip = load(work, part.begin);
+        const tw_lane_strip strip = load(work, part.begin);
         tw_exponentiate(strip, how->exponent, maxima, sums);
         tw_divide(strip, sums);
-        part.end = smaller(part.begin + how->tile_length, work->output.end);
+        part.end = tw_smaller(part.begin + how->tile_length, work->output.end);
         transfer(work, &part, part.begin, false);
     }
 }
@@ -157,7 +153,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
             char *input = (char *)buffers->inputs[0] + walk.offset[0] + row * walk.row_step[0];
             char *output = (char *)buffers->outputs[0] + walk.offset[1] + row * walk.row_step[1];
             for (size_t line = 0; line < walk.length; line += how->tile_lines) {
-                work.lines = smaller(how->tile_lines, walk.length - line);
+                work.lines = tw_smaller(how->tile_lines, walk.length - line);
                 work.input.data = input + line * walk.step[0];
                 work.output.data = output + line * walk.step[1];
                 if (how->tile_length == how->length) {
@@ -173,12 +169,12 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
 // Sizes the tiles, given how many lines lie an even step apart, and returns their size in floats.
 static size_t plan_tiles(setting *how, size_t line_count, bool is_contiguous) {
     how->across = (how->length < SHORT_LINE || !is_contiguous) &&
-                  line_count >= smaller(how->length, FEW_LINES);
+                  line_count >= tw_smaller(how->length, FEW_LINES);
     const size_t strip_lines = how->across ? TW_GROUP : 1;
-    how->tile_length = smaller(how->length, MAX_TILE / strip_lines);
+    how->tile_length = tw_smaller(how->length, MAX_TILE / strip_lines);
     const size_t strip = how->across ? TW_GROUP * how->tile_length : whole_groups(how->tile_length);
-    const size_t strips = smaller(strip < USUAL_TILE ? USUAL_TILE / strip : 1,
-                                  (line_count + strip_lines - 1) / strip_lines);
+    const size_t strips = tw_smaller(strip < USUAL_TILE ? USUAL_TILE / strip : 1,
+                                     (line_count + strip_lines - 1) / strip_lines);
     how->tile_lines = strips * strip_lines;
     return strips * strip;
 }

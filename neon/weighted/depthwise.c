@@ -71,9 +71,9 @@ tw_status tw_depthwise_configure(tw_plan *plan, tw_layer *layer, const tw_method
 // Some outputs of one phase along one axis.
 typedef struct series {
     size_t first, count;
-    size_t pixels;  // staged under them
-    tw_span inside; // those that are not padding
-    size_t source;  // the input coordinate of the first of those
+    size_t pixels;       // staged under them
+    tw_tap_range inside; // those that are not padding
+    size_t source;       // the input coordinate of the first of those
 } series;
 
 static series describe_series(const axis *along, size_t first, size_t end) {
@@ -81,7 +81,7 @@ static series describe_series(const axis *along, size_t first, size_t end) {
     const size_t count = tw_smaller(tw_count_parts(end - first, along->phases), along->tile);
     const size_t pixels = staged_pixels(along, count);
     const size_t start = first * slide->stride;
-    const tw_span inside = tw_inside(slide, start, slide->dilation, pixels);
+    const tw_tap_range inside = tw_inside(slide, start, slide->dilation, pixels);
     return (series){first, count, pixels, inside,
                     start + inside.begin * slide->dilation - slide->pad_before};
 }

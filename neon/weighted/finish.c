@@ -1,7 +1,7 @@
 // Turns f32 sums into output elements.
 #include "layer.h"
 
-#include "common/lanes.h"
+#include "common/group.h"
 
 TW_INLINE void encode_floats(tw_type type, const tw_layer *layer, const float *sums, char *to,
                              size_t step, size_t pixels) {
@@ -21,34 +21,10 @@ TW_INLINE void encode_floats(tw_type type, const tw_layer *layer, const float *s
     } while (--pixels > 0);
 }
 
-// The zero point and the clamp, as stored values. The limits of 8-bit types fill byte lanes.
-typedef struct range {
-    int16x8_t zero, lowest, highest;
-} range;
-
-TW_INLINE int16x8_t spread_limit(tw_type type, float limit) {
+TW_INLINE uint8x16_t repeat_limit(tw_type type, float limit) {
     const int16_t stored = (int16_t)limit;
-    return type == TW_QS16 ? vdupq_n_s16(stored)
-                           : vreinterpretq_s16_u8(vdupq_n_u8((uint8_t)stored));
-}
-
-TW_INLINE void store_steps(tw_type type, char *to, int16x8_t low, int16x8_t high, range in) {
-    if (type == TW_QS16) {
-        vst1q_u8((uint8_t *)to,
-                 vreinterpretq_u8_s16(vminq_s16(vmaxq_s16(low, in.lowest), in.highest)));
-        vst1q_u8((uint8_t *)to + 16,
-                 vreinterpretq_u8_s16(vminq_s16(vmaxq_s16(high, in.lowest), in.highest)));
-    } else if (type == TW_QS8) {
-        int8x16_t x =
-            vqmovn_high_s16(vqmovn_s16(vqaddq_s16(low, in.zero)), vqaddq_s16(high, in.zero));
-        x = vmaxq_s8(x, vreinterpretq_s8_s16(in.lowest));
-        vst1q_s8((int8_t *)to, vminq_s8(x, vreinterpretq_s8_s16(in.highest)));
-    } else {
-        uint8x16_t x =
-            vqmovun_high_s16(vqmovun_s16(vqaddq_s16(low, in.zero)), vqaddq_s16(high, in.zero));
-        x = vmaxq_u8(x, vreinterpretq_u8_s16(in.lowest));
-        vst1q_u8((uint8_t *)to, vminq_u8(x, vreinterpretq_u8_s16(in.highest)));
-    }
+    return type == TW_QS16 ? vreinterpretq_u8_s16(vdupq_n_s16(stored))
+                           : vdupq_n_u8((uint8_t)stored);
 }
 
 // `scales` is `packed`, moved on to the first channel.
@@ -56,8 +32,8 @@ TW_INLINE void encode_quantized(tw_type type, const tw_layer *layer, const char 
                                 const float *sums, char *to, size_t step, size_t pixels) {
     const float32x4x4_t multipliers = vld1q_f32_x4((const float *)(scales + layer->multipliers));
     const float32x4x4_t offsets = vld1q_f32_x4((const float *)(scales + layer->offsets));
-    const range in = {vdupq_n_s16((int16_t)layer->output_zero), spread_limit(type, layer->lowest),
-                      spread_limit(type, layer->highest)};
+    const tw_encoding in = {vdupq_n_s16((int16_t)layer->output_zero),
+                            repeat_limit(type, layer->lowest), repeat_limit(type, layer->highest)};
     do {
         const float32x4x4_t x = vld1q_f32_x4(sums);
         float32x4_t steps[4];
@@ -65,8 +41,8 @@ TW_INLINE void encode_quantized(tw_type type, const tw_layer *layer, const char 
         for (size_t i = 0; i < 4; i++) {
             steps[i] = vfmaq_f32(offsets.val[i], x.val[i], multipliers.val[i]);
         }
-        store_steps(type, to, tw_round_steps(steps[0], steps[1]),
-                    tw_round_steps(steps[2], steps[3]), in);
+        tw_store_clamped_steps(type, to, tw_round_steps(steps[0], steps[1]),
+                               tw_round_steps(steps[2], steps[3]), in);
         sums += TW_PANEL;
         to += step;
     } while (--pixels > 0);

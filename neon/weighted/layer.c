@@ -1,16 +1,11 @@
 // Works out a layer's state and the sizes of its memory.
 #include "layer.h"
 
-#include <math.h>
+#include "common/constant.h"
 
 // Encoding is monotonic, so clamping to encoded limits equals encoding the clamped result.
 static float encode_limit(const tw_tensor *output, float limit) {
-    if (tw_type_is_float(output->type)) {
-        return limit;
-    }
-    const double stored =
-        nearbyint((double)limit / output->quantization.scale) + output->quantization.zero_point;
-    return (float)fmin(fmax(stored, tw_type_min(output->type)), tw_type_max(output->type));
+    return tw_type_is_float(output->type) ? limit : (float)tw_quantize(limit, output);
 }
 
 static int32_t zero_point(const tw_tensor *tensor) {

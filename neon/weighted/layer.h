@@ -41,10 +41,6 @@ typedef struct tw_layer {
     size_t staged, sums, totals;
 } tw_layer;
 
-static inline size_t tw_smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static inline size_t tw_count_parts(size_t size, size_t part) {
     return (size + part - 1) / part;
 }

@@ -42,7 +42,7 @@ TW_INLINE void add_chunk(double *totals, float *sums, size_t pixels, bool first,
 }
 
 // Computes channels `begin` to `end` of a group, which span at most PASS_PANELS panels.
-static void compute_pass(const tw_block *block, size_t group, size_t begin, size_t end) {
+static void compute_pass(const tw_pixel_block *block, size_t group, size_t begin, size_t end) {
     const tw_layer *layer = tw_plan_state(block->plan);
     const char *packed = block->buffers->packed;
     float *sums = (float *)((char *)block->buffers->scratch + layer->sums);
@@ -51,7 +51,7 @@ static void compute_pass(const tw_block *block, size_t group, size_t begin, size
     for (size_t chunk = 0; chunk < layer->chunks; chunk++) {
         const size_t first = chunk * layer->chunk_terms;
         const size_t terms = tw_smaller(layer->terms - first, layer->chunk_terms);
-        const tw_rows rows = block->source(block, (tw_chunk){group, first, terms});
+        const tw_input_rows rows = block->source(block, (tw_chunk){group, first, terms});
         const char *weights =
             packed + group * layer->panels * layer->panel_bytes + chunk * layer->chunk_bytes;
         double *totals = (double *)((char *)block->buffers->scratch + layer->totals);
@@ -78,7 +78,7 @@ static void compute_pass(const tw_block *block, size_t group, size_t begin, size
     }
 }
 
-void tw_compute_block(const tw_block *block) {
+void tw_compute_block(const tw_pixel_block *block) {
     const tw_layer *layer = tw_plan_state(block->plan);
     for (size_t channel = block->first_channel; channel < block->end_channel;) {
         const size_t begin = channel % layer->channels;

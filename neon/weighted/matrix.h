@@ -11,12 +11,12 @@ typedef struct tw_chunk {
     size_t first, terms;
 } tw_chunk;
 
-typedef struct tw_block tw_block;
+typedef struct tw_pixel_block tw_pixel_block;
 
 // Returns a row for each pixel of the block, in the working format.
-typedef tw_rows tw_source(const tw_block *block, tw_chunk chunk);
+typedef tw_input_rows tw_source(const tw_pixel_block *block, tw_chunk chunk);
 
-struct tw_block {
+struct tw_pixel_block {
     const tw_plan *plan;
     const tw_buffers *buffers;
     tw_source *source;
@@ -31,4 +31,4 @@ struct tw_block {
     size_t y, x;
 };
 
-void tw_compute_block(const tw_block *block);
+void tw_compute_block(const tw_pixel_block *block);

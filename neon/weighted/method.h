@@ -21,16 +21,17 @@ TW_INLINE const char *tw_take(const char **cursor, size_t bytes) {
 }
 
 // Rows of input, each to be multiplied by the weights of every channel of a panel.
-typedef struct tw_rows {
+typedef struct tw_input_rows {
     const char *first;
     size_t step; // bytes from one row to the next
     size_t count;
     size_t bytes; // in a row
-} tw_rows;
+} tw_input_rows;
 
 // `panel` holds TW_PANEL 32-bit values at which the sums start, then the weights. The sums of all
 // but the first `channels` channels may be left unwritten. `sums` has room for an even row count.
-typedef void tw_multiply(const tw_rows *rows, const char *panel, size_t channels, float *sums);
+typedef void tw_multiply(const tw_input_rows *rows, const char *panel, size_t channels,
+                         float *sums);
 
 // A padded image with TW_PANEL channels, under a row of depthwise windows.
 typedef struct tw_strip {

@@ -13,7 +13,7 @@ TW_INLINE int32x4_t high_halves(int32x4_t a, int32x4_t b) {
 }
 
 // `lower` is the offset from the upper row of each pair to the lower one.
-TW_INLINE void multiply_tile(const tw_rows *rows, size_t lower, const char *panel, float *out,
+TW_INLINE void multiply_tile(const tw_input_rows *rows, size_t lower, const char *panel, float *out,
                              size_t pairs) {
     int32x4_t sums[ROW_PAIRS * CHANNEL_PAIRS];
     TW_UNROLLED
@@ -43,9 +43,9 @@ TW_INLINE void multiply_tile(const tw_rows *rows, size_t lower, const char *pane
     }
 }
 
-static void multiply(const tw_rows *rows, const char *panel, size_t channels, float *sums) {
+static void multiply(const tw_input_rows *rows, const char *panel, size_t channels, float *sums) {
     (void)channels;
-    tw_rows left = *rows;
+    tw_input_rows left = *rows;
     for (; left.count >= 2 * ROW_PAIRS; left.count -= 2 * ROW_PAIRS) {
         multiply_tile(&left, left.step, panel, sums, ROW_PAIRS);
         left.first += 2 * ROW_PAIRS * left.step;

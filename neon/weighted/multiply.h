@@ -55,7 +55,7 @@ TW_INLINE void multiply_tile(const char *first, size_t step, size_t bytes, const
     }
 }
 
-TW_INLINE void multiply_rows(tw_rows rows, const char *panel, float *sums, size_t vectors) {
+TW_INLINE void multiply_rows(tw_input_rows rows, const char *panel, float *sums, size_t vectors) {
     for (; rows.count >= TILE_ROWS; rows.count -= TILE_ROWS) {
         multiply_tile(rows.first, rows.step, rows.bytes, panel, sums, TILE_ROWS, vectors);
         rows.first += TILE_ROWS * rows.step;
@@ -68,7 +68,7 @@ TW_INLINE void multiply_rows(tw_rows rows, const char *panel, float *sums, size_
     }
 }
 
-static void multiply(const tw_rows *rows, const char *panel, size_t channels, float *sums) {
+static void multiply(const tw_input_rows *rows, const char *panel, size_t channels, float *sums) {
     if (channels > TW_PANEL / 2) {
         multiply_rows(*rows, panel, sums, VECTORS);
     } else {

@@ -4,7 +4,7 @@
 #include "span.h"
 
 typedef struct gathering {
-    const tw_block *block;
+    const tw_pixel_block *block;
     const tw_layer *layer;
     const tw_tensor *input;
     tw_slide down, across;
@@ -37,7 +37,7 @@ static void gather(const gathering *job, size_t begin, size_t end, size_t taps) 
                          tap / across->window * job->down.dilation - job->down.pad_before;
         const size_t start =
             (job->block->x + begin) * across->stride + tap % across->window * across->dilation;
-        const tw_span inside = tw_inside(across, start, across->stride, end - begin);
+        const tw_tap_range inside = tw_inside(across, start, across->stride, end - begin);
         if (y < job->down.size && inside.begin < inside.end) {
             const size_t x = start + inside.begin * across->stride - across->pad_before;
             char *to = (char *)job->block->buffers->scratch +
@@ -52,20 +52,20 @@ static void gather(const gathering *job, size_t begin, size_t end, size_t taps) 
 
 // The pixels of the block for which each row of the window is one evenly spaced run of elements.
 // Moving rows whole pays only where a tap is less than a vector.
-static tw_span find_whole_rows(const gathering *job) {
+static tw_tap_range find_whole_rows(const gathering *job) {
     const tw_slide *across = &job->across;
     const size_t tap_step = job->depth * job->layer->input_step;
     if (tap_step >= 16 || across->dilation * job->input->strides[2] != tap_step) {
-        return (tw_span){0, 0};
+        return (tw_tap_range){0, 0};
     }
     const size_t start = job->block->x * across->stride;
     const size_t reach = (across->window - 1) * across->dilation;
     const size_t begin = tw_inside(across, start, across->stride, job->block->pixels).begin;
     const size_t end = tw_inside(across, start + reach, across->stride, job->block->pixels).end;
-    return begin < end ? (tw_span){begin, end} : (tw_span){0, 0};
+    return begin < end ? (tw_tap_range){begin, end} : (tw_tap_range){0, 0};
 }
 
-static tw_rows patch_rows(const tw_block *block, tw_chunk chunk) {
+static tw_input_rows patch_rows(const tw_pixel_block *block, tw_chunk chunk) {
     const tw_problem *problem = &block->plan->problem;
     const tw_layer *layer = tw_plan_state(block->plan);
     const size_t bytes = tw_row_bytes(layer->method, chunk.terms);
@@ -81,17 +81,17 @@ static tw_rows patch_rows(const tw_block *block, tw_chunk chunk) {
     };
     char *scratch = block->buffers->scratch;
     tw_stage_zeros(layer, scratch, block->pixels * job.length);
-    const tw_span whole = find_whole_rows(&job);
+    const tw_tap_range whole = find_whole_rows(&job);
     gather(&job, 0, whole.begin, 1);
     gather(&job, whole.begin, whole.end, job.across.window);
     gather(&job, whole.end, block->pixels, 1);
-    return (tw_rows){tw_stage_widen(layer, scratch, block->pixels * job.length), bytes,
-                     block->pixels, bytes};
+    return (tw_input_rows){tw_stage_widen(layer, scratch, block->pixels * job.length), bytes,
+                           block->pixels, bytes};
 }
 
 void tw_patches_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     const size_t *strides = plan->problem.outputs[0].strides;
-    tw_block block = {
+    tw_pixel_block block = {
         .plan = plan,
         .buffers = buffers,
         .source = patch_rows,

@@ -4,7 +4,7 @@
 
 #include "common/walk.h"
 
-static tw_rows pixel_rows(const tw_block *block, tw_chunk chunk) {
+static tw_input_rows pixel_rows(const tw_pixel_block *block, tw_chunk chunk) {
     const tw_layer *layer = tw_plan_state(block->plan);
     const char *from =
         block->input + (chunk.group * layer->terms + chunk.first) * layer->input_step;
@@ -12,7 +12,7 @@ static tw_rows pixel_rows(const tw_block *block, tw_chunk chunk) {
     const size_t length = bytes / layer->method->element_size;
     const bool contiguous = layer->input_step == layer->size && length == chunk.terms;
     if (chunk.terms == 0 || (contiguous && layer->widen == NULL)) {
-        return (tw_rows){from, block->input_step, block->pixels, bytes};
+        return (tw_input_rows){from, block->input_step, block->pixels, bytes};
     }
     char *scratch = block->buffers->scratch;
     if (length > chunk.terms) {
@@ -21,8 +21,8 @@ static tw_rows pixel_rows(const tw_block *block, tw_chunk chunk) {
     tw_copy_pixels(scratch, (tw_steps){length * layer->size, layer->size}, from,
                    (tw_steps){block->input_step, layer->input_step}, block->pixels, chunk.terms,
                    layer->size);
-    return (tw_rows){tw_stage_widen(layer, scratch, block->pixels * length), bytes, block->pixels,
-                     bytes};
+    return (tw_input_rows){tw_stage_widen(layer, scratch, block->pixels * length), bytes,
+                           block->pixels, bytes};
 }
 
 void tw_pointwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
@@ -39,7 +39,7 @@ void tw_pointwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_w
     tw_walk_start(&walk, &pixels, (const size_t *[]){input_strides, problem->outputs[0].strides},
                   2);
 
-    tw_block block = {
+    tw_pixel_block block = {
         .plan = plan,
         .buffers = buffers,
         .source = pixel_rows,

@@ -3,9 +3,9 @@
 
 #include "layer.h"
 
-typedef struct tw_span {
+typedef struct tw_tap_range {
     size_t begin, end; // empty unless begin < end
-} tw_span;
+} tw_tap_range;
 
 // How many of the positions start + i * step, for i below `count`, lie before `edge`.
 static inline size_t tw_count_before(size_t start, size_t step, size_t count, size_t edge) {
@@ -13,7 +13,8 @@ static inline size_t tw_count_before(size_t start, size_t step, size_t count, si
 }
 
 // Those of them that lie inside the input. `start` counts from the start of the padding.
-static inline tw_span tw_inside(const tw_slide *slide, size_t start, size_t step, size_t count) {
-    return (tw_span){tw_count_before(start, step, count, slide->pad_before),
-                     tw_count_before(start, step, count, slide->pad_before + slide->size)};
+static inline tw_tap_range tw_inside(const tw_slide *slide, size_t start, size_t step,
+                                     size_t count) {
+    return (tw_tap_range){tw_count_before(start, step, count, slide->pad_before),
+                          tw_count_before(start, step, count, slide->pad_before + slide->size)};
 }

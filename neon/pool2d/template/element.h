@@ -25,7 +25,7 @@ enum {
     SIZE = IS_F32              ? 4
            : IS_F16 || IS_QS16 ? 2
                                : 1,
-    LANES = TW_POOL_VECTOR / SIZE,
+    LANES = TW_VECTOR / SIZE,
     QUADS = LANES / 4,
 };
 

@@ -83,7 +83,7 @@ TW_INLINE void drain_strip(shape group, const tw_pool_sweep *sweep, const tw_poo
     for (; outputs > 0; entry += together * advance * group.vectors) {
         const partials common = reduce_strip(group, entry + group.vectors, taps - 1);
         const partial *own = entry;
-        size_t left = tw_pool_min(together, outputs);
+        size_t left = tw_smaller(together, outputs);
         outputs -= left;
         for (; left > 0; left--, own += taps * group.vectors, out += sweep->walk.out) {
             store_results(group, out, merge_all(group, common, read_entry(group, own)), finish);
@@ -99,7 +99,7 @@ TW_INLINE void walk_sharing(shape group, const tw_pool_sweep *sweep, const tw_po
     const size_t advance = walk.in / sweep->along.step;
     const size_t per_strip = (TW_POOL_STRIP - taps) / advance + 1;
     for (size_t done = 0; done < walk.count; done += per_strip) {
-        const size_t outputs = tw_pool_min(per_strip, walk.count - done);
+        const size_t outputs = tw_smaller(per_strip, walk.count - done);
         fill_strip(group, sweep, finish, in + done * walk.in, (outputs - 1) * advance + taps);
         drain_strip(group, sweep, finish, advance, outputs, out + done * walk.out);
     }

@@ -4,7 +4,7 @@
 #include "pool2d/lane.h"
 
 // The most vectors in a group: as many as one load fills, if their partials fit the registers.
-enum { WIDE = PARTS <= 2 ? 4 : 2, HALF = TW_POOL_VECTOR / 2 };
+enum { WIDE = PARTS <= 2 ? 4 : 2, HALF = TW_VECTOR / 2 };
 
 // What a group looks like. The first two members are constants wherever a loop is inlined.
 typedef struct shape {
@@ -65,7 +65,7 @@ TW_INLINE raws load(shape group, const uint8_t *from) {
         }
     } else {
         TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
-            x.of[i] = vld1q_u8(from + i * TW_POOL_VECTOR);
+            x.of[i] = vld1q_u8(from + i * TW_VECTOR);
         }
     }
     return x;
@@ -77,7 +77,7 @@ TW_INLINE void store(shape group, uint8_t *to, raws x) {
         scatter(to, x.of[0], group.lanes.count, group.lanes.out, group.in_halves);
     } else {
         TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
-            vst1q_u8(to + i * TW_POOL_VECTOR, x.of[i]);
+            vst1q_u8(to + i * TW_VECTOR, x.of[i]);
         }
     }
 }
@@ -140,7 +140,7 @@ TW_INLINE void cover(walker *walk, shape group, size_t width, size_t lane, size_
     const tw_pool_finish finish = *sweep->finish; // a copy can stay in registers across stores
     const tw_pool_sweep copy = *sweep;
     for (; lane < end; lane += width) {
-        const size_t first = tw_pool_min(lane, end - width);
+        const size_t first = tw_smaller(lane, end - width);
         walk(group, &copy, &finish, in + first * copy.lanes.in, out + first * copy.lanes.out);
     }
 }
@@ -161,7 +161,7 @@ TW_INLINE void cover_packed(walker *walk, size_t vectors, const tw_pool_sweep *s
 TW_INLINE void cover_gathered(walker *walk, bool may_reorder, const tw_pool_sweep *sweep,
                               const uint8_t *in, uint8_t *out) {
     const tw_pool_axis lanes = sweep->lanes;
-    const size_t width = tw_pool_min(lanes.count, LANES);
+    const size_t width = tw_smaller(lanes.count, LANES);
     const bool in_halves =
         lanes.in == SIZE && lanes.out == SIZE && width * SIZE >= HALF && width < LANES;
     const shape group = {1, true, {width, lanes.in, lanes.out}, may_reorder && in_halves};

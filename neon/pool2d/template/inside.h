@@ -19,7 +19,7 @@ typedef struct quartet {
 TW_INLINE void find_quartet(const uint8_t *starts[4], const uint8_t *in, tw_pool_axis lanes,
                             size_t first) {
     TW_UNROLLED for (size_t i = 0; i < 4; i++) {
-        starts[i] = in + tw_pool_min(first + i, lanes.count - 1) * lanes.in;
+        starts[i] = in + tw_smaller(first + i, lanes.count - 1) * lanes.in;
     }
 }
 
@@ -36,13 +36,13 @@ TW_INLINE quartet absorb_quartet(quartet sums, const uint8_t *const starts[4], s
 TW_INLINE quartet reduce_adjacent(const uint8_t *const starts[4], size_t offset, size_t count,
                                   const tw_pool_finish *finish) {
     const size_t whole = (count - 1) / LANES;
-    const size_t tail = offset + count * SIZE - TW_POOL_VECTOR;
+    const size_t tail = offset + count * SIZE - TW_VECTOR;
     const uint8x16_t mask = last_lanes(count - whole * LANES);
     quartet sums;
     TW_UNROLLED for (size_t i = 0; i < 4; i++) {
         sums.of[i] = begin(keep(vld1q_u8(starts[i] + tail), mask, finish), finish);
     }
-    for (size_t left = whole / 4; left > 0; left--, offset += 4 * TW_POOL_VECTOR) {
+    for (size_t left = whole / 4; left > 0; left--, offset += 4 * TW_VECTOR) {
         TW_UNROLLED for (size_t i = 0; i < 4; i++) {
             const uint8x16x4_t x = vld1q_u8_x4(starts[i] + offset);
             TW_UNROLLED for (size_t j = 0; j < 4; j++) {
@@ -50,7 +50,7 @@ TW_INLINE quartet reduce_adjacent(const uint8_t *const starts[4], size_t offset,
             }
         }
     }
-    for (size_t left = whole % 4; left > 0; left--, offset += TW_POOL_VECTOR) {
+    for (size_t left = whole % 4; left > 0; left--, offset += TW_VECTOR) {
         sums = absorb_quartet(sums, starts, offset, finish);
     }
     return sums;

@@ -33,14 +33,14 @@ TW_INLINE void sum_in_pieces(shape group, const tw_pool_sweep *sweep, const uint
                              totals sums[]) {
     const tw_pool_taps along = sweep->along;
     const tw_pool_taps across = sweep->across;
-    const size_t length = tw_pool_min(along.count, TW_POOL_INTEGER_TAPS);
+    const size_t length = tw_smaller(along.count, TW_POOL_INTEGER_TAPS);
     const size_t runs = TW_POOL_INTEGER_TAPS / length;
     for (size_t run = 0; run < across.count; run += runs) {
         for (size_t tap = 0; tap < along.count; tap += length) {
             const partials piece = reduce_window(
                 group, in + run * across.step + tap * along.step,
-                (tw_pool_taps){tw_pool_min(length, along.count - tap), along.step},
-                (tw_pool_taps){tw_pool_min(runs, across.count - run), across.step}, sweep->finish);
+                (tw_pool_taps){tw_smaller(length, along.count - tap), along.step},
+                (tw_pool_taps){tw_smaller(runs, across.count - run), across.step}, sweep->finish);
             TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
                 add_piece(sums[i], piece.of[i]);
             }
@@ -70,7 +70,7 @@ TW_INLINE void sum_inside(int64_t sums[4], const uint8_t *const starts[4],
     for (size_t run = 0; run < sweep->across.count; run++) {
         for (size_t tap = 0; tap < count; tap += length) {
             const quartet pieces = reduce_adjacent(starts, run * sweep->across.step + tap * SIZE,
-                                                   tw_pool_min(length, count - tap), sweep->finish);
+                                                   tw_smaller(length, count - tap), sweep->finish);
             TW_UNROLLED for (size_t i = 0; i < 4; i++) {
                 int32x4_t sum = widen(pieces.of[i], 0, 0);
                 TW_UNROLLED for (size_t quad = 1; quad < QUADS; quad++) {
