@@ -9,7 +9,7 @@
 #include <math.h>
 
 typedef struct setting {
-    tw_span_fn *span;
+    tw_mapping map;
     tw_activation_fn fn;
     float a, b;
     float scale, inverse_scale; // of a qs16 input and output
@@ -87,7 +87,7 @@ static setting setting_of(const tw_problem *problem, tw_span_fn *span) {
     const tw_activation_params *params = &problem->params.activation;
     const bool is_relu = params->fn == TW_FN_RELU;
     return (setting){
-        .span = span,
+        .map.span = span,
         .fn = params->fn,
         .a = is_relu ? 0 : params->a,
         .b = is_relu ? INFINITY : params->b,
@@ -100,7 +100,7 @@ static tw_status configure(tw_plan *plan, void *state) {
     static tw_span_fn *const spans[] = {
         [TW_F32] = span_f32, [TW_F16] = span_f16, [TW_QS16] = span_qs16};
     *(setting *)state = setting_of(&plan->problem, spans[plan->problem.inputs[0].type]);
-    return tw_ok();
+    return tw_map_configure(plan, state);
 }
 
 static tw_status configure_table(tw_plan *plan, void *state) {
@@ -110,10 +110,10 @@ static tw_status configure_table(tw_plan *plan, void *state) {
     tw_table *table = state;
     float reals[TW_TABLE_SIZE];
     tw_table_start(table);
-    tw_map_dense(decode.span, &decode, reals, table->entries, TW_TABLE_SIZE);
-    tw_map_dense(function.span, &function, reals, reals, TW_TABLE_SIZE);
-    tw_map_dense(encode.span, &encode, table->entries, reals, TW_TABLE_SIZE);
-    return tw_ok();
+    tw_map_dense(decode.map.span, &decode, reals, table->entries, TW_TABLE_SIZE);
+    tw_map_dense(function.map.span, &function, reals, reals, TW_TABLE_SIZE);
+    tw_map_dense(encode.map.span, &encode, table->entries, reals, TW_TABLE_SIZE);
+    return tw_map_configure(plan, state);
 }
 
 // A contract belongs to a kernel, so the functions with an error in ulp have kernels of their own.

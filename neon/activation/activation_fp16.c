@@ -6,7 +6,7 @@
 #include <math.h>
 
 typedef struct setting {
-    tw_span_fn *span;
+    tw_mapping map;
     float16_t lowest, highest;
 } setting;
 
@@ -51,11 +51,11 @@ static tw_status configure(tw_plan *plan, void *state) {
     const tw_activation_params *params = &plan->problem.params.activation;
     const bool is_clamp = params->fn == TW_FN_CLAMP;
     *(setting *)state = (setting){
-        .span = params->fn == TW_FN_HARD_SWISH ? hard_swish_span : clamp_span,
+        .map.span = params->fn == TW_FN_HARD_SWISH ? hard_swish_span : clamp_span,
         .lowest = (float16_t)(is_clamp ? params->a : 0),
         .highest = (float16_t)(is_clamp ? params->b : INFINITY),
     };
-    return tw_ok();
+    return tw_map_configure(plan, state);
 }
 
 const tw_kernel tw_activation_hard_swish_f16_fp16 = {

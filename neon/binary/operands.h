@@ -5,7 +5,7 @@
 
 // The start of each variant's state.
 typedef struct tw_binary_state {
-    tw_span_fn *span;
+    tw_mapping map;
     tw_type type;
     int16_t zero_points[3]; // of the inputs, then the output
     float clamp[2];         // in the output's lanes
@@ -15,7 +15,7 @@ static inline tw_binary_state tw_binary_state_of(const tw_problem *problem, tw_s
     const tw_tensor *output = &problem->outputs[0];
     const float *clamp = problem->params.binary.clamp;
     return (tw_binary_state){
-        .span = span,
+        .map.span = span,
         .type = output->type,
         .zero_points = {vgetq_lane_s16(tw_zero_point_of(&problem->inputs[0]), 0),
                         vgetq_lane_s16(tw_zero_point_of(&problem->inputs[1]), 0),

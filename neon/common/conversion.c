@@ -53,7 +53,7 @@ tw_conversion tw_conversion_between(const tw_tensor *from, const tw_tensor *to) 
         [TW_QS8] = from_qs8, [TW_QS16] = from_qs16,
     };
     return (tw_conversion){
-        .span = spans[from->type],
+        .map.span = spans[from->type],
         .to = to->type,
         .factor = tw_scale_of(from) / tw_scale_of(to),
         .from_zero_point = vgetq_lane_s16(tw_zero_point_of(from), 0),

@@ -3,9 +3,9 @@
 
 #include "map.h"
 
-// The state that its own `span` takes.
+// The state that its own span function takes.
 typedef struct tw_conversion {
-    tw_span_fn *span;
+    tw_mapping map;
     tw_type to;
     float factor; // on the lanes; unused between two float types
     int16_t from_zero_point, to_zero_point;

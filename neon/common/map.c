@@ -144,7 +144,9 @@ static void broadcast_strides(const tw_tensor *input, uint32_t rank, size_t stri
     }
 }
 
-void tw_map_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+// Kept apart, so that the short way through tw_map_run needs no registers saved.
+__attribute__((noinline)) static void map_window(const tw_plan *plan, const tw_buffers *buffers,
+                                                 const tw_window *window) {
     const tw_problem *problem = &plan->problem;
     const tw_tensor *tensors[] = {&problem->outputs[0], &problem->inputs[0], &problem->inputs[1]};
     char *data[] = {buffers->outputs[0], (char *)buffers->inputs[0], (char *)buffers->inputs[1]};
@@ -167,6 +169,30 @@ void tw_map_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
             block.operands[i] = (tw_rows){data[i] + walk.offset[i], tw_type_size(tensors[i]->type),
                                           walk.step[i], walk.row_step[i]};
         }
-        tw_map_block(*(tw_span_fn *const *)state, state, &block);
+        tw_map_block(((const tw_mapping *)state)->span, state, &block);
     } while (tw_walk_next(&walk));
+}
+
+tw_status tw_map_configure(const tw_plan *plan, tw_mapping *mapping) {
+    const tw_problem *problem = &plan->problem;
+    const size_t count = tw_tensor_count(&problem->outputs[0]);
+    const bool is_one_span = count % TW_GROUP == 0 && tw_tensor_is_dense(&problem->inputs[0]) &&
+                             tw_tensor_is_dense(&problem->outputs[0]);
+    mapping->dense_groups = is_one_span ? count / TW_GROUP : 0;
+    return tw_ok();
+}
+
+// A window lies inside the plan's, so only the whole of it has as many elements.
+void tw_map_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    const tw_mapping *mapping = tw_plan_state(plan);
+    size_t count = 1;
+    for (uint32_t axis = 0; axis < window->rank; axis++) {
+        count *= window->end[axis] - window->begin[axis];
+    }
+    if (count == mapping->dense_groups * TW_GROUP) {
+        tw_map_dense(mapping->span, mapping, buffers->outputs[0], buffers->inputs[0],
+                     mapping->dense_groups * TW_GROUP);
+    } else {
+        map_window(plan, buffers, window);
+    }
 }

@@ -31,7 +31,14 @@ typedef struct tw_block {
 
 void tw_map_block(tw_span_fn *function, const void *state, const tw_block *block);
 
-// The `run` of a kernel whose state starts with a pointer to its span function.
+// The start of the state of a kernel that runs through tw_map_run.
+typedef struct tw_mapping {
+    tw_span_fn *span;
+    size_t dense_groups; // if not 0, the whole window is one span of so many
+} tw_mapping;
+
+// For an op of one input: lets a run over all of a dense tensor skip the walk. Never declines.
+tw_status tw_map_configure(const tw_plan *plan, tw_mapping *mapping);
 void tw_map_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
 
 // Calls a span function of one input on whole groups of contiguous elements.

@@ -42,7 +42,7 @@ static void look_up_span(const void *state, const tw_span *span) {
 }
 
 void tw_table_start(tw_table *table) {
-    table->span = look_up_span;
+    table->map.span = look_up_span;
     uint8x16_t bytes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     for (size_t i = 0; i < TW_TABLE_SIZE; i += sizeof bytes) {
         vst1q_u8(table->entries + i, bytes);

@@ -6,7 +6,7 @@
 enum { TW_TABLE_SIZE = 256 };
 
 typedef struct tw_table {
-    tw_span_fn *span;
+    tw_mapping map;
     uint8_t entries[TW_TABLE_SIZE];
 } tw_table;
 

@@ -8,7 +8,7 @@
 static tw_status configure_lanes(tw_plan *plan, void *state) {
     const tw_problem *problem = &plan->problem;
     *(tw_conversion *)state = tw_conversion_between(&problem->inputs[0], &problem->outputs[0]);
-    return tw_ok();
+    return tw_map_configure(plan, state);
 }
 
 static tw_status validate_table(const tw_problem *problem) {
@@ -18,11 +18,11 @@ static tw_status validate_table(const tw_problem *problem) {
 
 static tw_status configure_table(tw_plan *plan, void *state) {
     tw_table *table = state;
-    tw_conversion conversion;
+    const tw_conversion conversion =
+        tw_conversion_between(&plan->problem.inputs[0], &plan->problem.outputs[0]);
     tw_table_start(table);
-    const tw_status status = configure_lanes(plan, &conversion);
-    tw_map_dense(conversion.span, &conversion, table->entries, table->entries, TW_TABLE_SIZE);
-    return status;
+    tw_map_dense(conversion.map.span, &conversion, table->entries, table->entries, TW_TABLE_SIZE);
+    return tw_map_configure(plan, state);
 }
 
 const tw_kernel tw_convert_table_q8 = {

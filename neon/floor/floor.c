@@ -24,15 +24,15 @@ static void span_f16(const void *state, const tw_span *span) {
 }
 
 static tw_status configure(tw_plan *plan, void *state) {
-    *(tw_span_fn **)state = plan->problem.inputs[0].type == TW_F32 ? span_f32 : span_f16;
-    return tw_ok();
+    ((tw_mapping *)state)->span = plan->problem.inputs[0].type == TW_F32 ? span_f32 : span_f16;
+    return tw_map_configure(plan, state);
 }
 
 const tw_kernel tw_floor_f32 = {
     .name = "floor_f32",
     .op = &tw_op_floor,
     .types = TW_TYPE(TW_F32),
-    .state_size = sizeof(tw_span_fn *),
+    .state_size = sizeof(tw_mapping),
     .configure = configure,
     .run = tw_map_run,
 };
@@ -41,7 +41,7 @@ const tw_kernel tw_floor_f16 = {
     .name = "floor_f16",
     .op = &tw_op_floor,
     .types = TW_TYPE(TW_F16),
-    .state_size = sizeof(tw_span_fn *),
+    .state_size = sizeof(tw_mapping),
     .configure = configure,
     .run = tw_map_run,
 };

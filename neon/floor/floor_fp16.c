@@ -12,9 +12,8 @@ static void span_f16(const void *state, const tw_span *span) {
 }
 
 static tw_status configure(tw_plan *plan, void *state) {
-    (void)plan;
-    *(tw_span_fn **)state = span_f16;
-    return tw_ok();
+    ((tw_mapping *)state)->span = span_f16;
+    return tw_map_configure(plan, state);
 }
 
 const tw_kernel tw_floor_f16_fp16 = {
@@ -22,7 +21,7 @@ const tw_kernel tw_floor_f16_fp16 = {
     .op = &tw_op_floor,
     .types = TW_TYPE(TW_F16),
     .features = TW_CPU_FP16,
-    .state_size = sizeof(tw_span_fn *),
+    .state_size = sizeof(tw_mapping),
     .configure = configure,
     .run = tw_map_run,
 };

@@ -81,6 +81,7 @@ typedef struct tw_pool_loops {
     tw_pool_general_loops packed;   // at least a vector of lanes, all adjacent
     tw_pool_general_loops gathered; // any lanes
     tw_pool_loop *inside;           // any lanes; at least a vector of adjacent taps `along`
+    tw_pool_loop *narrow;           // one pixel of under a vector; adjacent pixels `along`
     tw_pool_unrolled_loops unrolled;
     tw_pool_unrolled_loops halving; // adjacent outputs whose windows lie two elements apart
     void (*clamp)(const tw_pool_sweep *sweep, uint8_t *out); // what a loop has just written

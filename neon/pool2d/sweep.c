@@ -127,6 +127,21 @@ static tw_pool_loop *arrange_halving(arrangement *plan, const tw_pool_loops *loo
     return loop;
 }
 
+// For few outputs with few channels each, where a run of taps holds several vectors. Changes
+// nothing if it returns null.
+static tw_pool_loop *arrange_narrow(arrangement *plan, const tw_pool_loops *loops,
+                                    const tw_pool_taps taps[2], size_t pixel) {
+    arrangement trial = *plan;
+    trial.sweep.lanes = take(&trial, TW_POOL_CHANNEL);
+    take_walk(&trial, taps);
+    lengthen_taps(&trial.sweep, taps);
+    if (trial.sweep.along.step != pixel || trial.sweep.along.count * pixel < 2 * TW_VECTOR) {
+        return NULL;
+    }
+    *plan = trial;
+    return loops->narrow;
+}
+
 // For the rest: the vectors lie inside the windows if they fit, and otherwise are gathered.
 static tw_pool_loop *arrange_apart(arrangement *plan, const tw_pool_loops *loops,
                                    const tw_pool_taps taps[2], size_t size) {
@@ -183,7 +198,13 @@ void tw_pool_sweep_region(const tw_pool_state *state, const tw_pool_region *regi
     const bool halves = pixel == size && columns.in == 2 * size && columns.out == size &&
                         taps[TW_X].step == size && columns.count * size >= TW_VECTOR;
 
+    const bool is_narrow =
+        pixel > size && pixel < TW_VECTOR && columns.count * pixel < 2 * TW_VECTOR;
+
     tw_pool_loop *loop = halves ? arrange_halving(&plan, loops, taps) : NULL;
+    if (is_narrow && taps[TW_Y].count * taps[TW_X].count * pixel >= TW_QUAD) {
+        loop = arrange_narrow(&plan, loops, taps, pixel);
+    }
     if (loop == NULL) {
         if (can_thin(state, columns, pixel)) {
             tw_pool_thin_region(state, region, pixel, scratch);

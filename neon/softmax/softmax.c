@@ -66,7 +66,7 @@ static void transfer(const tile *work, const lines *part, size_t first, bool is_
         .operands = {is_load ? scratch : tensor, is_load ? tensor : scratch},
     };
     const tw_conversion *conversion = is_load ? &how->decode : &how->encode;
-    tw_map_block(conversion->span, conversion, &block);
+    tw_map_block(conversion->map.span, conversion, &block);
 }
 
 // Loads the lines from element `first` on, as far as fits, and returns the first strip.

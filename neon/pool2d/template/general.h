@@ -3,6 +3,7 @@
 
 #include "group.h"
 #include "inside.h"
+#include "narrow.h"
 
 TW_INLINE partials absorb_run(shape group, partials sums, const uint8_t *tap, size_t count,
                               size_t step, const tw_pool_finish *finish) {
@@ -20,6 +21,9 @@ TW_INLINE partials absorb_run(shape group, partials sums, const uint8_t *tap, si
 
 TW_INLINE partials reduce_window(shape group, const uint8_t *in, tw_pool_taps along,
                                  tw_pool_taps across, const tw_pool_finish *finish) {
+    if (group.is_narrow && along.count * along.step >= TW_VECTOR) {
+        return reduce_narrow(group, in, along, across, finish);
+    }
     partials sums = begin_at(group, in, finish);
     const uint8_t *tap = in + along.step;
     size_t count = along.count - 1;
@@ -145,7 +149,11 @@ static void gathered_shared(const tw_pool_sweep *sweep, const uint8_t *in, uint8
     cover_gathered(walk_sharing, true, sweep, in, out);
 }
 
+static void narrow(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out) {
+    cover_narrow(walk_directly, sweep, in, out);
+}
+
 // Members of a tw_pool_loops.
 #define GENERAL_LOOPS                                                                              \
     .packed = {packed_direct, packed_shared}, .gathered = {gathered_direct, gathered_shared},      \
-    .inside = inside, .clamp = clamp_outputs, .partial_size = sizeof(partials)
+    .inside = inside, .narrow = narrow, .clamp = clamp_outputs, .partial_size = sizeof(partials)

@@ -6,10 +6,11 @@
 // The most vectors in a group: as many as one load fills, if their partials fit the registers.
 enum { WIDE = PARTS <= 2 ? 4 : 2, HALF = TW_VECTOR / 2 };
 
-// What a group looks like. The first two members are constants wherever a loop is inlined.
+// What a group looks like. The first three members are constants wherever a loop is inlined.
 typedef struct shape {
     size_t vectors;
     bool is_gathered; // one vector, whose elements lie apart or do not fill it
+    bool is_narrow;   // gathered, and each tap follows the lanes of the one before
     tw_pool_axis lanes;
     bool in_halves; // adjacent lanes that fill half a vector or more: see gather
 } shape;
@@ -164,6 +165,13 @@ TW_INLINE void cover_gathered(walker *walk, bool may_reorder, const tw_pool_swee
     const size_t width = tw_smaller(lanes.count, LANES);
     const bool in_halves =
         lanes.in == SIZE && lanes.out == SIZE && width * SIZE >= HALF && width < LANES;
-    const shape group = {1, true, {width, lanes.in, lanes.out}, may_reorder && in_halves};
+    const shape group = {1, true, false, {width, lanes.in, lanes.out}, may_reorder && in_halves};
     cover(walk, group, width, 0, lanes.count, sweep, in, out);
+}
+
+TW_INLINE void cover_narrow(walker *walk, const tw_pool_sweep *sweep, const uint8_t *in,
+                            uint8_t *out) {
+    const size_t count = sweep->lanes.count;
+    cover(walk, (shape){1, true, true, {count, SIZE, SIZE}, false}, count, 0, count, sweep, in,
+          out);
 }

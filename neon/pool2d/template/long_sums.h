@@ -104,6 +104,10 @@ static void long_gathered(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t
     cover_gathered(walk_long, true, sweep, in, out);
 }
 
+static void long_narrow(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out) {
+    cover_narrow(walk_long, sweep, in, out);
+}
+
 static void long_inside(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out) {
     cover_gathered(walk_long_inside, false, sweep, in, out);
 }
@@ -112,4 +116,5 @@ static const tw_pool_loops long_loops = {
     .packed = {.direct = long_packed},
     .gathered = {.direct = long_gathered},
     .inside = long_inside,
+    .narrow = long_narrow,
 };
