@@ -1,7 +1,10 @@
 // The byte format between driver and runner: frames that hold tagged records. Little-endian, and
 // padded so that every payload is 8-byte aligned. See docs/architecture.md.
+//
+// The small steps are inline: under emulation a call costs more than any of them.
 #pragma once
 
+#include <string.h>
 #include <twincheck/field.h>
 
 // Raised only for a change that records cannot express. A driver speaks every earlier version.
@@ -50,17 +53,59 @@ typedef struct tw_bytes {
     size_t length, capacity;
 } tw_bytes;
 
+void tw_bytes_grow(tw_bytes *bytes, size_t more);
+
 // Makes room for `more` bytes past the length, and returns where they start.
-uint8_t *tw_bytes_reserve(tw_bytes *bytes, size_t more);
+static inline uint8_t *tw_bytes_reserve(tw_bytes *bytes, size_t more) {
+    if (bytes->data == NULL || bytes->length + more > bytes->capacity) {
+        tw_bytes_grow(bytes, more);
+    }
+    return bytes->data + bytes->length;
+}
+
 void tw_bytes_drop_front(tw_bytes *bytes, size_t count);
 void tw_bytes_free(tw_bytes *bytes);
 
+typedef struct tw_record_header {
+    uint16_t tag, index;
+    uint32_t length;
+} tw_record_header;
+
+static inline size_t tw_padded(size_t length) {
+    return (length + 7) & ~(size_t)7;
+}
+
 // Returns the frame's position, for tw_end_frame.
-size_t tw_begin_frame(tw_bytes *out, tw_frame_kind kind);
-void tw_end_frame(tw_bytes *out, size_t position);
+static inline size_t tw_begin_frame(tw_bytes *out, tw_frame_kind kind) {
+    const tw_frame_header header = {.magic = TW_FRAME_MAGIC, .kind = kind};
+    memcpy(tw_bytes_reserve(out, sizeof header), &header, sizeof header);
+    out->length += sizeof header;
+    return out->length - sizeof header;
+}
+
+static inline void tw_end_frame(tw_bytes *out, size_t position) {
+    const uint32_t length = (uint32_t)(out->length - position - sizeof(tw_frame_header));
+    memcpy(out->data + position + offsetof(tw_frame_header, length), &length, sizeof length);
+}
+
 // `index` tells records of one tag apart, such as the slot of a tensor.
-void tw_put_record(tw_bytes *out, tw_tag tag, size_t index, const void *payload, size_t length);
-void tw_put_string(tw_bytes *out, tw_tag tag, const char *string);
+static inline void tw_put_record(tw_bytes *out, tw_tag tag, size_t index, const void *payload,
+                                 size_t length) {
+    const tw_record_header header = {(uint16_t)tag, (uint16_t)index, (uint32_t)length};
+    const size_t size = sizeof header + tw_padded(length);
+    uint8_t *record = tw_bytes_reserve(out, size);
+    memset(record + size - 8, 0, 8);
+    memcpy(record, &header, sizeof header);
+    if (length > 0) {
+        memcpy(record + sizeof header, payload, length);
+    }
+    out->length += size;
+}
+
+static inline void tw_put_string(tw_bytes *out, tw_tag tag, const char *string) {
+    tw_put_record(out, tag, 0, string, strlen(string) + 1);
+}
+
 // One record for each field that is required or differs from `defaults`; null means all zeros.
 // Fields and choices travel by name.
 void tw_put_fields(tw_bytes *out, tw_tag tag, const tw_field *fields, size_t count,
@@ -83,10 +128,31 @@ typedef struct tw_record {
 } tw_record;
 
 // False at the end, which was reached cleanly if records->length is 0.
-bool tw_take_record(tw_span *records, tw_record *record);
+static inline bool tw_take_record(tw_span *records, tw_record *record) {
+    tw_record_header header;
+    if (records->length < sizeof header) {
+        return false;
+    }
+    memcpy(&header, records->data, sizeof header);
+    const size_t size = sizeof header + tw_padded(header.length);
+    if (size > records->length) {
+        return false;
+    }
+    *record = (tw_record){header.tag, header.index, {records->data + sizeof header, header.length}};
+    *records = (tw_span){records->data + size, records->length - size};
+    return true;
+}
+
 // Null unless the payload holds a string.
 const char *tw_record_string(const tw_record *record);
 // Copies a struct. A longer payload is a later version of it; a shorter one is an error.
-bool tw_record_struct(const tw_record *record, void *object, size_t size);
+static inline bool tw_record_struct(const tw_record *record, void *object, size_t size) {
+    if (record->payload.length < size) {
+        return false;
+    }
+    memcpy(object, record->payload.data, size);
+    return true;
+}
+
 // Sets the field that the record names. False if the name or the value is unknown.
 bool tw_record_field(const tw_record *record, const tw_field *fields, size_t count, void *object);

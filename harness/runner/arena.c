@@ -32,10 +32,7 @@ static uint8_t *map_view(const tw_arena *arena, int file, int protection) {
     return view;
 }
 
-void tw_arena_reserve(tw_arena *arena, size_t size) {
-    if (arena->size >= size && arena->size > 0) {
-        return;
-    }
+void tw_arena_grow(tw_arena *arena, size_t size) {
     if (arena->size > 0) {
         munmap(arena->writable - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
         munmap(arena->read_only - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
@@ -62,9 +59,4 @@ bool tw_arena_locate(const tw_arena *arena, const void *address, const uint8_t *
         }
     }
     return false;
-}
-
-uint8_t *tw_arena_tail(tw_arena *arena, size_t size) {
-    tw_arena_reserve(arena, size);
-    return arena->writable + arena->size - size;
 }

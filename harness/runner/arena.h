@@ -15,15 +15,24 @@ typedef struct tw_arena {
 
 size_t tw_page_size(void);
 
+void tw_arena_grow(tw_arena *arena, size_t size);
+
 // Grows the arena to at least `size` bytes, losing its contents. Exits if memory runs out.
-void tw_arena_reserve(tw_arena *arena, size_t size);
+static inline void tw_arena_reserve(tw_arena *arena, size_t size) {
+    if (arena->size < size || arena->size == 0) {
+        tw_arena_grow(arena, size);
+    }
+}
 
 // Whether the address is in either mapping or in the guard pages round it. If so, gives the same
 // place in the writable mapping.
 bool tw_arena_locate(const tw_arena *arena, const void *address, const uint8_t **place);
 
 // `size` bytes that end at the trailing guard page.
-uint8_t *tw_arena_tail(tw_arena *arena, size_t size);
+static inline uint8_t *tw_arena_tail(tw_arena *arena, size_t size) {
+    tw_arena_reserve(arena, size);
+    return arena->writable + arena->size - size;
+}
 
 static inline uint8_t *tw_arena_read_only(const tw_arena *arena, const uint8_t *place) {
     return arena->read_only + (place - arena->writable);

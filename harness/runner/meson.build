@@ -1,6 +1,7 @@
 runner_include = include_directories('include')
 runner_sources = files(
   'arena.c',
+  'blame.c',
   'check.c',
   'checked_call.S',
   'emulation.c',
@@ -12,6 +13,7 @@ runner_sources = files(
   'serve.c',
   'stage.c',
   'threads.c',
+  'transfer.c',
   'trap.c',
 )
 
