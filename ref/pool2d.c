@@ -82,12 +82,13 @@ static double start_of_maximum(const tw_problem *problem) {
 }
 
 static inline void accumulate_max(const pooling *pool, running *state, double value, size_t index) {
-    if (isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum)) {
-        state->maximum = value;
-        state->index = index;
-    }
-    if (value == 0 && state->maximum == 0 && !signbit(value) != !signbit(state->maximum)) {
-        state->zeros_tie = true;
+    if (!islessgreater(value, state->maximum)) { // a tie or a NaN
+        if (isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum)) {
+            state->maximum = value;
+            state->index = index;
+        }
+        state->zeros_tie |=
+            value == 0 && state->maximum == 0 && !signbit(value) != !signbit(state->maximum);
     }
     state->index = value > state->maximum ? index : state->index;
     state->maximum = value > state->maximum ? value : state->maximum;
@@ -185,7 +186,7 @@ static inline tw_ref_result finish_index(const running *state, const window *at)
 }
 
 PER_MODE void visit_windows(const pooling *pool, accumulator *accumulate, finisher *finish) {
-    const tw_ref_output *outputs = pool->job->outputs;
+    const tw_ref_output values = pool->job->outputs[0];
     const image *output = &pool->output;
     for (size_t batch = 0; batch < output->batches; batch++) {
         for (size_t y = 0; y < output->height; y++) {
@@ -195,9 +196,9 @@ PER_MODE void visit_windows(const pooling *pool, accumulator *accumulate, finish
                 for (size_t channel = 0; channel < output->channels; channel++) {
                     const running state = visit_taps(pool, &at, batch, channel, accumulate);
                     const size_t index = index_of(output, batch, channel, y, x);
-                    tw_ref_set(&outputs[0], index, finish(pool, &state, &at));
+                    tw_ref_set(&values, index, finish(pool, &state, &at));
                     if (pool->params->indices) {
-                        tw_ref_set(&outputs[1], index, finish_index(&state, &at));
+                        tw_ref_set(&pool->job->outputs[1], index, finish_index(&state, &at));
                     }
                 }
             }

@@ -13,34 +13,36 @@ typedef struct source {
     tw_random random;
     tw_type type;
     const tw_tensor *output;
-    uint64_t mood; // bits drawn once per tensor
+    uint64_t mood;    // bits drawn once per tensor
+    double centre;    // of a float cluster
+    uint32_t ceiling; // the bits of the highest float
     // Integer types: the range of ordinary values, and the stored value of real 0.
     int32_t low, high, zero;
 } source;
 
-static uint32_t below(source *from, uint32_t bound) {
+TW_PER_TYPE uint32_t below(source *from, uint32_t bound) {
     return tw_random_below(&from->random, bound);
 }
 
-static uint32_t raw_bits(source *from) {
+TW_PER_TYPE uint32_t raw_bits(source *from) {
     return (uint32_t)(tw_random_bits(&from->random) >> (64 - 8 * tw_type_size(from->type)));
 }
 
-static uint32_t random_sign(source *from) {
+TW_PER_TYPE uint32_t random_sign(source *from) {
     return below(from, 2) * tw_sign_bit(from->type);
 }
 
-static uint32_t between(source *from, double low, double high) {
+TW_PER_TYPE uint32_t between(source *from, double low, double high) {
     return tw_float_bits(from->type, low + (high - low) * tw_random_unit(&from->random));
 }
 
 // Uniform in the bits, so on a log scale.
-static uint32_t log_between(source *from, uint32_t low_bits, uint32_t high_bits) {
+TW_PER_TYPE uint32_t log_between(source *from, uint32_t low_bits, uint32_t high_bits) {
     const uint32_t magnitude = low_bits + below(from, high_bits - low_bits);
     return magnitude | random_sign(from);
 }
 
-static uint32_t special_float(source *from) {
+TW_PER_TYPE uint32_t special_float(source *from) {
     static const double landmarks[] = {1,      0.5,    3,       6,       0x1p10,  0x1p11, 0x1p15,
                                        65504,  65520,  0x1p22,  0x1p23,  0x1p24,  0x1p31, 0x1p32,
                                        0x1p63, 0x1p64, 0x1p-14, 0x1p-24, 0x1p-25, 3e9};
@@ -68,7 +70,7 @@ static uint32_t special_float(source *from) {
 }
 
 // On or just beside a point where the output's rounding changes.
-static uint32_t near_tie(source *from) {
+TW_PER_TYPE uint32_t near_tie(source *from) {
     static const int32_t nudges[] = {0, 0, 0, 0, 1, -1, 2, -2, 24, -24, 200, -200};
     const tw_tensor *output = from->output;
     double tie = 0;
@@ -89,22 +91,24 @@ static uint32_t near_tie(source *from) {
     return tw_is_nan_bits(from->type, bits) ? 0 : bits;
 }
 
-// Close together, round a centre that is anywhere from 1/4 to 1024 from zero.
-static uint32_t cluster_float(source *from) {
-    const double size =
-        ldexp(1 + (double)(from->mood >> 8 & 255) / 256, (int)(from->mood % 12) - 2);
-    const double centre = (from->mood >> 16 & 1) != 0 ? size : -size;
-    return between(from, centre - 2, centre + 2);
+// Anywhere from 1/4 to 1024 from zero.
+static double cluster_centre(uint64_t mood) {
+    const double size = ldexp(1 + (double)(mood >> 8 & 255) / 256, (int)(mood % 12) - 2);
+    return (mood >> 16 & 1) != 0 ? size : -size;
 }
 
-// Near the largest finite value, or a lower ceiling at which sums and squares still fit.
-static uint32_t high_float(source *from) {
-    const uint32_t ceilings[] = {tw_infinity_bits(from->type) - 1, tw_float_bits(from->type, 65504),
-                                 tw_float_bits(from->type, 1000), tw_float_bits(from->type, 1)};
-    return ceilings[from->mood % TW_COUNT(ceilings)] - below(from, 4);
+// The largest finite value, or a lower one at which sums and squares still fit.
+static uint32_t ceiling_bits(tw_type type, uint64_t mood) {
+    const uint32_t ceilings[] = {tw_infinity_bits(type) - 1, tw_float_bits(type, 65504),
+                                 tw_float_bits(type, 1000), tw_float_bits(type, 1)};
+    return ceilings[mood % TW_COUNT(ceilings)];
 }
 
-static uint32_t next_float(source *from, tw_pattern pattern) {
+TW_PER_TYPE uint32_t high_float(source *from) {
+    return from->ceiling - below(from, 4);
+}
+
+TW_PER_TYPE uint32_t next_float(source *from, tw_pattern pattern) {
     const tw_type type = from->type;
     uint32_t magnitude = 0;
     switch (pattern) {
@@ -116,7 +120,7 @@ static uint32_t next_float(source *from, tw_pattern pattern) {
         magnitude = tw_float_bits(type, below(from, 3));
         return magnitude | random_sign(from);
     case TW_DATA_CLUSTER:
-        return cluster_float(from);
+        return between(from, from->centre - 2, from->centre + 2);
     case TW_DATA_WIDE:
         return log_between(from, tw_float_bits(type, 0x1p-6), tw_float_bits(type, 0x1p8));
     case TW_DATA_LOG:
@@ -147,11 +151,11 @@ static uint32_t next_float(source *from, tw_pattern pattern) {
     }
 }
 
-static int64_t integer_between(source *from, int32_t low, int32_t high) {
+TW_PER_TYPE int64_t integer_between(source *from, int32_t low, int32_t high) {
     return (int64_t)low + below(from, (uint32_t)(high - low) + 1);
 }
 
-static int64_t next_integer(source *from, tw_pattern pattern) {
+TW_PER_TYPE int64_t next_integer(source *from, tw_pattern pattern) {
     const int32_t min = tw_type_min(from->type);
     const int32_t max = tw_type_max(from->type);
     const int32_t range = from->high - from->low;
@@ -187,7 +191,7 @@ static int64_t next_integer(source *from, tw_pattern pattern) {
     }
 }
 
-static uint32_t next_bits(source *from, tw_pattern pattern) {
+TW_PER_TYPE uint32_t next_bits(source *from, tw_pattern pattern) {
     if (tw_type_is_float(from->type)) {
         return next_float(from, pattern);
     }
@@ -195,6 +199,14 @@ static uint32_t next_bits(source *from, tw_pattern pattern) {
     const int32_t min = tw_type_min(from->type);
     const int32_t max = tw_type_max(from->type);
     return (uint32_t)(value < min ? min : value > max ? max : value);
+}
+
+TW_PER_TYPE void fill_pattern(source from, tw_type type, tw_pattern pattern, void *data,
+                              size_t count) {
+    from.type = type;
+    for (size_t i = 0; i < count; i++) {
+        tw_store_bits(data, tw_type_size(type), i, next_bits(&from, pattern));
+    }
 }
 
 static void fill_raw(source *from, uint8_t *data, size_t size) {
@@ -205,7 +217,7 @@ static void fill_raw(source *from, uint8_t *data, size_t size) {
 }
 
 // Signalling NaNs go only to ops that move bits.
-static void quieten_nans(tw_type type, void *data, size_t count) {
+TW_PER_TYPE void quieten_nans(tw_type type, void *data, size_t count) {
     const size_t size = tw_type_size(type);
     for (size_t i = 0; i < count; i++) {
         const uint32_t bits = tw_load_bits(data, size, i);
@@ -222,6 +234,8 @@ static source open_source(const tw_case *c, size_t input) {
                    .output = &c->problem.outputs[0],
                    .zero = tensor->quantization.zero_point};
     from.mood = tw_random_bits(&from.random);
+    from.centre = cluster_centre(from.mood);
+    from.ceiling = ceiling_bits(from.type, from.mood);
     // An ordinary s32 is a bias, which must not swamp the sum.
     const tw_type range = tensor->type == TW_S32 ? TW_QS16 : tensor->type;
     from.low = tw_type_min(range);
@@ -246,12 +260,10 @@ static void *make_input(const tw_case *c, size_t input) {
             tw_store_bits(data, size, i, (uint32_t)(from.mood + i * step));
         }
     } else {
-        for (size_t i = 0; i < count; i++) {
-            tw_store_bits(data, size, i, next_bits(&from, pattern));
-        }
+        TW_FOR_TYPE(tensor->type, type, fill_pattern(from, type, pattern, data, count));
     }
     if (tw_type_is_float(tensor->type) && !c->problem.op->moves_bits) {
-        quieten_nans(tensor->type, data, count);
+        TW_FOR_TYPE(tensor->type, type, quieten_nans(type, data, count));
     }
     return data;
 }

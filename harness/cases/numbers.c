@@ -17,12 +17,19 @@ bool tw_slice_is(tw_slice slice, const char *string) {
     return strlen(string) == slice.length && memcmp(slice.start, string, slice.length) == 0;
 }
 
+static bool is_one_of(char c, const char *set) {
+    while (*set != '\0' && *set != c) {
+        set++;
+    }
+    return *set != '\0';
+}
+
 bool tw_slice_next(tw_slice *rest, const char *separators, tw_slice *item) {
     if (rest->start == NULL) {
         return false;
     }
     size_t length = 0;
-    while (length < rest->length && strchr(separators, rest->start[length]) == NULL) {
+    while (length < rest->length && !is_one_of(rest->start[length], separators)) {
         length++;
     }
     *item = (tw_slice){rest->start, length};

@@ -4,6 +4,26 @@
 #include <string.h>
 #include <twincheck/ref.h>
 
+// For a loop over elements: it is compiled once for each type, with no branch on the type inside.
+#define TW_PER_TYPE static inline __attribute__((always_inline))
+
+#define TW_TYPE_CASE(value, name, statement)                                                       \
+    case value: {                                                                                  \
+        const tw_type name = value;                                                                \
+        statement;                                                                                 \
+        break;                                                                                     \
+    }
+
+// Runs `statement` with `name` as a constant that equals `type`.
+#define TW_FOR_TYPE(type, name, statement)                                                         \
+    switch (type) {                                                                                \
+        TW_TYPE_CASE(TW_F32, name, statement)                                                      \
+        TW_TYPE_CASE(TW_F16, name, statement)                                                      \
+        TW_TYPE_CASE(TW_QU8, name, statement) TW_TYPE_CASE(TW_QS8, name, statement)                \
+            TW_TYPE_CASE(TW_QS16, name, statement) TW_TYPE_CASE(TW_S32, name, statement) default   \
+            : break;                                                                               \
+    }
+
 static inline uint32_t tw_load_bits(const void *data, size_t size, size_t index) {
     const uint8_t *element = (const uint8_t *)data + index * size;
     uint16_t half = 0;

@@ -37,6 +37,9 @@ void tw_run_reference(tw_expectation *expectation, const tw_problem *problem,
                       const void *const inputs[TW_MAX_INPUTS], const tw_contract *contract);
 void tw_expectation_free(tw_expectation *expectation);
 
+// The first element from `from` on that lies outside its interval; the count if there is none.
+size_t tw_find_refused(const tw_expected *expected, tw_type type, const void *data, size_t from);
+
 // Whether two contracts give the same intervals.
 bool tw_judged_alike(const tw_contract *a, const tw_contract *b);
 

@@ -15,11 +15,10 @@ static bool is_one_step_off(const tw_expectation *expectation, size_t output, si
            ordinal <= expected->high[index] + 1;
 }
 
-static double real_of(const tw_tensor *tensor, uint32_t bits) {
-    const double number = tw_stored_number(tensor->type, bits);
-    return tw_type_is_quantized(tensor->type)
-               ? (number - tensor->quantization.zero_point) * tensor->quantization.scale
-               : number;
+TW_PER_TYPE double real_of(tw_type type, const tw_quantization *quantization, uint32_t bits) {
+    const double number = tw_stored_number(type, bits);
+    return tw_type_is_quantized(type) ? (number - quantization->zero_point) * quantization->scale
+                                      : number;
 }
 
 static void find_wrong(const tw_expectation *expectation, size_t output, const void *data,
@@ -27,7 +26,7 @@ static void find_wrong(const tw_expectation *expectation, size_t output, const v
     const tw_expected *expected = &expectation->outputs[output];
     const tw_tensor *tensor = &expectation->problem->outputs[output];
     const size_t size = tw_type_size(tensor->type);
-    for (size_t i = 0; i < expected->count; i++) {
+    for (size_t i = tw_find_refused(expected, tensor->type, data, 0); i < expected->count; i++) {
         const uint32_t bits = tw_load_bits(data, size, i);
         if (tw_accepts(expectation, output, i, bits)) {
             continue;
@@ -41,22 +40,23 @@ static void find_wrong(const tw_expectation *expectation, size_t output, const v
         }
         const double share =
             expected->allowed[i] > 0
-                ? fabs(real_of(tensor, bits) - expected->exact[i]) / expected->allowed[i]
+                ? fabs(real_of(tensor->type, &tensor->quantization, bits) - expected->exact[i]) /
+                      expected->allowed[i]
                 : INFINITY;
         judgement->worst = fmax(judgement->worst, isnan(share) ? INFINITY : share);
     }
 }
 
 // Of an output that is right. A share over 1 is an element that saturated, or was flushed.
-static double largest_share(const tw_expected *expected, const tw_tensor *tensor,
-                            const void *data) {
-    const size_t size = tw_type_size(tensor->type);
+TW_PER_TYPE double largest_share(const tw_expected *expected, tw_type type,
+                                 const tw_quantization *quantization, const void *data) {
+    const size_t size = tw_type_size(type);
     double largest = 0;
     for (size_t i = 0; i < expected->count; i++) {
         const double allowed = expected->allowed[i];
         if (allowed > 0 && (expected->flags[i] & TW_REF_NOT_JUDGED) == 0) {
             const double error =
-                fabs(real_of(tensor, tw_load_bits(data, size, i)) - expected->exact[i]);
+                fabs(real_of(type, quantization, tw_load_bits(data, size, i)) - expected->exact[i]);
             largest = error > largest * allowed && error <= allowed ? error / allowed : largest;
         }
     }
@@ -96,7 +96,9 @@ tw_judgement tw_judge(const tw_expectation *expectation,
         }
     }
     if (judgement.wrong == 0) {
-        judgement.worst = largest_share(&expectation->outputs[0], &tensors[0], outputs[0]);
+        TW_FOR_TYPE(tensors[0].type, type,
+                    judgement.worst = largest_share(&expectation->outputs[0], type,
+                                                    &tensors[0].quantization, outputs[0]));
     }
     if (tw_type_is_quantized(tensors[0].type) &&
         (expectation->contract.tolerance == TW_LOOSE || judgement.loose_passes)) {

@@ -1,5 +1,6 @@
 driver_sources += files(
   'expectation.c',
   'explain.c',
+  'intervals.c',
   'judge.c',
 )
