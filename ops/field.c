@@ -77,10 +77,6 @@ void tw_field_set(const tw_field *field, void *object, const tw_value *value) {
     }
 }
 
-static bool is_real(const tw_field *field) {
-    return field->kind == TW_FIELD_FLOAT || field->kind == TW_FIELD_DOUBLE;
-}
-
 static inline bool are_in_range(const tw_field *field, const int64_t *items, uint32_t count) {
     const char *const *choices = field->choices;
     int64_t max = field->kind == TW_FIELD_FLAG ? 1 : field->max;
@@ -103,7 +99,7 @@ bool tw_field_is_valid(const tw_field *field, const void *object) {
     if (field->is_list) {
         memcpy(&count, (const char *)object + field->length_offset, sizeof count);
     }
-    if (count > tw_field_capacity(field) || is_real(field)) {
+    if (count > tw_field_capacity(field) || tw_field_is_real(field)) {
         return count <= tw_field_capacity(field);
     }
     int64_t items[TW_MAX_ITEMS];
@@ -120,14 +116,14 @@ bool tw_field_accepts(const tw_field *field, const tw_value *value) {
         return false;
     }
     int64_t items[TW_MAX_ITEMS] = {0};
-    for (uint32_t i = 0; !is_real(field) && i < value->count; i++) {
+    for (uint32_t i = 0; !tw_field_is_real(field) && i < value->count; i++) {
         const double item = value->items[i];
         items[i] = item >= -0x1p62 && item <= 0x1p62 ? (int64_t)item : 0;
         if ((double)items[i] != item) {
             return false;
         }
     }
-    return is_real(field) || are_in_range(field, items, value->count);
+    return tw_field_is_real(field) || are_in_range(field, items, value->count);
 }
 
 bool tw_value_equal(const tw_value *a, const tw_value *b) {

@@ -49,15 +49,21 @@ json_t *tw_json_list(json_t *object, const char *key) {
     return json_object_get(object, key);
 }
 
-void tw_json_add_unique(json_t *array, const char *string) {
-    json_t *value = tw_json_string(string);
+static bool contains(const json_t *array, const json_t *item) {
     for (size_t i = 0; i < json_array_size(array); i++) {
-        if (json_equal(json_array_get(array, i), value)) {
-            json_decref(value);
-            return;
+        if (json_equal(json_array_get(array, i), item)) {
+            return true;
         }
     }
-    json_array_append_new(array, value);
+    return false;
+}
+
+void tw_json_add_unique(json_t *array, const char *string) {
+    json_t *value = tw_json_string(string);
+    if (!contains(array, value)) {
+        json_array_append(array, value);
+    }
+    json_decref(value);
 }
 
 void tw_json_join(tw_text *out, const json_t *array, const char *separator) {
@@ -70,15 +76,6 @@ void tw_json_join(tw_text *out, const json_t *array, const char *separator) {
             tw_text_add(out, "%lld", json_integer_value(item));
         }
     }
-}
-
-static bool contains(const json_t *array, const json_t *item) {
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        if (json_equal(json_array_get(array, i), item)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 void tw_json_keep_common(json_t *array, const json_t *other) {
@@ -99,4 +96,9 @@ void tw_json_sort(json_t *array, bool (*comes_before)(const json_t *a, const jso
         json_array_insert(array, place, item);
         json_array_remove(array, i + 1);
     }
+}
+
+void tw_json_write(const json_t *value, FILE *stream) {
+    json_dumpf(value, stream, JSON_INDENT(1));
+    fputc('\n', stream);
 }

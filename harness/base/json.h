@@ -24,3 +24,5 @@ void tw_json_join(tw_text *out, const json_t *array, const char *separator);
 void tw_json_keep_common(json_t *array, const json_t *other);
 // Stable, and for short arrays.
 void tw_json_sort(json_t *array, bool (*comes_before)(const json_t *a, const json_t *b));
+
+void tw_json_write(const json_t *value, FILE *stream);

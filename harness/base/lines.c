@@ -84,10 +84,7 @@ static bool read_line(reader *from, tw_text *line, bool *last, tw_error *error) 
 }
 
 static const char *content_of(const char *line) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0) {
-        line += strlen(byte_order_mark);
-    }
+    tw_skip_prefix(&line, "\xef\xbb\xbf"); // a byte order mark
     return line + strspn(line, " \t\f\x1a");
 }
 

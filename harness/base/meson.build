@@ -1,6 +1,7 @@
 driver_sources += files(
   'error.c',
   'interrupt.c',
+  'jobs.c',
   'json.c',
   'lines.c',
   'memory.c',

@@ -1,6 +1,7 @@
 #include "text.h"
 
 #include "memory.h"
+#include "smaller.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -113,11 +114,18 @@ void tw_put_visible(const char *string, FILE *stream) {
     }
 }
 
-enum { LONGEST_WORD = 32 };
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
+void tw_put_visible_line(const char *string, FILE *stream) {
+    tw_put_visible(string, stream);
+    fputc('\n', stream);
 }
+
+bool tw_skip_prefix(const char **string, const char *prefix) {
+    const bool found = strncmp(*string, prefix, strlen(prefix)) == 0;
+    *string += found ? strlen(prefix) : 0;
+    return found;
+}
+
+enum { LONGEST_WORD = 32 };
 
 // Insertions, deletions, substitutions and swaps of neighbours.
 static size_t edit_distance(const char *a, const char *b) {
@@ -130,10 +138,10 @@ static size_t edit_distance(const char *a, const char *b) {
                 cost[i][j] = i + j;
                 continue;
             }
-            cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                 cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            cost[i][j] = tw_smaller(tw_smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                    cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = tw_smaller(cost[i][j], cost[i - 2][j - 2] + 1);
             }
         }
     }

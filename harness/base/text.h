@@ -26,10 +26,15 @@ void tw_text_free(tw_text *text);
 
 // Writes a string with its control characters spelled out, so that it cannot steer a terminal.
 void tw_put_visible(const char *string, FILE *stream);
+// Likewise, and ends the line.
+void tw_put_visible_line(const char *string, FILE *stream);
 // Likewise for the start of a string that is not empty. Returns the rest.
 const char *tw_put_visible_character(const char *string, FILE *stream);
 // The bytes in its first character if that is one to be spelled out; otherwise 0.
 size_t tw_hidden_length(const char *string);
+
+// Moves `*string` past `prefix`, if it starts with that.
+bool tw_skip_prefix(const char **string, const char *prefix);
 
 // Keeps the candidate most like a misspelled word.
 typedef struct tw_suggestion {

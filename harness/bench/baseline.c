@@ -14,9 +14,7 @@ static void respell_case(json_t *row) {
     tw_case c;
     tw_error ignored;
     if (tw_parse_case(tw_json_text(row, "case"), &c, &ignored)) {
-        tw_text line = {0};
-        tw_print_case(&line, &c);
-        json_object_set_new(row, "case", tw_json_take(&line));
+        json_object_set_new(row, "case", tw_case_json(&c));
         tw_case_free(&c);
     }
 }

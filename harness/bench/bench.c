@@ -1,11 +1,12 @@
 #include "bench.h"
 
+#include "base/jobs.h"
 #include "base/memory.h"
+#include "base/smaller.h"
 #include "baseline.h"
 #include "meter.h"
 #include "report/report.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,8 +23,6 @@ typedef struct work {
 typedef struct worker {
     work *work;
     tw_meter *meters; // by launch
-    pthread_t thread;
-    bool started;
 } worker;
 
 static bool open_meters(worker *self, tw_error *error) {
@@ -63,11 +62,11 @@ static bool measure_case(const worker *self, size_t index, tw_error *error) {
     return ok;
 }
 
-static void *labour(void *context) {
-    worker *self = context;
+static void labour(void *workers, size_t job) {
+    worker *self = (worker *)workers + job;
     work *shared = self->work;
     tw_error error;
-    bool ok = !self->started || open_meters(self, &error);
+    bool ok = job == 0 || open_meters(self, &error);
     for (size_t index = 0;
          ok && !shared->broken && (index = shared->next++) < shared->bench->cases->count;) {
         ok = measure_case(self, index, &error);
@@ -75,25 +74,14 @@ static void *labour(void *context) {
     if (!ok && !atomic_exchange(&shared->broken, true)) {
         *shared->error = error;
     }
-    return NULL;
 }
 
-// The first worker is this thread, and its meters are open.
+// The first worker's meters are open.
 static void run_workers(worker *workers, size_t count) {
     for (size_t i = 0; i < workers->work->bench->launch_count; i++) {
         count = workers->meters[i].timed != NULL ? 1 : count; // others would disturb its time
     }
-    size_t running = 1;
-    for (; running < count; running++) {
-        workers[running].started = true;
-        if (pthread_create(&workers[running].thread, NULL, labour, &workers[running]) != 0) {
-            break;
-        }
-    }
-    labour(workers);
-    while (--running > 0) {
-        pthread_join(workers[running].thread, NULL);
-    }
+    tw_run_jobs(count, labour, workers);
     show_progress("");
 }
 
@@ -121,14 +109,10 @@ static void set_time(json_t *row, const tw_measurement *measured, const tw_meter
 static json_t *new_row(const tw_case *c, const tw_measurement *measured, const tw_meter *meter,
                        const tw_model *model) {
     const tw_session *session = &meter->checker.session;
-    const tw_launch *launch = &session->launch;
-    const char *runner = launch->exec != NULL ? launch->exec : launch->runner;
     const tw_verdict *verdict = &measured->verdict;
-    tw_text line = {0};
-    tw_print_case(&line, c);
     json_t *row = json_pack(
-        "{so so so so so sn so}", "case", tw_json_take(&line), "runner",
-        tw_json_string(runner != NULL ? runner : "neon"), "cpu", tw_json_string(session->start.cpu),
+        "{so so so so so sn so}", "case", tw_case_json(c), "runner",
+        tw_json_string(tw_launch_name(&session->launch)), "cpu", tw_json_string(session->start.cpu),
         "compiler", tw_json_string(session->hello.compiler), "kernel",
         measured->kernel != NULL ? tw_json_string(measured->kernel) : json_null(), "instructions",
         "elements", tw_json_size(tw_tensor_count(&c->problem.outputs[0])));
@@ -187,7 +171,7 @@ static bool report_rows(const work *done, const tw_meter *meters, tw_findings *f
 
 bool tw_run_bench(const tw_bench *bench, tw_findings *findings, tw_error *error) {
     const size_t cases = bench->cases->count;
-    const size_t count = bench->jobs < cases ? bench->jobs : cases;
+    const size_t count = tw_smaller(bench->jobs, cases);
     work shared = {.bench = bench,
                    .measurements = tw_allocate(cases * bench->launch_count, sizeof(tw_measurement)),
                    .done = tw_allocate(cases, sizeof(bool)),

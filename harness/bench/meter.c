@@ -51,9 +51,8 @@ static bool act(tw_session *session, tw_action action, const tw_case *c, tw_verd
     answer reply = {0};
     const bool ok = tw_session_exchange(session, &request, 1, keep_answer, &reply, error);
     tw_inputs_free(&inputs);
-    verdict->outcome = reply.result.outcome;
-    memcpy(verdict->kind, reply.result.kind, sizeof verdict->kind);
-    memcpy(verdict->detail, reply.result.detail, sizeof verdict->detail);
+    reply.result.kernel = kernel; // an exchange that failed has left it unset
+    tw_record_result(verdict, &reply.result);
     *timing = reply.timing;
     return ok;
 }

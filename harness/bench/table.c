@@ -155,8 +155,7 @@ static void put_line(tw_text *text, FILE *stream) {
     while (text->length > 0 && text->characters[text->length - 1] == ' ') {
         text->characters[--text->length] = '\0';
     }
-    tw_put_visible(tw_text_string(text), stream);
-    fputc('\n', stream);
+    tw_put_visible_line(tw_text_string(text), stream);
     tw_text_clear(text);
 }
 

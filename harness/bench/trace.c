@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -184,22 +185,16 @@ static void take_back(tw_trace *trace, const char *host) {
     }
 }
 
-static bool skip_prefix(const char **line, const char *prefix) {
-    const bool found = strncmp(*line, prefix, strlen(prefix)) == 0;
-    *line += found ? strlen(prefix) : 0;
-    return found;
-}
-
 void tw_trace_add_line(tw_trace *trace, const char *line) {
-    if (skip_prefix(&line, "Trace ")) {
+    if (tw_skip_prefix(&line, "Trace ")) {
         add_execution(trace, line);
-    } else if (skip_prefix(&line, "IN:")) {
+    } else if (tw_skip_prefix(&line, "IN:")) {
         trace->listing_begins = true;
-    } else if (skip_prefix(&line, "0x")) {
+    } else if (tw_skip_prefix(&line, "0x")) {
         add_instruction(trace, line);
-    } else if (skip_prefix(&line, "OBJD-T: ")) {
+    } else if (tw_skip_prefix(&line, "OBJD-T: ")) {
         add_bytes(trace, line);
-    } else if (skip_prefix(&line, "Stopped execution of TB chain before ")) {
+    } else if (tw_skip_prefix(&line, "Stopped execution of TB chain before ")) {
         take_back(trace, line);
     }
 }

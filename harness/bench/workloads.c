@@ -3,7 +3,6 @@
 #include "base/lines.h"
 #include "base/memory.h"
 #include "bench/workloads_text.h"
-#include "check/known.h"
 
 #include <stdlib.h>
 

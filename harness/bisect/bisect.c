@@ -18,11 +18,6 @@ typedef struct hunt {
     bool seen_good;
 } hunt;
 
-static void say(const char *text) {
-    tw_put_visible(text, stderr);
-    fputc('\n', stderr);
-}
-
 static json_t *describe_commit(const hunt *self, const tw_commit *commit) {
     tw_text subject = {0};
     tw_repository_show(&self->repository, commit, "%s", false, &subject);
@@ -40,7 +35,7 @@ static bool record(hunt *self, const tw_commit *commit, const tw_reading *readin
     tw_text line = {0};
     tw_text_add(&line, "%-4s %.12s %s: %s", marks[reading->mark], commit->hash,
                 tw_json_text(step, "subject"), remark);
-    say(tw_text_string(&line));
+    tw_put_visible_line(tw_text_string(&line), stderr);
     tw_text_clear(&line);
     self->seen_good |= reading->mark == TW_GOOD;
     if (reading->mark == TW_BAD) {
@@ -64,7 +59,7 @@ static void show_end_of_log(const tw_text *log) {
     }
     for (const char *line = NULL; (line = strsep(&tail, "\n")) != NULL;) {
         if (line[0] != '\0') {
-            say(line);
+            tw_put_visible_line(line, stderr);
         }
     }
 }
@@ -102,7 +97,7 @@ static bool check_ends(hunt *self, tw_error *error) {
         tw_reading at_bad = {.mark = TW_BAD, .finding = json_incref(finding)};
         if (self->symptom.plan->c == NULL) {
             tw_text_add(&at_bad.remark, "case %s", tw_json_text(finding, "case"));
-            say(tw_text_string(&at_bad.remark));
+            tw_put_visible_line(tw_text_string(&at_bad.remark), stderr);
             tw_text_clear(&at_bad.remark);
         }
         tw_text_add(&at_bad.remark, "fails (%s: %s)", tw_json_text(finding, "kernel"),

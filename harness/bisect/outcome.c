@@ -6,8 +6,7 @@ enum { MOST_FILES = 40 };
 
 static void put_line(const char *label, const char *text, FILE *stream) {
     fputs(label, stream);
-    tw_put_visible(text, stream);
-    fputc('\n', stream);
+    tw_put_visible_line(text, stream);
 }
 
 static void write_culprit(const json_t *report, const json_t *culprit, FILE *stream) {

@@ -86,11 +86,9 @@ static json_t *new_finding(const tw_symptom *self, const char *kernel, uint64_t 
     tw_text_add(&detail, " at --good to ");
     tw_add_grouped(&detail, instructions);
     tw_text_add(&detail, " (%+.1f%%)", growth(self->good_instructions, instructions));
-    tw_text line = {0};
-    tw_print_case(&line, &self->chosen->c);
     json_t *finding =
         json_pack("{ss so si so so}", "kind", "slower", "kernel", tw_json_string(kernel), "count",
-                  1, "case", tw_json_take(&line), "detail", tw_json_take(&detail));
+                  1, "case", tw_case_json(&self->chosen->c), "detail", tw_json_take(&detail));
     tw_set_replay(self, finding, "bench", self->plan->kernels, &self->chosen->c);
     return finding;
 }

@@ -53,6 +53,9 @@ typedef struct tw_case {
     uint32_t overrides; // a bit for each of tw_contract_fields that the line gives
 } tw_case;
 
+// Its place in tw_ops.
+size_t tw_op_index(const tw_op *op);
+
 tw_case tw_new_case(const tw_op *op);
 tw_case tw_case_copy(const tw_case *original);
 void tw_case_free(tw_case *c);

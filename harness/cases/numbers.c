@@ -135,10 +135,6 @@ static bool parse_choice(const tw_field *field, tw_slice text, tw_value *value, 
     return false;
 }
 
-static bool is_real(const tw_field *field) {
-    return field->kind == TW_FIELD_FLOAT || field->kind == TW_FIELD_DOUBLE;
-}
-
 static bool explain_numbers(const tw_field *field, size_t found, tw_error *error) {
     const uint32_t capacity = tw_field_capacity(field);
     tw_text text = {0};
@@ -148,15 +144,16 @@ static bool explain_numbers(const tw_field *field, size_t found, tw_error *error
     } else {
         tw_text_add(&text, "%u", capacity);
     }
-    tw_text_add(&text, " %s number%s", is_real(field) ? "float32" : "whole",
+    tw_text_add(&text, " %s number%s", tw_field_is_real(field) ? "float32" : "whole",
                 capacity > 1 ? "s" : "");
     int exponent = 0;
-    if (!is_real(field) && field->max > 1 << 16 && frexp((double)field->max, &exponent) == 0.5) {
+    if (!tw_field_is_real(field) && field->max > 1 << 16 &&
+        frexp((double)field->max, &exponent) == 0.5) {
         tw_text_add(&text, " from %lld to the limit of 2^%d", (long long)field->min, exponent - 1);
-    } else if (!is_real(field)) {
+    } else if (!tw_field_is_real(field)) {
         tw_text_add(&text, " from %lld to %lld", (long long)field->min, (long long)field->max);
     }
-    const bool comma = is_real(field) && found > capacity;
+    const bool comma = tw_field_is_real(field) && found > capacity;
     tw_error_set(error, "expected %s (%s)%s", tw_text_string(&text), field->help,
                  comma ? "; write a decimal point, not a decimal comma" : "");
     tw_text_free(&text);
@@ -175,16 +172,17 @@ bool tw_parse_value(const tw_field *field, tw_slice text, tw_value *value, tw_er
     }
     bool ok = true;
     size_t found = 0;
-    for (tw_slice item; tw_slice_next(&text, is_real(field) ? "," : ",x", &item); found++) {
+    for (tw_slice item; tw_slice_next(&text, tw_field_is_real(field) ? "," : ",x", &item);
+         found++) {
         double number = 0;
         ok = ok && found < capacity && tw_parse_real(item, &number);
         if (ok) {
             // Adding zero turns a whole -0 into 0.
-            number = is_real(field) ? number : number + 0;
+            number = tw_field_is_real(field) ? number : number + 0;
             value->items[found] = field->kind == TW_FIELD_FLOAT ? (float)number : number;
         }
     }
-    const bool repeats = found == 1 && !field->is_list && !is_real(field);
+    const bool repeats = found == 1 && !field->is_list && !tw_field_is_real(field);
     for (uint32_t i = 1; repeats && i < capacity; i++) {
         value->items[i] = value->items[0];
     }
@@ -205,7 +203,7 @@ void tw_print_value(tw_text *out, const tw_field *field, const tw_value *value) 
     } else {
         for (uint32_t i = 0; i < value->count; i++) {
             tw_text_add_bytes(out, field->separator != 0 ? &field->separator : ",", i > 0);
-            if (is_real(field)) {
+            if (tw_field_is_real(field)) {
                 tw_print_real(out, value->items[i]);
             } else {
                 tw_text_add(out, "%.0f", value->items[i]);

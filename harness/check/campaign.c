@@ -1,6 +1,8 @@
 #include "campaign.h"
 
+#include "base/jobs.h"
 #include "base/memory.h"
+#include "base/smaller.h"
 #include "report/terminal.h"
 
 #include <pthread.h>
@@ -29,7 +31,6 @@ typedef struct round_state {
 typedef struct job {
     round_state *round;
     size_t index;
-    pthread_t thread;
     size_t first, made, checked; // of the chunk
     tw_case cases[CHUNK_CASES];
     tw_trial trials[CHUNK_CASES];
@@ -95,15 +96,8 @@ static bool report_failures(job *self, tw_error *error) {
     tw_campaign *campaign = self->round->campaign;
     const tw_session *session = &campaign->checkers[self->index].session;
     bool ok = true;
-    for (const tw_trial *trial = self->trials; ok && trial < self->trials + self->checked;
-         trial++) {
-        for (size_t i = 0; ok && i < trial->verdict_count; i++) {
-            const tw_verdict *verdict = &trial->verdicts[i];
-            const tw_failure failure = {trial->c, session->kernels[verdict->kernel].info->name,
-                                        verdict};
-            ok = verdict->outcome != TW_FAILED ||
-                 tw_findings_add(campaign->findings, session, &failure, NULL, error);
-        }
+    for (size_t i = 0; ok && i < self->checked; i++) {
+        ok = tw_findings_add_trial(campaign->findings, session, &self->trials[i], NULL, error);
     }
     return ok;
 }
@@ -118,8 +112,7 @@ static void note_error(round_state *round, const tw_error *error) {
 // Called, and returns, with the lock held.
 static void work_on_chunk(job *self) {
     round_state *round = self->round;
-    const size_t left = round->count - round->next;
-    const size_t count = left < CHUNK_CASES ? left : CHUNK_CASES;
+    const size_t count = tw_smaller(round->count - round->next, CHUNK_CASES);
     round->working_from[self->index] = self->first = round->next;
     round->next += count;
     self->made = self->checked = 0;
@@ -156,15 +149,17 @@ static void work_on_chunk(job *self) {
     pthread_cond_broadcast(&round->progressed);
 }
 
-static void *work(void *context) {
-    job *self = context;
-    round_state *round = self->round;
+static void work(void *context, size_t index) {
+    round_state *round = context;
+    job *self = tw_allocate(1, sizeof *self);
+    self->round = round;
+    self->index = index;
     pthread_mutex_lock(&round->lock);
     while (!round->failed && round->next < round->count) {
         work_on_chunk(self);
     }
     pthread_mutex_unlock(&round->lock);
-    return NULL;
+    free(self);
 }
 
 bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void *context,
@@ -176,25 +171,12 @@ bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .progressed = PTHREAD_COND_INITIALIZER,
                          .working_from = tw_allocate(campaign->jobs, sizeof(size_t))};
-    job *jobs = tw_allocate(campaign->jobs, sizeof *jobs);
     for (size_t i = 0; i < campaign->jobs; i++) {
         round.working_from[i] = SIZE_MAX;
-        jobs[i].round = &round;
-        jobs[i].index = i;
     }
-    // A thread that cannot be started only makes the run slower.
-    size_t started = 1;
-    while (started < campaign->jobs && started * CHUNK_CASES < count &&
-           pthread_create(&jobs[started].thread, NULL, work, &jobs[started]) == 0) {
-        started++;
-    }
-    work(&jobs[0]);
-    for (size_t i = 1; i < started; i++) {
-        pthread_join(jobs[i].thread, NULL);
-    }
+    tw_run_jobs(tw_smaller(campaign->jobs, (count + CHUNK_CASES - 1) / CHUNK_CASES), work, &round);
     tw_clear_progress();
     campaign->done += count;
-    free(jobs);
     free(round.working_from);
     if (round.failed) {
         *error = round.error;

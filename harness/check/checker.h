@@ -1,21 +1,8 @@
 // Runs cases on a runner's kernels, and judges what comes back.
 #pragma once
 
-#include "judge/judge.h"
 #include "session/session.h"
-
-#include <jansson.h>
-
-// What one kernel made of one case.
-typedef struct tw_verdict {
-    size_t kernel; // indexes the session's kernels
-    tw_outcome outcome;
-    char kind[TW_KIND_SIZE];
-    char detail[TW_DETAIL_SIZE]; // what the runner saw, or why the kernel declined
-    bool judged;                 // outputs came back
-    tw_judgement judgement;
-    json_t *explanation; // of wrong outputs, if the trial asks for one
-} tw_verdict;
+#include "verdict.h"
 
 typedef struct tw_trial {
     const tw_case *c;

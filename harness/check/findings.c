@@ -3,52 +3,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "cases/line.h"
+#include "command_line.h"
 
 #include <stdlib.h>
 
 // Past these, a failure counts toward the last finding of its kernel and kind.
 enum { MOST_CAUSES_OF_A_KIND = 12, MOST_DIAGNOSES = 300 };
-
-static void add_option(tw_text *out, const char *name, const char *value) {
-    if (value != NULL) {
-        tw_text_add(out, " --%s ", name);
-        tw_text_add_shell_word(out, value);
-    }
-}
-
-// A name that cannot be shown as it is gives way to a pattern, which can be pasted.
-static void add_kernel_option(tw_text *out, const char *kernel) {
-    tw_text pattern = {0};
-    for (const char *c = kernel; c != NULL && *c != '\0' && pattern.length == 0; c++) {
-        if (tw_hidden_length(c) > 0) {
-            tw_known_add_name(&pattern, kernel);
-        }
-    }
-    add_option(out, "kernel", pattern.length > 0 ? pattern.characters : kernel);
-    tw_text_free(&pattern);
-}
-
-void tw_add_command_line(tw_text *out, const char *program, const char *command,
-                         const tw_launch *launch, const char *kernel, const char *argument) {
-    tw_text_add_shell_word(out, program);
-    tw_text_add(out, " %s", command);
-    add_option(out, "runner", launch->runner);
-    add_option(out, "exec", launch->exec);
-    add_option(out, "cpu", launch->cpu);
-    if (launch->timeout > 0) {
-        tw_text_add(out, " --timeout %g", launch->timeout);
-    }
-    add_kernel_option(out, kernel);
-    tw_text_add(out, " ");
-    tw_text_add_shell_word(out, argument);
-}
-
-void tw_add_replay_line(tw_text *out, const char *program, const tw_launch *launch,
-                        const char *kernel, const tw_case *c) {
-    char *line = tw_case_line(c);
-    tw_add_command_line(out, program, "replay", launch, kernel, line);
-    free(line);
-}
 
 static bool same_string(const char *a, const char *b) {
     return a == b || (a != NULL && b != NULL && strcmp(a, b) == 0);
@@ -65,32 +25,29 @@ static bool open_checker(tw_findings *findings, const tw_launch *launch, tw_erro
     return findings->checker_is_open;
 }
 
-static json_t *line_string(const tw_case *c) {
-    tw_text line = {0};
-    tw_print_case(&line, c);
-    return tw_json_take(&line);
-}
-
 static json_t *new_finding(const tw_findings *findings, const tw_session *session,
                            const tw_failure *failure, const char *kind,
                            const tw_diagnosis *diagnosis) {
     const tw_case *smallest = &diagnosis->smallest;
     const char *cause = diagnosis->cause != NULL ? diagnosis->cause : "";
     tw_text replay = {0};
-    tw_add_replay_line(&replay, findings->program, &session->launch, failure->kernel, smallest);
+    char *line = tw_case_line(smallest);
+    tw_add_command_line(&replay, findings->program, "replay", &session->launch, failure->kernel,
+                        line);
+    free(line);
     tw_text entry = {0};
     tw_known_add_name(&entry, failure->kernel);
     tw_text_add(&entry, " %s %s%s-- REASON", kind, cause, cause[0] != '\0' ? " " : "");
     json_t *finding = json_pack("{so so si s[] ss so ss so so sb}", "kind", tw_json_string(kind),
                                 "kernel", tw_json_string(failure->kernel), "count", 0, "cpus", "op",
-                                smallest->problem.op->name, "case", line_string(smallest), "cause",
+                                smallest->problem.op->name, "case", tw_case_json(smallest), "cause",
                                 cause, "replay", tw_json_take(&replay), "known_entry",
                                 tw_json_take(&entry), "reproduces", diagnosis->reproduces);
     if (diagnosis->verdict.detail[0] != '\0') {
         json_object_set_new(finding, "detail", tw_json_string(diagnosis->verdict.detail));
     }
     if (failure->c->values[0] == NULL) {
-        json_object_set_new(finding, "first_case", line_string(failure->c));
+        json_object_set_new(finding, "first_case", tw_case_json(failure->c));
     }
     if (diagnosis->verdict.explanation != NULL) {
         json_object_set(finding, "element",
@@ -223,6 +180,23 @@ bool tw_findings_add(tw_findings *findings, const tw_session *session, const tw_
     }
     if (finding != NULL) {
         *finding = cause->finding;
+    }
+    return ok;
+}
+
+bool tw_findings_add_trial(tw_findings *findings, const tw_session *session, const tw_trial *trial,
+                           const char *vector, tw_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < trial->verdict_count; i++) {
+        const tw_verdict *verdict = &trial->verdicts[i];
+        const tw_failure failure = {trial->c, session->kernels[verdict->kernel].info->name,
+                                    verdict};
+        json_t *finding = NULL;
+        ok = verdict->outcome != TW_FAILED ||
+             tw_findings_add(findings, session, &failure, &finding, error);
+        if (vector != NULL && finding != NULL && json_object_get(finding, "vector") == NULL) {
+            json_object_set_new(finding, "vector", tw_json_string(vector));
+        }
     }
     return ok;
 }

@@ -28,15 +28,13 @@ typedef struct tw_findings {
 bool tw_findings_add(tw_findings *findings, const tw_session *session, const tw_failure *failure,
                      json_t **finding, tw_error *error);
 
+// Adds each failure of a trial. A finding that names no vector yet gets `vector`, if that is not
+// null.
+bool tw_findings_add_trial(tw_findings *findings, const tw_session *session, const tw_trial *trial,
+                           const char *vector, tw_error *error);
+
 // A failure of a whole kernel, such as bias, shown by a case that fails under `strict`.
 bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, const tw_case *example,
                           const char *kernel, const char *detail, size_t cases, tw_error *error);
 
 void tw_findings_free(tw_findings *findings);
-
-// The command that replays a case on one kernel, to be pasted into a shell.
-void tw_add_replay_line(tw_text *out, const char *program, const tw_launch *launch,
-                        const char *kernel, const tw_case *c);
-// Likewise for any command, with one argument.
-void tw_add_command_line(tw_text *out, const char *program, const char *command,
-                         const tw_launch *launch, const char *kernel, const char *argument);

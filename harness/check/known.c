@@ -7,14 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-size_t tw_op_index(const tw_op *op) {
-    size_t index = 0;
-    while (tw_ops[index] != op) {
-        index++;
-    }
-    return index;
-}
-
 static const char no_break_space[] = "\xc2\xa0";
 
 // With single plain spaces between its words, and none at the ends.

@@ -36,5 +36,3 @@ const tw_known_entry *tw_known_excuse(const tw_known *known, const char *kernel,
 
 // Adds a kernel's name as a pattern that matches it, and is one word.
 void tw_known_add_name(tw_text *out, const char *kernel);
-
-size_t tw_op_index(const tw_op *op);

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "cases/line.h"
-#include "known.h"
 
 #include <stdlib.h>
 

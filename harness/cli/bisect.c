@@ -49,8 +49,7 @@ static bool write_json(const json_t *report, const char *path, tw_error *error) 
     if (!tw_output_open(&file, path, error)) {
         return false;
     }
-    json_dumpf(report, file.stream, JSON_INDENT(1));
-    fputc('\n', file.stream);
+    tw_json_write(report, file.stream);
     return tw_output_commit(&file, error);
 }
 
@@ -97,9 +96,7 @@ static tw_exit bisect(const tw_options *options) {
                             .known = &known,
                             .jobs = options->jobs};
     const tw_exit status = ok ? hunt(&plan, options) : tw_complain(&error);
-    if (ok) {
-        tw_vector_free(&vector);
-    }
+    tw_vector_free(&vector);
     tw_known_free(&known);
     free(folder);
     return status;

@@ -17,8 +17,7 @@ static void add_names(tw_text *out, const char *const *names, uint32_t mask,
 }
 
 static void put_line(tw_text *line) {
-    tw_put_visible(tw_text_string(line), stdout);
-    putchar('\n');
+    tw_put_visible_line(tw_text_string(line), stdout);
     tw_text_free(line);
 }
 

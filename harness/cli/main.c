@@ -22,8 +22,7 @@ static const tw_command *const commands[] = {
 
 tw_exit tw_complain(const tw_error *error) {
     fputs("twincheck: ", stderr);
-    tw_put_visible(error->message, stderr);
-    fputc('\n', stderr);
+    tw_put_visible_line(error->message, stderr);
     return TW_EXIT_BROKEN;
 }
 

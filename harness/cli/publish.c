@@ -5,16 +5,11 @@
 #include "report/junit.h"
 #include "report/text.h"
 
-static void write_json(const json_t *report, FILE *stream) {
-    json_dumpf(report, stream, JSON_INDENT(1));
-    fputc('\n', stream);
-}
-
 static const struct format {
     size_t path; // its place in tw_options
     void (*write)(const json_t *report, FILE *stream);
 } formats[] = {
-    {offsetof(tw_options, json), write_json},
+    {offsetof(tw_options, json), tw_json_write},
     {offsetof(tw_options, junit), tw_write_junit},
     {offsetof(tw_options, html), tw_write_html},
 };
@@ -82,8 +77,7 @@ bool tw_inquest_begin(tw_inquest *inquest, const char *command, const tw_options
                                          .program = options->program,
                                          .shrinks = !options->no_shrink}};
     const tw_launch launch = tw_launch_for(options, 0);
-    const char *runner = launch.exec != NULL ? launch.exec : launch.runner;
-    json_object_set_new(report, "runner", tw_json_string(runner != NULL ? runner : "neon"));
+    json_object_set_new(report, "runner", tw_json_string(tw_launch_name(&launch)));
     if (options->strict_known) {
         json_object_set_new(report, "strict_known", json_true());
     }

@@ -34,24 +34,6 @@ static bool find_vectors(verification *job, tw_error *error) {
     return job->search.count > 0 || TW_FAIL(error, "verify needs a folder of vectors");
 }
 
-static bool add_findings(tw_campaign *campaign, const tw_trial *trial, const char *folder,
-                         tw_error *error) {
-    const tw_session *session = &campaign->checkers[0].session;
-    bool ok = true;
-    for (size_t i = 0; ok && i < trial->verdict_count; i++) {
-        const tw_verdict *verdict = &trial->verdicts[i];
-        const tw_failure failure = {trial->c, session->kernels[verdict->kernel].info->name,
-                                    verdict};
-        json_t *finding = NULL;
-        ok = verdict->outcome != TW_FAILED ||
-             tw_findings_add(campaign->findings, session, &failure, &finding, error);
-        if (finding != NULL && json_object_get(finding, "vector") == NULL) {
-            json_object_set_new(finding, "vector", tw_json_string(folder));
-        }
-    }
-    return ok;
-}
-
 static bool check_kernels(verification *job, tw_campaign *campaign, size_t index, tw_error *error) {
     const char *folder = job->search.found[index].folder;
     tw_vector vector;
@@ -68,7 +50,8 @@ static bool check_kernels(verification *job, tw_campaign *campaign, size_t index
         tw_outcome *so_far = &job->standings[index].kernels;
         const tw_outcome outcome = tw_trial_outcome(&trial);
         *so_far = *so_far == TW_FAILED || outcome == TW_SKIPPED ? *so_far : outcome;
-        ok = add_findings(campaign, &trial, folder, error);
+        ok = tw_findings_add_trial(campaign->findings, &campaign->checkers[0].session, &trial,
+                                   folder, error);
     }
     tw_trial_free(&trial);
     tw_vector_free(&vector);

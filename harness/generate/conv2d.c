@@ -63,15 +63,15 @@ static void draw_channels(tw_draw *draw, family kind, size_t work) {
         const size_t multiplier =
             tw_chance(draw, 75) ? 1 : tw_draw_length(draw, tw_chance(draw, 80) ? 4 : 18);
         const size_t groups =
-            tw_draw_extent(draw, tw_smaller_size(work, 70) / multiplier, multiplier > 4 ? 3 : 18);
+            tw_draw_extent(draw, tw_smaller(work, 70) / multiplier, multiplier > 4 ? 3 : 18);
         set_channels(draw, groups, 1, multiplier);
         return;
     }
     const bool grouped = kind == GROUPED || (kind == POINTWISE && tw_chance(draw, 15));
     const size_t groups = grouped ? tw_between(draw, 2, 4) : 1;
-    const size_t depth = tw_draw_extent(draw, tw_smaller_size(work / groups / 4, 70), 5);
+    const size_t depth = tw_draw_extent(draw, tw_smaller(work / groups / 4, 70), 5);
     const size_t outputs =
-        tw_draw_extent(draw, tw_smaller_size(work / groups / depth, 70), grouped ? 9 : 18);
+        tw_draw_extent(draw, tw_smaller(work / groups / depth, 70), grouped ? 9 : 18);
     set_channels(draw, groups, depth, outputs);
 }
 
@@ -101,9 +101,9 @@ static void draw_input_shape(tw_draw *draw, size_t windows, bool broad) {
     windows /= shape[BATCH];
     size_t positions[2];
     positions[first] = broad ? tw_between(draw, 17, first == TW_X ? 72 : 40)
-                             : tw_draw_length(draw, tw_smaller_size(windows / 2 + 1, 70));
+                             : tw_draw_length(draw, tw_smaller(windows / 2 + 1, 70));
     positions[1 - first] =
-        tw_draw_extent(draw, tw_smaller_size(windows / positions[first], 12), broad ? 3 : 1);
+        tw_draw_extent(draw, tw_smaller(windows / positions[first], 12), broad ? 3 : 1);
     for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         const size_t stride = problem->params.conv2d.stride[direction];
         const size_t spare = tw_between(draw, 0, stride - 1);
@@ -215,7 +215,7 @@ static void follow_conv2d(tw_case *c, const tw_cut *cut) {
         if (padded > 0 && reach(problem, direction) > padded) {
             const size_t taps = (padded - 1) / dilation + 1;
             const size_t first =
-                tw_smaller_size(cut->begin / dilation, problem->inputs[1].shape[cut->axis] - taps);
+                tw_smaller(cut->begin / dilation, problem->inputs[1].shape[cut->axis] - taps);
             tw_keep_range(c, 1, cut->axis, first, first + taps);
         }
     }

@@ -13,8 +13,8 @@ static void draw_sizes(tw_draw *draw, size_t sizes[3]) {
     for (size_t i = 1; i < 3; i++) {
         const size_t which = (first + i) % 3;
         const size_t share = i == 1 ? work / 8 : work;
-        sizes[which] = tw_draw_extent(draw, share < first_most[which] ? share : first_most[which],
-                                      least_most[which]);
+        sizes[which] =
+            tw_draw_extent(draw, tw_smaller(share, first_most[which]), least_most[which]);
         work /= sizes[which];
     }
     if (tw_chance(draw, 3)) {
@@ -29,7 +29,7 @@ static void draw_fully_connected(tw_draw *draw) {
     size_t sizes[3];
     if (deep) {
         sizes[DEPTH] = tw_draw_deep(draw);
-        sizes[ROWS] = tw_draw_extent(draw, tw_smaller_size(6, 12000 / sizes[DEPTH]), 1);
+        sizes[ROWS] = tw_draw_extent(draw, tw_smaller(6, 12000 / sizes[DEPTH]), 1);
         sizes[CHANNELS] = tw_draw_deep_channels(draw, sizes[DEPTH]);
     } else {
         draw_sizes(draw, sizes);

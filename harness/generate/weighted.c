@@ -29,7 +29,7 @@ size_t tw_draw_deep_channels(tw_draw *draw, size_t terms) {
     if (terms < 1300 && tw_chance(draw, 35)) { // more than one tile of them
         return tw_between(draw, 17, 35);
     }
-    return tw_draw_extent(draw, tw_smaller_size(16, 12000 / terms), 1);
+    return tw_draw_extent(draw, tw_smaller(16, 12000 / terms), 1);
 }
 
 // One wild term decides a whole sum, so wild patterns are rarer here than for other ops.

@@ -1,11 +1,8 @@
 // What the generators of fully_connected and conv2d share.
 #pragma once
 
+#include "base/smaller.h"
 #include "generator.h"
-
-static inline size_t tw_smaller_size(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 // A number of multiply-adds: usually some thousands.
 size_t tw_draw_work(tw_draw *draw);

@@ -1,6 +1,7 @@
 #include "explain.h"
 
 #include "base/json.h"
+#include "base/smaller.h"
 #include "cases/numbers.h"
 
 #include <math.h>
@@ -130,10 +131,6 @@ typedef struct census {
     char map[MAP_ROWS][MAP_COLUMNS + 1];
 } census;
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static void count_wrong(census *found, const tw_evidence *evidence, size_t index, uint32_t bits) {
     const tw_expected *expected = &evidence->expectation->outputs[evidence->output];
     const tw_tensor *tensor = tensor_of(evidence);
@@ -141,7 +138,7 @@ static void count_wrong(census *found, const tw_evidence *evidence, size_t index
     locate(tensor, index, position);
     for (uint32_t axis = 0; axis < tensor->rank; axis++) {
         found->first[axis] =
-            found->wrong == 0 ? position[axis] : smaller(found->first[axis], position[axis]);
+            found->wrong == 0 ? position[axis] : tw_smaller(found->first[axis], position[axis]);
         found->last[axis] = position[axis] > found->last[axis] ? position[axis] : found->last[axis];
     }
     const bool too_high = tw_ordinal(tensor->type, bits) > expected->high[index];
@@ -161,8 +158,8 @@ static void take_census(census *found, const tw_evidence *evidence) {
         const bool wrong = evidence->second != NULL
                                ? tw_is_unwritten(tensor, evidence->data, evidence->second, i)
                                : !tw_accepts(evidence->expectation, evidence->output, i, bits);
-        char *cell = &found->map[i / columns * smaller(rows, MAP_ROWS) / rows]
-                                [i % columns * smaller(columns, MAP_COLUMNS) / columns];
+        char *cell = &found->map[i / columns * tw_smaller(rows, MAP_ROWS) / rows]
+                                [i % columns * tw_smaller(columns, MAP_COLUMNS) / columns];
         *cell = wrong || *cell == '#' ? '#' : '.';
         if ((expected->flags[i] & TW_REF_MOVED) == 0) {
             found->negative[wrong] += expected->exact[i] < 0;

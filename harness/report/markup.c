@@ -18,25 +18,19 @@ static void put_escaped(const char *text, FILE *stream) {
     }
 }
 
-static bool skip(const char **format, const char *conversion) {
-    const bool found = strncmp(*format, conversion, strlen(conversion)) == 0;
-    *format += found ? strlen(conversion) : 0;
-    return found;
-}
-
 void tw_put_markup(FILE *stream, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     while (*format != '\0') {
         if (*format != '%') {
             putc(*format++, stream);
-        } else if (skip(&format, "%s")) {
+        } else if (tw_skip_prefix(&format, "%s")) {
             put_escaped(va_arg(arguments, const char *), stream);
-        } else if (skip(&format, "%zu")) {
+        } else if (tw_skip_prefix(&format, "%zu")) {
             fprintf(stream, "%zu", va_arg(arguments, size_t));
-        } else if (skip(&format, "%.1f")) {
+        } else if (tw_skip_prefix(&format, "%.1f")) {
             fprintf(stream, "%.1f", va_arg(arguments, double));
-        } else if (skip(&format, "%%")) {
+        } else if (tw_skip_prefix(&format, "%%")) {
             putc('%', stream);
         } else {
             abort();

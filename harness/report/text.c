@@ -13,8 +13,7 @@ static void put_lines(tw_text *text, const char *indent, FILE *stream) {
         const bool more = *end != '\0';
         *end = '\0';
         fputs(indent, stream);
-        tw_put_visible(line, stream);
-        fputc('\n', stream);
+        tw_put_visible_line(line, stream);
         line = end + more;
     }
     tw_text_clear(text);
@@ -23,8 +22,7 @@ static void put_lines(tw_text *text, const char *indent, FILE *stream) {
 static void put_marked(FILE *stream, tw_colour colour, const char *mark, tw_text *text) {
     fprintf(stream, "%s%s%s ", tw_colour_code(stream, colour), mark,
             tw_colour_code(stream, TW_PLAIN));
-    tw_put_visible(tw_text_string(text), stream);
-    fputc('\n', stream);
+    tw_put_visible_line(tw_text_string(text), stream);
     tw_text_free(text);
 }
 

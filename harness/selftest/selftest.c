@@ -1,6 +1,8 @@
 #include "hunt.h"
 
+#include "base/jobs.h"
 #include "base/memory.h"
+#include "base/smaller.h"
 #include "check/checker.h"
 #include "report/report.h"
 #include "report/terminal.h"
@@ -48,7 +50,8 @@ static bool list_families(queue *self, const tw_hello *hello, tw_error *error) {
            TW_FAIL(error, "the runner has no planted faults: no kernel NAME has a twin NAME.FAULT");
 }
 
-static void *work(void *context) {
+static void work(void *context, size_t job) {
+    (void)job;
     queue *self = context;
     pthread_mutex_lock(&self->lock);
     while (!self->stopped && self->taken < self->count) {
@@ -60,23 +63,6 @@ static void *work(void *context) {
         tw_show_progress(self->cpu, ++self->done, self->count);
     }
     pthread_mutex_unlock(&self->lock);
-    return NULL;
-}
-
-static void work_on_threads(queue *self) {
-    pthread_t *threads = tw_allocate(self->count, sizeof *threads);
-    // A thread that cannot be started only makes the run slower.
-    size_t started = 0;
-    while (started + 1 < self->settings->jobs && started + 1 < self->count &&
-           pthread_create(&threads[started], NULL, work, self) == 0) {
-        started++;
-    }
-    work(self);
-    while (started > 0) {
-        pthread_join(threads[--started], NULL);
-    }
-    tw_clear_progress();
-    free(threads);
 }
 
 static void add_family(json_t *report, json_t *part) {
@@ -107,7 +93,7 @@ static void summarize(json_t *report, const char *key) {
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        if (json_is_true(json_object_get(finding, "planted"))) {
+        if (tw_finding_is_planted(finding)) {
             values[count++] = tw_json_count(finding, key);
         }
     }
@@ -128,7 +114,8 @@ bool tw_run_selftest(const tw_selftest *settings, json_t *report, tw_error *erro
     if (ok) {
         tw_session_reset(&session); // only its list of kernels was needed
         self.cpu = session.start.cpu;
-        work_on_threads(&self);
+        tw_run_jobs(tw_smaller(settings->jobs, self.count), work, &self);
+        tw_clear_progress();
     }
     for (family *each = self.families; each < self.families + self.count; each++) {
         if (ok && each->failed) {

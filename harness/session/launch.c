@@ -140,6 +140,11 @@ static bool needs_emulator(const tw_launch *launch) {
 #endif
 }
 
+const char *tw_launch_name(const tw_launch *launch) {
+    const char *name = launch->exec != NULL ? launch->exec : launch->runner;
+    return name != NULL ? name : "neon";
+}
+
 bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error) {
     *start = (tw_start){.cpu = launch->exec != NULL ? "exec" : "native"};
     if (launch->exec != NULL) {

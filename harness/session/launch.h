@@ -23,6 +23,9 @@ typedef struct tw_start {
     bool emulated;   // by a QEMU that the driver itself starts
 } tw_start;
 
+// For reports: the command or the runner as the user gave it, or `neon`.
+const char *tw_launch_name(const tw_launch *launch);
+
 bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error);
 void tw_start_free(tw_start *start);
 

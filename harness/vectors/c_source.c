@@ -79,7 +79,7 @@ static void define_field(FILE *stream, const tw_problem *problem, const tw_field
         fputs(i > 0 ? ", " : "", stream);
         if (field->kind == TW_FIELD_CHOICE) {
             put_choice(stream, problem->op, field, (size_t)value.items[i]);
-        } else if (field->kind == TW_FIELD_FLOAT || field->kind == TW_FIELD_DOUBLE) {
+        } else if (tw_field_is_real(field)) {
             put_real(stream, value.items[i], field->kind == TW_FIELD_FLOAT ? "f" : "");
         } else {
             fprintf(stream, "%.0f", value.items[i]);

@@ -125,13 +125,11 @@ void tw_cover_offer(tw_cover *cover, const tw_case *c) {
                           &(tw_contract){0}, &error);
     }
     const int grade = !small ? LARGE : is_telling(&results) ? TELLING : SMALL;
-    tw_text line = {0};
-    tw_print_case(&line, c);
     if (cover->candidates == NULL) {
         cover->candidates = json_array();
     }
     json_array_append_new(cover->candidates,
-                          json_pack("{so so si so}", "line", tw_json_take(&line), "features",
+                          json_pack("{so so si so}", "line", tw_case_json(c), "features",
                                     features_of(c, small ? &results : NULL), "grade", grade,
                                     "elements", tw_json_size(tw_case_elements(c))));
     tw_expectation_free(&results.expectation);

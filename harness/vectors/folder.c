@@ -85,6 +85,7 @@ void tw_vector_free(tw_vector *vector) {
     tw_case_free(&vector->c);
     for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
         free(vector->outputs[i]);
+        vector->outputs[i] = NULL;
     }
 }
 
@@ -131,8 +132,7 @@ static bool write_case(FILE *stream, const void *context, tw_error *error) {
     fprintf(stream, "# twincheck %s, vector format %d\n", TW_VERSION, TW_VECTOR_FORMAT);
     if (golden->title != NULL) {
         fputs("# name: ", stream);
-        tw_put_visible(golden->title, stream);
-        fputs("\n", stream);
+        tw_put_visible_line(golden->title, stream);
     }
     fprintf(stream, "%s\n", golden->line);
     return true;

@@ -10,9 +10,7 @@ static void skip_space(const char **at) {
 
 static bool take(const char **at, const char *token) {
     skip_space(at);
-    const bool found = strncmp(*at, token, strlen(token)) == 0;
-    *at += found ? strlen(token) : 0;
-    return found;
+    return tw_skip_prefix(at, token);
 }
 
 static bool take_string(const char **at, char *string, size_t capacity) {

@@ -62,9 +62,7 @@ static void explain(json_t *finding, const tw_vector *vector, const tw_expectati
     // The data is in the folder, so the line leaves it out.
     tw_case described = vector->c;
     memset((void *)described.values, 0, sizeof described.values);
-    tw_text line = {0};
-    tw_print_case(&line, &described);
-    json_object_set_new(finding, "case", tw_json_take(&line));
+    json_object_set_new(finding, "case", tw_case_json(&described));
     json_object_set_new(finding, "op", json_string(described.problem.op->name));
     if (tw_type_is_quantized(described.problem.outputs[0].type)) {
         json_object_set_new(finding, "loose_passes", json_boolean(judgement->loose_passes));

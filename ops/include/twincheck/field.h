@@ -44,6 +44,10 @@ static inline uint32_t tw_field_capacity(const tw_field *field) {
     return field->items > 0 ? field->items : 1;
 }
 
+static inline bool tw_field_is_real(const tw_field *field) {
+    return field->kind == TW_FIELD_FLOAT || field->kind == TW_FIELD_DOUBLE;
+}
+
 // The null-ended names of a choice or a flag; null for numbers.
 const char *const *tw_field_choices(const tw_field *field);
 const tw_field *tw_field_find(const tw_field *fields, size_t count, const char *name);
