@@ -20,11 +20,7 @@ ref_sources = files(
   'softmax.c',
 )
 
-# At -O2, gcc otherwise leaves the decoders' loops scalar. Results are the same.
-vectorize = ['-fvect-cost-model=cheap']
-
 ref_lib = static_library('twincheck-ref', ref_sources,
-  c_args: meson.get_compiler('c').get_supported_arguments(vectorize),
   include_directories: ref_include, dependencies: [ops_dep, libm], kwargs: installed)
 ref_dep = declare_dependency(link_with: ref_lib,
   include_directories: ref_include, dependencies: [ops_dep, libm])
@@ -33,7 +29,6 @@ driver_ref_dep = ref_dep
 if driver_native
   driver_ref_dep = declare_dependency(
     link_with: static_library('driver-ref', ref_sources,
-      c_args: meson.get_compiler('c', native: true).get_supported_arguments(vectorize),
       include_directories: ref_include, dependencies: [driver_ops_dep, driver_libm], native: true,
       kwargs: internal),
     include_directories: ref_include,

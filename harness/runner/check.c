@@ -123,8 +123,8 @@ static void find_cause_of_difference(tw_stage *stage) {
 static void check(tw_stage *stage) {
     const tw_request *request = stage->request;
     const bool warmup = request->placement.warmup;
-    if (!tw_stage_offer(stage) || (warmup && !run_similar_plans(stage)) || !tw_stage_configure(stage, &request->problem) ||
-        (warmup && !run_on_other_data(stage)) ||
+    if (!tw_stage_offer(stage) || (warmup && !run_similar_plans(stage)) ||
+        !tw_stage_configure(stage, &request->problem) || (warmup && !run_on_other_data(stage)) ||
         !run_onto(stage, &first_setting, request->inputs, FIRST) ||
         !run_onto(stage, &second_setting, request->inputs, SECOND)) {
         return;

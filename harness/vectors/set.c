@@ -1,8 +1,9 @@
 #include "set.h"
 
+#include "base/tool.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -12,15 +13,6 @@
 #define NEW_ENTRY "entry"
 #define NEW_SUMS "sums"
 #define DONE_FOLDER "done" // an empty file per entry
-
-static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *where) {
-    (void)status, (void)kind, (void)where;
-    return remove(path);
-}
-
-static void remove_stage(const char *stage) {
-    nftw(stage, remove_one, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
 
 static bool may_write(const tw_set *set, const char *name, tw_error *error) {
     const tw_path path = tw_join(set->folder, name);
@@ -46,7 +38,7 @@ bool tw_set_open(tw_set *set, const char *folder, bool force, tw_error *error) {
         return false;
     }
     set->stage = tw_join(folder, TW_STAGING_FOLDER);
-    remove_stage(set->stage.text); // of a run that was killed
+    tw_remove_folder(set->stage.text); // of a run that was killed
     if (!tw_make_folders(tw_join(set->stage.text, DONE_FOLDER).text, error)) {
         return false;
     }
@@ -182,7 +174,7 @@ void tw_set_close(tw_set *set) {
         fclose(set->sums);
     }
     if (set->stage.text[0] != '\0') {
-        remove_stage(set->stage.text);
+        tw_remove_folder(set->stage.text);
     }
     if (set->lock >= 0) {
         close(set->lock);
