@@ -11,17 +11,19 @@
     case value: {                                                                                  \
         const tw_type name = value;                                                                \
         statement;                                                                                 \
-        break;                                                                                     \
-    }
+    } break
 
 // Runs `statement` with `name` as a constant that equals `type`.
 #define TW_FOR_TYPE(type, name, statement)                                                         \
     switch (type) {                                                                                \
-        TW_TYPE_CASE(TW_F32, name, statement)                                                      \
-        TW_TYPE_CASE(TW_F16, name, statement)                                                      \
-        TW_TYPE_CASE(TW_QU8, name, statement)                                                      \
-        TW_TYPE_CASE(TW_QS8, name, statement) TW_TYPE_CASE(TW_QS16, name, statement)               \
-            TW_TYPE_CASE(TW_S32, name, statement) default : break;                                 \
+        TW_TYPE_CASE(TW_F32, name, statement);                                                     \
+        TW_TYPE_CASE(TW_F16, name, statement);                                                     \
+        TW_TYPE_CASE(TW_QU8, name, statement);                                                     \
+        TW_TYPE_CASE(TW_QS8, name, statement);                                                     \
+        TW_TYPE_CASE(TW_QS16, name, statement);                                                    \
+        TW_TYPE_CASE(TW_S32, name, statement);                                                     \
+    default:                                                                                       \
+        break;                                                                                     \
     }
 
 static inline uint32_t tw_load_bits(const void *data, size_t size, size_t index) {
