@@ -5,20 +5,6 @@
 #include "inside.h"
 #include "narrow.h"
 
-TW_INLINE partials absorb_run(shape group, partials sums, const uint8_t *tap, size_t count,
-                              size_t step, const tw_pool_finish *finish) {
-    if (group.vectors > 1) {
-        for (size_t pairs = count / 2; pairs > 0; pairs--, tap += 2 * step) {
-            sums = absorb_at(group, absorb_at(group, sums, tap, finish), tap + step, finish);
-        }
-        return count % 2 != 0 ? absorb_at(group, sums, tap, finish) : sums;
-    }
-    for (; count > 0; count--, tap += step) {
-        sums = absorb_at(group, sums, tap, finish);
-    }
-    return sums;
-}
-
 TW_INLINE partials reduce_window(shape group, const uint8_t *in, tw_pool_taps along,
                                  tw_pool_taps across, const tw_pool_finish *finish) {
     if (group.is_narrow && along.count * along.step >= TW_VECTOR) {
@@ -28,7 +14,7 @@ TW_INLINE partials reduce_window(shape group, const uint8_t *in, tw_pool_taps al
     const uint8_t *tap = in + along.step;
     size_t count = along.count - 1;
     for (size_t runs = across.count; runs > 0; runs--) {
-        sums = absorb_run(group, sums, tap, count, along.step, finish);
+        absorb_run(group, &sums, tap, count, along.step, finish);
         in += across.step;
         tap = in;
         count = along.count;
@@ -52,8 +38,9 @@ TW_INLINE void fill_strip(shape group, const tw_pool_sweep *sweep, const tw_pool
     const tw_pool_taps across = sweep->across;
     partial *entry = sweep->strip;
     for (; entries > 0; entries--, in += sweep->along.step, entry += group.vectors) {
-        partials sums = absorb_at(group, begin_at(group, in, finish), in + across.step, finish);
-        sums = absorb_run(group, sums, in + 2 * across.step, across.count - 2, across.step, finish);
+        partials sums = begin_at(group, in, finish);
+        absorb_at(group, &sums, in + across.step, finish);
+        absorb_run(group, &sums, in + 2 * across.step, across.count - 2, across.step, finish);
         TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             entry[i] = sums.of[i];
         }

@@ -106,13 +106,30 @@ TW_INLINE partials begin_at(shape group, const uint8_t *tap, const tw_pool_finis
     return sums;
 }
 
-TW_INLINE partials absorb_at(shape group, partials sums, const uint8_t *tap,
-                             const tw_pool_finish *finish) {
+// In place: gcc 12 keeps copies of so large a struct on the stack, unused members and all.
+TW_INLINE void absorb_at(shape group, partials *sums, const uint8_t *tap,
+                         const tw_pool_finish *finish) {
     const raws x = load(group, tap);
     TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
-        sums.of[i] = absorb(sums.of[i], x.of[i], finish);
+        sums->of[i] = absorb(sums->of[i], x.of[i], finish);
     }
-    return sums;
+}
+
+TW_INLINE void absorb_run(shape group, partials *sums, const uint8_t *tap, size_t count,
+                          size_t step, const tw_pool_finish *finish) {
+    if (group.is_gathered) {
+        for (; count > 0; count--, tap += step) {
+            absorb_at(group, sums, tap, finish);
+        }
+        return;
+    }
+    for (size_t pairs = count / 2; pairs > 0; pairs--, tap += 2 * step) {
+        absorb_at(group, sums, tap, finish);
+        absorb_at(group, sums, tap + step, finish);
+    }
+    if (count % 2 != 0) {
+        absorb_at(group, sums, tap, finish);
+    }
 }
 
 TW_INLINE raws store_forms(shape group, partials sums, const tw_pool_finish *finish, ending how) {

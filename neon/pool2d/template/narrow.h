@@ -19,22 +19,19 @@ TW_INLINE partials reduce_narrow(shape group, const uint8_t *in, tw_pool_taps al
     const size_t advance = together * along.step;
     const size_t size = along.count * along.step;
     const size_t vectors = (size - TW_VECTOR) / advance + 1;
-    partial wide = begin(vld1q_u8(in), finish);
-    for (size_t run = 0, at = advance; run < across.count; run++, at = 0) {
-        const uint8_t *taps = in + run * across.step;
-#pragma GCC unroll 2
-        for (; at != vectors * advance; at += advance) {
-            wide = absorb(wide, vld1q_u8(taps + at), finish);
-        }
+    const shape whole = {.vectors = 1};
+    partials sums = begin_at(whole, in, finish);
+    for (size_t run = 0, seen = 1; run < across.count; run++, seen = 0) {
+        absorb_run(whole, &sums, in + run * across.step + seen * advance, vectors - seen, advance,
+                   finish);
     }
-    partials sums = {{wide}};
+    const partial wide = sums.of[0];
     for (size_t i = 1; i < together; i++) {
         sums.of[0] = merge(sums.of[0], shift_lanes(wide, i * group.lanes.count));
     }
     for (size_t run = 0; run < across.count; run++) {
-        for (size_t at = vectors * advance; at < size; at += along.step) {
-            sums = absorb_at(group, sums, in + run * across.step + at, finish);
-        }
+        absorb_run(group, &sums, in + run * across.step + vectors * advance,
+                   along.count - vectors * together, along.step, finish);
     }
     return sums;
 }

@@ -12,10 +12,15 @@ typedef partials row_reducer(shape group, const partials *earlier, size_t taps, 
 
 TW_INLINE partials packed_row(shape group, const partials *earlier, size_t taps, const uint8_t *in,
                               size_t step, const tw_pool_finish *finish) {
-    partials sums =
-        earlier != NULL ? absorb_at(group, *earlier, in, finish) : begin_at(group, in, finish);
-    sums = absorb_at(group, sums, in + step, finish);
-    return taps == 3 ? absorb_at(group, sums, in + 2 * step, finish) : sums;
+    partials sums = earlier != NULL ? *earlier : begin_at(group, in, finish);
+    if (earlier != NULL) {
+        absorb_at(group, &sums, in, finish);
+    }
+    absorb_at(group, &sums, in + step, finish);
+    if (taps == 3) {
+        absorb_at(group, &sums, in + 2 * step, finish);
+    }
+    return sums;
 }
 
 TW_INLINE partial merge_neighbours(partial a, partial b) {
