@@ -47,21 +47,20 @@ TW_INLINE void fill_strip(shape group, const tw_pool_sweep *sweep, const tw_pool
     }
 }
 
-TW_INLINE partials read_entry(shape group, const partial *entry) {
-    partials sums = {0};
+TW_INLINE void merge_entry(shape group, partials *to, const partials *sums, const partial *entry) {
     TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
-        sums.of[i] = entry[i];
+        to->of[i] = merge(sums->of[i], entry[i]);
     }
-    return sums;
 }
 
-TW_INLINE partials reduce_strip(shape group, const partial *entry, size_t count) {
+TW_INLINE void reduce_strip(shape group, partials *sums, const partial *entry, size_t count) {
     const partial *last = entry + (count - 1) * group.vectors;
-    partials sums = read_entry(group, last);
-    for (; entry != last; entry += group.vectors) {
-        sums = merge_all(group, sums, read_entry(group, entry));
+    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
+        sums->of[i] = last[i];
     }
-    return sums;
+    for (; entry != last; entry += group.vectors) {
+        merge_entry(group, sums, sums, entry);
+    }
 }
 
 // Windows one entry apart go in twos: they differ only in the first entry of one and the last of
@@ -72,12 +71,15 @@ TW_INLINE void drain_strip(shape group, const tw_pool_sweep *sweep, const tw_poo
     const size_t together = advance == 1 ? 2 : 1;
     const partial *entry = sweep->strip;
     for (; outputs > 0; entry += together * advance * group.vectors) {
-        const partials common = reduce_strip(group, entry + group.vectors, taps - 1);
+        partials common = {0};
+        reduce_strip(group, &common, entry + group.vectors, taps - 1);
         const partial *own = entry;
         size_t left = tw_smaller(together, outputs);
         outputs -= left;
         for (; left > 0; left--, own += taps * group.vectors, out += sweep->walk.out) {
-            store_results(group, out, merge_all(group, common, read_entry(group, own)), finish);
+            partials sums = {0};
+            merge_entry(group, &sums, &common, own);
+            store_results(group, out, sums, finish);
         }
     }
 }
