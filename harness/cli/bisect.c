@@ -111,5 +111,6 @@ const tw_command tw_bisect_command = {
         "the\nrunner. Without a case it looks for one at --bad. Exit status: 0 found; 1 "
         "skipped\ncommits leave a range; 2 the ends are not as claimed, or any other error.\n",
     .options = "good bad slower build op where cases seed" TW_RUNNER_OPTIONS "jobs known json",
+    .own_help = {{"runner", "the runner that --build makes (twincheck's own)"}},
     .run = bisect,
 };

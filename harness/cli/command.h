@@ -15,7 +15,8 @@ typedef struct tw_command {
     const char *summary;
     const char *details; // more help, ending in a newline; or null
     const char *options; // their names, separated by spaces
-    bool many_runners;   // --runner may be repeated
+    tw_option_help own_help[TW_MOST_OWN_HELP];
+    bool many_runners; // --runner may be repeated
     tw_exit (*run)(const tw_options *options);
 } tw_command;
 

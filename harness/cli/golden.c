@@ -197,9 +197,10 @@ const tw_command tw_golden_command = {
     .name = "golden",
     .arguments = "['CASE LINE' | FILE | -]",
     .summary = "write vectors: inputs, expected outputs and their limits",
-    .details =
-        "Without case lines it draws them; here --cases is 10, or 1000 to pick from for --cover.\n"
-        "Example: twincheck golden --out set --op pool2d --cover\n",
+    .details = "Without case lines it draws them.\n"
+               "Example: twincheck golden --out set --op pool2d --cover\n",
     .options = "out format cover name force" TW_SELECTOR_OPTIONS,
+    .own_help = {{"cases", "cases for each op (10; with --cover, 1000 to pick from)"},
+                 {"shard", "only part I of N of them"}},
     .run = golden,
 };

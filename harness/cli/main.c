@@ -40,13 +40,18 @@ static void print_usage(FILE *stream) {
         stream);
 }
 
+static void print_option(const char *name, const char *argument, const char *help) {
+    printf("  --%s %-*s %s\n", name, 21 - (int)strlen(name), argument != NULL ? argument : "",
+           help);
+}
+
 static void print_command_help(const tw_command *command) {
     printf("Usage: twincheck %s [OPTION...]%s%s\n\n", command->name,
            command->arguments != NULL ? " " : "",
            command->arguments != NULL ? command->arguments : "");
     printf("%c%s.\n%s\nOptions:\n", command->summary[0] - 'a' + 'A', command->summary + 1,
            command->details != NULL ? command->details : "");
-    tw_print_option_help(command->options, stdout);
+    tw_visit_options(command->options, command->own_help, print_option);
 }
 
 static const tw_command *find_command(const char *name, tw_error *error) {

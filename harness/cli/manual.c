@@ -87,7 +87,7 @@ static void print_command(const tw_command *command) {
     printf("\n%c", toupper((unsigned char)command->summary[0]));
     print_between("", command->summary + 1, ".\n");
     print_between("", command->details, "");
-    tw_visit_options(command->options, print_option);
+    tw_visit_options(command->options, command->own_help, print_option);
 }
 
 static void print_section(const char *title, const char *const rows[][2], size_t count) {

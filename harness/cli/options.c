@@ -111,7 +111,7 @@ static const option_spec specs[] = {
     {"seed", "N|random", parse_seed, AT(selectors.seed), "which cases to draw (0)", false},
     {"shard", "I/N", parse_shard, AT(selectors.shard), "only part I of N; see merge", false},
     {"runner", "PATH|NAME", parse_word, AT(runners),
-     "whose kernels: your runner, acl, xnnpack or armnn (the built-in ones)", true},
+     "whose kernels: a runner's, or those of acl, xnnpack or armnn (neon)", true},
     {"cpu", "MODEL", parse_word, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable",
      true},
     {"exec", "'COMMAND'", parse_string, AT(exec), "start the runner with this, such as over ssh",
@@ -240,19 +240,20 @@ void tw_options_free(tw_options *options) {
     free((void *)options->cpus.items);
 }
 
-void tw_print_option_help(const char *accepted, FILE *stream) {
-    for (const option_spec *spec = specs; spec < specs + TW_COUNT(specs); spec++) {
-        if (is_accepted(accepted, spec)) {
-            fprintf(stream, "  --%s %-*s %s\n", spec->name, 21 - (int)strlen(spec->name),
-                    spec->argument != NULL ? spec->argument : "", spec->help);
+static const char *help_for(const option_spec *spec, const tw_option_help own[TW_MOST_OWN_HELP]) {
+    for (size_t i = 0; i < TW_MOST_OWN_HELP && own[i].name != NULL; i++) {
+        if (strcmp(own[i].name, spec->name) == 0) {
+            return own[i].help;
         }
     }
+    return spec->help;
 }
 
-void tw_visit_options(const char *accepted, tw_option_visitor *visit) {
+void tw_visit_options(const char *accepted, const tw_option_help own[TW_MOST_OWN_HELP],
+                      tw_option_visitor *visit) {
     for (const option_spec *spec = specs; spec < specs + TW_COUNT(specs); spec++) {
         if (is_accepted(accepted, spec)) {
-            visit(spec->name, spec->argument, spec->help);
+            visit(spec->name, spec->argument, help_for(spec, own));
         }
     }
 }

@@ -47,10 +47,17 @@ typedef struct tw_options {
 bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *options,
                       tw_error *error);
 void tw_options_free(tw_options *options);
-void tw_print_option_help(const char *accepted, FILE *stream);
+
+// Replaces the usual help, where an option means something else to one command.
+typedef struct tw_option_help {
+    const char *name, *help;
+} tw_option_help;
+enum { TW_MOST_OWN_HELP = 2 };
+
 // `argument` is null for a switch.
 typedef void tw_option_visitor(const char *name, const char *argument, const char *help);
-void tw_visit_options(const char *accepted, tw_option_visitor *visit);
+void tw_visit_options(const char *accepted, const tw_option_help own[TW_MOST_OWN_HELP],
+                      tw_option_visitor *visit);
 
 // There is a launch for each --cpu, or one if there is none.
 size_t tw_launch_count(const tw_options *options);

@@ -32,5 +32,8 @@ const tw_command tw_selftest_command = {
                "A fault\npasses if it is caught within --cases, and the same kernel without it is "
                "not blamed.\n",
     .options = "cases seed" TW_RUNNER_OPTIONS "jobs no-shrink" TW_REPORT_OPTIONS,
+    .own_help = {{"runner",
+                  "a runner with kernels NAME and their faulty twins NAME.FAULT (faults)"},
+                 {"kernel", "only these faults, or the faults of these kernels"}},
     .run = selftest,
 };

@@ -130,5 +130,6 @@ const tw_command tw_verify_command = {
                "To judge a device, put its result in place of output0.npy.\n",
     .options =
         "reference-only contract" TW_RUNNER_OPTIONS "jobs" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .own_help = {{"jobs", "has no effect: verify starts one runner at a time"}},
     .run = verify,
 };

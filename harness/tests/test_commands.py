@@ -41,6 +41,10 @@ class Usage(DriverTest):
         for name in names:
             self.assertIn(f"Usage: twincheck {name}", self.expect(0, name, "--help").stdout)
 
+    def test_help_gives_each_commands_own_default(self):
+        self.assertRegex(self.expect(0, "run", "--help").stdout, r"--cases N .*\(2000\)")
+        self.assertRegex(self.expect(0, "golden", "--help").stdout, r"--cases N .*\(10;")
+
     def test_list_shows_keys_and_kernels(self):
         text = self.expect(0, "list", "--op", "pool2d", "--cpu", "cortex-a53").stdout
         self.assertIn("floor|ceil|ceil_inside", text)
