@@ -32,11 +32,24 @@ static uint8_t *map_view(const tw_arena *arena, int file, int protection) {
     return view;
 }
 
-void tw_arena_grow(tw_arena *arena, size_t size) {
+static void unmap(tw_arena *arena) {
     if (arena->size > 0) {
         munmap(arena->writable - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
         munmap(arena->read_only - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
+        arena->size = 0;
     }
+}
+
+void tw_arenas_trim(tw_arena arenas[], size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (arenas[i].size > TW_KEPT_SIZE) {
+            unmap(&arenas[i]);
+        }
+    }
+}
+
+void tw_arena_grow(tw_arena *arena, size_t size) {
+    unmap(arena);
     arena->size = 32 * tw_page_size();
     while (arena->size < size) {
         require(arena->size <= SIZE_MAX / 4);

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Larger buffers are given back after use, so that a long run does not collect the largest of each.
+enum { TW_KEPT_SIZE = 2 << 20 };
+
 typedef struct tw_arena {
     uint8_t *writable;
     uint8_t *read_only;
@@ -16,6 +19,8 @@ typedef struct tw_arena {
 size_t tw_page_size(void);
 
 void tw_arena_grow(tw_arena *arena, size_t size);
+// Unmaps those above TW_KEPT_SIZE.
+void tw_arenas_trim(tw_arena arenas[], size_t count);
 
 // Grows the arena to at least `size` bytes, losing its contents. Exits if memory runs out.
 static inline void tw_arena_reserve(tw_arena *arena, size_t size) {

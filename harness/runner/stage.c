@@ -185,3 +185,10 @@ void tw_stage_release(tw_stage *stage) {
         tw_release(plan);
     }
 }
+
+// Striped arenas stay: their size is bounded, and each row costs a system call to map.
+void tw_stage_trim(tw_stage *stage) {
+    tw_arenas_trim(stage->dense_arenas, TW_MAX_TENSORS);
+    tw_arenas_trim(stage->scratch_arenas, TW_MAX_THREADS);
+    tw_arenas_trim(&stage->packed_arena, 1);
+}

@@ -46,6 +46,8 @@ bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
 // Poisoned scratch for one call on one thread.
 void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison);
 void tw_stage_release(tw_stage *stage);
+// Between requests: gives back the memory that only a large case needs.
+void tw_stage_trim(tw_stage *stage);
 
 // Fails the result with the kind and the place of a fault.
 void tw_stage_report_trap(tw_stage *stage, tw_trap trap);
