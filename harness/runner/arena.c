@@ -18,12 +18,12 @@ static void require(bool ok) {
     }
 }
 
-static uint8_t *map_view(const tw_arena *arena, int file, int protection) {
+static uint8_t *map_view(const tw_arena *arena, int protection) {
     uint8_t *guarded = mmap(NULL, arena->size + 2 * (size_t)GUARD_SIZE, PROT_NONE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     require(guarded != MAP_FAILED);
     uint8_t *view =
-        mmap(guarded + GUARD_SIZE, arena->size, protection, MAP_SHARED | MAP_FIXED, file, 0);
+        mmap(guarded + GUARD_SIZE, arena->size, protection, MAP_SHARED | MAP_FIXED, arena->file, 0);
     require(view != MAP_FAILED);
     const size_t page = tw_page_size();
     for (size_t at = page; arena->striped && at < arena->size; at += 2 * page) {
@@ -32,34 +32,32 @@ static uint8_t *map_view(const tw_arena *arena, int file, int protection) {
     return view;
 }
 
-static void unmap(tw_arena *arena) {
+void tw_arena_grow(tw_arena *arena, size_t size) {
     if (arena->size > 0) {
         munmap(arena->writable - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
         munmap(arena->read_only - GUARD_SIZE, arena->size + 2 * (size_t)GUARD_SIZE);
-        arena->size = 0;
+        close(arena->file);
     }
-}
-
-void tw_arenas_trim(tw_arena arenas[], size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (arenas[i].size > TW_KEPT_SIZE) {
-            unmap(&arenas[i]);
-        }
-    }
-}
-
-void tw_arena_grow(tw_arena *arena, size_t size) {
-    unmap(arena);
     arena->size = 32 * tw_page_size();
     while (arena->size < size) {
         require(arena->size <= SIZE_MAX / 4);
         arena->size *= 2;
     }
-    const int file = memfd_create("twincheck", MFD_CLOEXEC);
-    require(file >= 0 && ftruncate(file, (off_t)arena->size) == 0);
-    arena->writable = map_view(arena, file, PROT_READ | PROT_WRITE);
-    arena->read_only = map_view(arena, file, PROT_READ);
-    close(file);
+    arena->file = memfd_create("twincheck", MFD_CLOEXEC);
+    require(arena->file >= 0 && ftruncate(arena->file, (off_t)arena->size) == 0);
+    arena->writable = map_view(arena, PROT_READ | PROT_WRITE);
+    arena->read_only = map_view(arena, PROT_READ);
+}
+
+// The mappings stay: QEMU 7.2 keeps a record of every address that was ever mapped.
+void tw_arenas_trim(tw_arena arenas[], size_t count) {
+    for (tw_arena *arena = arenas; arena < arenas + count; arena++) {
+        if (arena->is_swollen) {
+            require(ftruncate(arena->file, 0) == 0 &&
+                    ftruncate(arena->file, (off_t)arena->size) == 0);
+            arena->is_swollen = false;
+        }
+    }
 }
 
 bool tw_arena_locate(const tw_arena *arena, const void *address, const uint8_t **place) {

@@ -6,20 +6,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Larger buffers are given back after use, so that a long run does not collect the largest of each.
+// Memory above this is given back after use, or a long run would collect the largest of each
+// tensor.
 enum { TW_KEPT_SIZE = 2 << 20 };
 
 typedef struct tw_arena {
     uint8_t *writable;
     uint8_t *read_only;
     size_t size;
-    bool striped; // every second page is a guard page too
+    int file;
+    bool striped;    // every second page is a guard page too
+    bool is_swollen; // more than TW_KEPT_SIZE was reserved since the last trim
 } tw_arena;
 
 size_t tw_page_size(void);
 
 void tw_arena_grow(tw_arena *arena, size_t size);
-// Unmaps those above TW_KEPT_SIZE.
+// Frees the pages of the swollen ones, losing their contents.
 void tw_arenas_trim(tw_arena arenas[], size_t count);
 
 // Grows the arena to at least `size` bytes, losing its contents. Exits if memory runs out.
@@ -27,6 +30,7 @@ static inline void tw_arena_reserve(tw_arena *arena, size_t size) {
     if (arena->size < size || arena->size == 0) {
         tw_arena_grow(arena, size);
     }
+    arena->is_swollen |= size > TW_KEPT_SIZE;
 }
 
 // Whether the address is in either mapping or in the guard pages round it. If so, gives the same

@@ -68,12 +68,6 @@ static bool answer(server *self, tw_span records) {
     return true;
 }
 
-static void trim(tw_bytes *bytes) {
-    if (bytes->length == 0 && bytes->capacity > TW_KEPT_SIZE) {
-        tw_bytes_free(bytes);
-    }
-}
-
 static bool answer_all(server *self) {
     tw_span rest = {self->received.data, self->received.length};
     tw_span records;
@@ -86,8 +80,6 @@ static bool answer_all(server *self) {
     tw_bytes_drop_front(&self->received, self->received.length - rest.length);
     flush(self);
     tw_stage_trim(&self->stage);
-    trim(&self->received);
-    trim(&self->results);
     return state == TW_FRAME_PARTIAL;
 }
 

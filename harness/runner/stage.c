@@ -186,7 +186,6 @@ void tw_stage_release(tw_stage *stage) {
     }
 }
 
-// Striped arenas stay: their size is bounded, and each row costs a system call to map.
 void tw_stage_trim(tw_stage *stage) {
     tw_arenas_trim(stage->dense_arenas, TW_MAX_TENSORS);
     tw_arenas_trim(stage->scratch_arenas, TW_MAX_THREADS);
