@@ -6,6 +6,8 @@
 
 enum { MOST_CHANNELS = 4, BATCH = 8 }; // a batch is so many vectors of each channel
 
+// A unit may be several smaller elements, and so lie at any address. The structure loads and stores
+// allow that; a typed LD1 is a plain dereference to gcc, and does not.
 #define LOAD_AS(type, load)                                                                        \
     do {                                                                                           \
         const type loaded = load((const void *)in);                                                \
@@ -14,11 +16,11 @@ enum { MOST_CHANNELS = 4, BATCH = 8 }; // a batch is so many vectors of each cha
         }                                                                                          \
     } while (0)
 
-#define STORE_AS(type, store, load)                                                                \
+#define STORE_AS(type, store)                                                                      \
     do {                                                                                           \
         type planes;                                                                               \
         _Pragma("GCC unroll 4") for (size_t i = 0; i < TW_COUNT(planes.val); i++) {                \
-            planes.val[i] = load((const void *)(in + i * stride));                                 \
+            planes.val[i] = (__typeof__(planes.val[i]))vld1q_u8(in + i * stride);                  \
         }                                                                                          \
         store((void *)out, planes);                                                                \
     } while (0)
@@ -61,31 +63,31 @@ TW_INLINE void load_pixels(uint8x16_t *planes, const uint8_t *in, size_t format)
 TW_INLINE void store_pixels(const uint8_t *in, size_t stride, uint8_t *out, size_t format) {
     switch (format) {
     case FORMAT(1, 2):
-        STORE_AS(uint8x16x2_t, vst2q_u8, vld1q_u8);
+        STORE_AS(uint8x16x2_t, vst2q_u8);
         break;
     case FORMAT(1, 3):
-        STORE_AS(uint8x16x3_t, vst3q_u8, vld1q_u8);
+        STORE_AS(uint8x16x3_t, vst3q_u8);
         break;
     case FORMAT(1, 4):
-        STORE_AS(uint8x16x4_t, vst4q_u8, vld1q_u8);
+        STORE_AS(uint8x16x4_t, vst4q_u8);
         break;
     case FORMAT(2, 2):
-        STORE_AS(uint16x8x2_t, vst2q_u16, vld1q_u16);
+        STORE_AS(uint16x8x2_t, vst2q_u16);
         break;
     case FORMAT(2, 3):
-        STORE_AS(uint16x8x3_t, vst3q_u16, vld1q_u16);
+        STORE_AS(uint16x8x3_t, vst3q_u16);
         break;
     case FORMAT(2, 4):
-        STORE_AS(uint16x8x4_t, vst4q_u16, vld1q_u16);
+        STORE_AS(uint16x8x4_t, vst4q_u16);
         break;
     case FORMAT(4, 2):
-        STORE_AS(uint32x4x2_t, vst2q_u32, vld1q_u32);
+        STORE_AS(uint32x4x2_t, vst2q_u32);
         break;
     case FORMAT(4, 3):
-        STORE_AS(uint32x4x3_t, vst3q_u32, vld1q_u32);
+        STORE_AS(uint32x4x3_t, vst3q_u32);
         break;
     default:
-        STORE_AS(uint32x4x4_t, vst4q_u32, vld1q_u32);
+        STORE_AS(uint32x4x4_t, vst4q_u32);
     }
 }
 
