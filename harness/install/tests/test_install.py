@@ -31,8 +31,12 @@ class Installed(TutorialTest):
         tools = cls.folder / "tools"
         tools.mkdir()
         emulator = shutil.which("qemu-aarch64-static") or shutil.which("qemu-aarch64") or "env"
-        for name, words in {"aarch64-linux-gnu-gcc": [shutil.which(COMPILER[0]), *COMPILER[1:]],
-                            "qemu-aarch64-static": [emulator]}.items():
+        commands = {"aarch64-linux-gnu-gcc": [shutil.which(COMPILER[0]), *COMPILER[1:]],
+                    "qemu-aarch64-static": [emulator]}
+        if cpp := shutil.which("aarch64-linux-gnu-g++"):
+            sanitizers = [word for word in COMPILER if word.startswith("-fsanitize")]
+            commands["aarch64-linux-gnu-g++"] = [cpp, *sanitizers]
+        for name, words in commands.items():
             (tools / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
             (tools / name).chmod(0o755)
         cls.environment = dict(
