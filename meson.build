@@ -55,3 +55,6 @@ endif
 subdir('harness')
 subdir('vectors')
 subdir('harness/install')
+if has_tests and has_driver and has_runner
+  subdir('harness/tests/install')
+endif

@@ -54,7 +54,7 @@ configure_adapters() {
 # own, so that a user of one library never fetches another, nor rebuilds the driver.
 # shellcheck disable=SC2154 # configure sets $build.
 provide_adapter() {
-    local runner=harness/adapters/twincheck-runner-$1
+    local runner=harness/runners/adapters/twincheck-runner-$1
     configure_adapters "$1" "$1" -Ddriver=none -Dtests=false
     compile "$runner"
     if [[ ! $2/${runner##*/} -ef $build/$runner ]]; then

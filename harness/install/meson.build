@@ -67,16 +67,13 @@ endif
 
 foreach adapter : adapter_runners
   name = adapter.name().split('-')[-1]
-  known = source_root / 'harness/adapters' / name / 'known.txt'
+  known = source_root / 'harness/runners/adapters' / name / 'known.txt'
   if import('fs').exists(known)
     install_data(known, install_dir: get_option('datadir') / 'twincheck/known', rename: name + '.txt')
   endif
 endforeach
 
 install_subdir(source_root / 'docs', install_dir: doc_dir, strip_directory: true, install_tag: 'doc')
-install_subdir(source_root / 'harness/example', install_dir: doc_dir, install_tag: 'doc')
+install_subdir(source_root / 'harness/runners/examples', install_dir: doc_dir / 'example',
+  strip_directory: true, install_tag: 'doc')
 install_data(source_root / 'LICENSE', install_dir: doc_dir, install_tag: 'doc')
-
-if has_tests and has_driver and has_runner
-  subdir('tests')
-endif

@@ -5,4 +5,3 @@ protocol_sources = files(
   'result.c',
   'wire.c',
 )
-driver_sources += protocol_sources

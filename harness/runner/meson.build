@@ -1,20 +1,20 @@
 runner_include = include_directories('include')
 runner_sources = files(
-  'arena.c',
+  'arch/checked_call.S',
+  'arch/emulation.c',
+  'arch/marked_call.S',
   'blame.c',
   'check.c',
-  'checked_call.S',
-  'emulation.c',
-  'marked_call.S',
   'measure.c',
+  'os/arena.c',
+  'os/threads.c',
+  'os/trap.c',
   'pass.c',
   'pieces.c',
   'placed.c',
   'serve.c',
   'stage.c',
-  'threads.c',
   'transfer.c',
-  'trap.c',
 )
 
 runner_lib = static_library('twincheck-runner', runner_sources, protocol_sources,

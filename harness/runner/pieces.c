@@ -1,6 +1,6 @@
 #include "pieces.h"
 
-#include "base/random.h"
+#include "protocol/random.h"
 
 static void cut(tw_pieces *pieces, size_t axis, size_t position) {
     for (size_t i = pieces->count; i-- > 0;) {

@@ -6,14 +6,6 @@
 #include <string.h>
 #include <twincheck/ref.h>
 
-size_t tw_op_index(const tw_op *op) {
-    size_t index = 0;
-    while (tw_ops[index] != op) {
-        index++;
-    }
-    return index;
-}
-
 tw_case tw_new_case(const tw_op *op) {
     tw_case c;
     memset(&c, 0, sizeof c);

@@ -2,33 +2,14 @@
 #pragma once
 
 #include "base/error.h"
+#include "pattern.h"
 #include "protocol/request.h"
+#include "registry.h"
 
 #include <twincheck/contract.h>
 
 enum { TW_MAX_ELEMENTS = 1 << 26, TW_MAX_SPAN = 1 << 30 };
 #define TW_MAX_WORK 0x1p34
-
-// How a seed becomes data. What a pattern gives for a seed must never change.
-typedef enum tw_pattern {
-    TW_DATA_UNIFORM,
-    TW_DATA_POSITIVE,
-    TW_DATA_NEGATIVE,
-    TW_DATA_NARROW,
-    TW_DATA_CLUSTER,
-    TW_DATA_WIDE,
-    TW_DATA_LOG,
-    TW_DATA_TINY,
-    TW_DATA_EXTREMES,
-    TW_DATA_HIGH,
-    TW_DATA_LOW,
-    TW_DATA_SPECIAL,
-    TW_DATA_NAN,
-    TW_DATA_NEG_INF,
-    TW_DATA_TIES,
-    TW_DATA_BITS,
-    TW_DATA_SWEEP,
-} tw_pattern;
 
 typedef struct tw_gaps {
     uint32_t count; // 0, or the tensor's rank
@@ -52,9 +33,6 @@ typedef struct tw_case {
     tw_contract contract;
     uint32_t overrides; // a bit for each of tw_contract_fields that the line gives
 } tw_case;
-
-// Its place in tw_ops.
-size_t tw_op_index(const tw_op *op);
 
 tw_case tw_new_case(const tw_op *op);
 tw_case tw_case_copy(const tw_case *original);

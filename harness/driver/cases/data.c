@@ -3,11 +3,16 @@
 #include "data.h"
 
 #include "base/memory.h"
-#include "base/random.h"
+#include "protocol/random.h"
 #include "stored.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+const char *const tw_pattern_names[] = {
+    "uniform", "positive", "negative", "narrow", "cluster", "wide", "log",  "tiny",  "extremes",
+    "high",    "low",      "special",  "nan",    "neg_inf", "ties", "bits", "sweep", NULL,
+};
 
 typedef struct source {
     tw_random random;

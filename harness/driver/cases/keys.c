@@ -18,11 +18,6 @@
     .kind = TW_FIELD_SIZE, .offset = offsetof(tw_gaps, elements), .items = TW_MAX_RANK,            \
     .is_list = true, .length_offset = offsetof(tw_gaps, count), .max = TW_MAX_ELEMENTS
 
-static const char *const pattern_names[] = {
-    "uniform", "positive", "negative", "narrow", "cluster", "wide", "log",  "tiny",  "extremes",
-    "high",    "low",      "special",  "nan",    "neg_inf", "ties", "bits", "sweep", NULL,
-};
-
 static const tw_field type_field = {.name = "type",
                                     .help = "the element type",
                                     .offset = offsetof(tw_tensor, type),
@@ -42,9 +37,9 @@ static const tw_field bias_field = {
 static const tw_field seed_field = {
     .name = "seed", .help = "seeds the data", .kind = TW_FIELD_SIZE, .max = INT64_C(1) << 53};
 static const tw_field pattern_fields[] = {
-    {.name = "data", .help = "the pattern of input 0", .choices = pattern_names},
-    {.name = "data1", .help = "the pattern of input 1", .choices = pattern_names},
-    {.name = "data2", .help = "the pattern of input 2", .choices = pattern_names},
+    {.name = "data", .help = "the pattern of input 0", .choices = tw_pattern_names},
+    {.name = "data1", .help = "the pattern of input 1", .choices = tw_pattern_names},
+    {.name = "data2", .help = "the pattern of input 2", .choices = tw_pattern_names},
 };
 static const tw_field values_fields[] = {
     {.name = "in", .help = "the stored values of input 0; V*N repeats one"},

@@ -40,16 +40,16 @@ char *tw_normalize_words(const char *text) {
 }
 
 const tw_op *tw_require_op(const char *name, tw_error *error) {
-    const tw_op *op = tw_op_find(name);
+    const tw_op *op = tw_op_named(name);
     if (op != NULL) {
         return op;
     }
     tw_suggestion suggestion = {.word = name};
     tw_text names = {0};
-    for (size_t i = 0; i < tw_op_count; i++) {
-        tw_suggest(&suggestion, tw_ops[i]->name);
+    for (size_t i = 0; i < tw_registered_count(); i++) {
+        tw_suggest(&suggestion, tw_registered_op(i)->name);
         tw_text_separate(&names, ", ");
-        tw_text_add(&names, "%s", tw_ops[i]->name);
+        tw_text_add(&names, "%s", tw_registered_op(i)->name);
     }
     if (suggestion.best != NULL) {
         tw_error_set(error, "unknown op '%.60s'; did you mean %s?", name, suggestion.best);
@@ -211,7 +211,7 @@ bool tw_case_list_add_file(tw_case_list *list, const char *path, tw_error *error
 }
 
 bool tw_is_case_line(const char *argument) {
-    return (strchr(argument, '=') != NULL || tw_op_find(argument) != NULL) &&
+    return (strchr(argument, '=') != NULL || tw_op_named(argument) != NULL) &&
            access(argument, F_OK) != 0;
 }
 

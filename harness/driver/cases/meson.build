@@ -7,6 +7,7 @@ driver_sources += files(
   'keys.c',
   'line.c',
   'numbers.c',
+  'registry.c',
   'retype.c',
   'where.c',
 )

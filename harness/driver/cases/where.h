@@ -2,9 +2,9 @@
 // generators draw, what a kernel is sent, and what a known failure excuses.
 #pragma once
 
-#include "base/random.h"
 #include "facts.h"
 #include "keys.h"
+#include "protocol/random.h"
 
 typedef enum tw_relation {
     TW_EQUAL,

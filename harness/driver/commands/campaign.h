@@ -2,8 +2,8 @@
 // number of jobs.
 #pragma once
 
-#include "findings.h"
-#include "tally.h"
+#include "findings/findings.h"
+#include "findings/tally.h"
 
 typedef struct tw_campaign {
     tw_findings *findings;

@@ -1,11 +1,11 @@
 // Writes vectors, one at a time, from case lines or from random cases.
-#include "vectors/golden.h"
+#include "commands/vectors/golden.h"
 
 #include "base/interrupt.h"
 #include "base/lines.h"
 #include "cases/line.h"
 #include "command.h"
-#include "vectors/cover.h"
+#include "commands/vectors/cover.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

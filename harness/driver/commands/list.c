@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "cases/line.h"
-#include "check/checker.h"
 #include "command.h"
+#include "judge/checker.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -95,7 +95,7 @@ static void list_op(const tw_op *op, const tw_session *session, const tw_options
 static tw_exit list(const tw_options *options) {
     const char *ops = options->selectors.ops;
     const tw_launch launch = tw_launch_for(options, 0);
-    bool *named = tw_allocate(tw_op_count, sizeof *named);
+    bool *named = tw_allocate(tw_registered_count(), sizeof *named);
     tw_session session = {0};
     tw_error error;
     bool ok = ops == NULL || tw_parse_op_list(ops, named, &error);
@@ -107,9 +107,9 @@ static tw_exit list(const tw_options *options) {
         }
         tw_session_close(&session);
     }
-    for (size_t i = 0; ok && i < tw_op_count; i++) {
+    for (size_t i = 0; ok && i < tw_registered_count(); i++) {
         if (ops == NULL || named[i]) {
-            list_op(tw_ops[i], &session, options);
+            list_op(tw_registered_op(i), &session, options);
         }
     }
     if (ok && ops != NULL) {

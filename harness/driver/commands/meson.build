@@ -1,6 +1,5 @@
 driver_sources += files(
-  'bench.c',
-  'bisect.c',
+  'campaign.c',
   'golden.c',
   'list.c',
   'manual.c',
@@ -9,6 +8,10 @@ driver_sources += files(
   'publish.c',
   'replay.c',
   'run.c',
-  'selftest.c',
+  'selection.c',
   'verify.c',
 )
+subdir('bench')
+subdir('bisect')
+subdir('selftest')
+subdir('vectors')

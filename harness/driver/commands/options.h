@@ -1,7 +1,7 @@
 // The options of all commands. Each is declared once, and a command lists those that it takes.
 #pragma once
 
-#include "check/selection.h"
+#include "selection.h"
 
 typedef struct tw_words {
     const char **items;

@@ -1,8 +1,8 @@
 // Starts a report, and writes it in each format that the options ask for.
 #pragma once
 
-#include "check/findings.h"
 #include "command.h"
+#include "findings/findings.h"
 
 // Standard output, unless a report in another format goes there.
 FILE *tw_text_stream(const tw_options *options);

@@ -1,5 +1,5 @@
+#include "campaign.h"
 #include "cases/line.h"
-#include "check/campaign.h"
 #include "publish.h"
 
 static bool make_case(const void *context, size_t index, tw_case *c, tw_error *error) {
@@ -15,7 +15,7 @@ static tw_exit replay(const tw_options *options) {
     for (size_t i = 0; ok && i < options->arguments.count; i++) {
         ok = tw_case_list_add(&list, options->arguments.items[i], &error) ||
              (i == 0 && options->arguments.count > 1 &&
-              tw_op_find(options->arguments.items[0]) != NULL &&
+              tw_op_named(options->arguments.items[0]) != NULL &&
               TW_FAIL(&error, "put the case line in quotes, so that it is one argument"));
     }
     ok = ok &&

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "check/campaign.h"
+#include "campaign.h"
 #include "publish.h"
 
 #include <stdlib.h>

@@ -93,17 +93,17 @@ static void constrain(const tw_selectors *selectors, const tw_session *session, 
 bool tw_select(tw_selection *selection, const tw_selectors *selectors, const tw_session *session,
                tw_error *error) {
     *selection = (tw_selection){.selectors = *selectors,
-                                .ops = tw_allocate(tw_op_count, sizeof(tw_selected_op))};
-    bool *named = tw_allocate(tw_op_count, sizeof *named);
+                                .ops = tw_allocate(tw_registered_count(), sizeof(tw_selected_op))};
+    bool *named = tw_allocate(tw_registered_count(), sizeof *named);
     bool ok = selectors->ops == NULL || tw_parse_op_list(selectors->ops, named, error);
     refusal best = {0};
-    for (size_t i = 0; ok && i < tw_op_count; i++) {
+    for (size_t i = 0; ok && i < tw_registered_count(); i++) {
         tw_selected_op *selected = &selection->ops[selection->count];
         if (selectors->ops != NULL && !named[i]) {
             continue;
         }
         best.progress = named[i] ? 0 : best.progress;
-        selected->op = tw_ops[i];
+        selected->op = tw_registered_op(i);
         constrain(selectors, session, named[i], selected, &best);
         selection->count += selected->constraint_count > 0;
         ok = selected->constraint_count > 0 || !named[i] ||

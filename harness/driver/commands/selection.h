@@ -38,5 +38,5 @@ bool tw_selected_case(const tw_selection *selection, const tw_selected_op *op, s
 size_t tw_shard_size(const tw_selectors *selectors);
 size_t tw_shard_index(const tw_selectors *selectors, size_t nth);
 
-// Marks the ops in a comma-separated list; `named` has an item for each of tw_ops.
+// Marks the ops in a comma-separated list; `named` has an item for each registered op.
 bool tw_parse_op_list(const char *list, bool *named, tw_error *error);

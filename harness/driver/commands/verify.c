@@ -1,10 +1,10 @@
 // Judges the stored outputs of each vector, then every kernel on the inputs of those that pass.
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "check/campaign.h"
+#include "campaign.h"
+#include "commands/vectors/stored_outputs.h"
 #include "publish.h"
 #include "report/terminal.h"
-#include "vectors/stored_outputs.h"
 
 #include <stdlib.h>
 

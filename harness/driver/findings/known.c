@@ -84,10 +84,10 @@ static bool parse_largest_error(tw_known_entry *entry, tw_slice word, tw_error *
 static bool parse_predicate(tw_known_entry *entry, const char *text, tw_error *error) {
     bool any = false;
     size_t furthest = 0;
-    for (size_t i = 0; i < tw_op_count; i++) {
+    for (size_t i = 0; i < tw_registered_count(); i++) {
         tw_where *where = &entry->wheres[i];
         tw_error cause;
-        entry->has_op[i] = tw_where_add(where, tw_ops[i], text, &cause);
+        entry->has_op[i] = tw_where_add(where, tw_registered_op(i), text, &cause);
         any = any || entry->has_op[i];
         if (!entry->has_op[i] && tw_where_progress(where) > furthest) {
             furthest = tw_where_progress(where);
@@ -130,8 +130,8 @@ bool tw_known_add(tw_known *known, const char *line, size_t number, tw_error *er
                               .text = tidied(line, dashes != NULL ? (size_t)(dashes - line) : 0),
                               .reason = tidied(reason, strlen(reason)),
                               .largest_error = INFINITY,
-                              .wheres = tw_allocate(tw_op_count, sizeof(tw_where)),
-                              .has_op = tw_allocate(tw_op_count, sizeof(bool))};
+                              .wheres = tw_allocate(tw_registered_count(), sizeof(tw_where)),
+                              .has_op = tw_allocate(tw_registered_count(), sizeof(bool))};
     if (entry->reason[0] == '\0') {
         return TW_FAIL(error, "expected KERNEL KIND [PREDICATE] -- REASON, with a reason");
     }
@@ -162,7 +162,7 @@ bool tw_known_read(tw_known *known, const char *path, tw_error *error) {
 void tw_known_free(tw_known *known) {
     for (size_t i = 0; i < known->count; i++) {
         tw_known_entry *entry = &known->entries[i];
-        for (size_t op = 0; op < tw_op_count; op++) {
+        for (size_t op = 0; op < tw_registered_count(); op++) {
             tw_where_free(&entry->wheres[op]);
         }
         free(entry->text);

@@ -1,7 +1,7 @@
 // Known failures: lines of `KERNEL KIND [error<=N] [PREDICATE] -- REASON`. See docs/ci.md.
 #pragma once
 
-#include "checker.h"
+#include "judge/checker.h"
 
 typedef struct tw_known_entry {
     size_t line;

@@ -13,10 +13,10 @@ void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *
     *tally =
         (tw_tally){.session = session,
                    .known = known,
-                   .ops = tw_allocate(tw_op_count, sizeof(tw_op_tally)),
+                   .ops = tw_allocate(tw_registered_count(), sizeof(tw_op_tally)),
                    .kernels = tw_allocate(session->hello.kernel_count, sizeof(tw_kernel_tally)),
                    .entries = tw_allocate(known->count, sizeof(tw_known_tally))};
-    for (size_t i = 0; i < tw_op_count; i++) {
+    for (size_t i = 0; i < tw_registered_count(); i++) {
         tally->ops[i].declined = json_object();
     }
 }
@@ -165,7 +165,7 @@ json_t *tw_tally_never_drawn(const tw_tally *tally, const tw_op *op) {
 }
 
 void tw_tally_free(tw_tally *tally) {
-    for (size_t i = 0; tally->ops != NULL && i < tw_op_count; i++) {
+    for (size_t i = 0; tally->ops != NULL && i < tw_registered_count(); i++) {
         json_decref(tally->ops[i].declined);
     }
     for (size_t i = 0; tally->kernels != NULL && i < tally->session->hello.kernel_count; i++) {

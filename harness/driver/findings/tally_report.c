@@ -3,7 +3,7 @@
 
 static void report_op(const tw_tally *tally, size_t index, json_t *report) {
     const tw_op_tally *op = &tally->ops[index];
-    const char *name = tw_ops[index]->name;
+    const char *name = tw_registered_op(index)->name;
     for (tw_type type = 0; type < TW_TYPE_COUNT; type++) {
         for (tw_outcome outcome = TW_PASSED; outcome <= TW_FAILED; outcome++) {
             tw_report_count(report, name, type, tally->session->start.cpu, outcome,
@@ -52,7 +52,7 @@ static void report_kernel(const tw_tally *tally, size_t index, json_t *report) {
 
 void tw_tally_report(const tw_tally *tally, json_t *report) {
     const tw_session *session = tally->session;
-    for (size_t i = 0; i < tw_op_count; i++) {
+    for (size_t i = 0; i < tw_registered_count(); i++) {
         report_op(tally, i, report);
     }
     for (size_t i = 0; i < session->hello.kernel_count; i++) {

@@ -1,6 +1,6 @@
 #include "verdict.h"
 
-#include "judge/explain.h"
+#include "explain.h"
 #include "protocol/request.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // What one kernel made of one case: what the runner saw, and how its outputs were judged.
 #pragma once
 
-#include "judge/judge.h"
+#include "judge.h"
 #include "protocol/result.h"
 
 #include <jansson.h>

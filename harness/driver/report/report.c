@@ -1,8 +1,9 @@
 #include "report.h"
 
+#include "cases/registry.h"
+
 #include <stdarg.h>
 #include <string.h>
-#include <twincheck/ops.h>
 
 json_t *tw_report_new(const char *command) {
     return json_pack("{ss ss si ss si si si sb s[]}", "product", "twincheck", "version", TW_VERSION,
@@ -97,7 +98,8 @@ bool tw_known_row_is_stale(const json_t *report, const json_t *row) {
 // Ops and types go in the order of their lists, and others last.
 static size_t rank_of(const json_t *row) {
     size_t op = 0;
-    while (op < tw_op_count && strcmp(tw_ops[op]->name, tw_json_text(row, "op")) != 0) {
+    while (op < tw_registered_count() &&
+           strcmp(tw_registered_op(op)->name, tw_json_text(row, "op")) != 0) {
         op++;
     }
     size_t type = 0;

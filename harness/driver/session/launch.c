@@ -20,7 +20,7 @@ static bool is_file(const char *path) {
 
 // Looks in a build directory's layout, then in an installed one, wherever that has been moved.
 static char *locate_by_name(const char *name) {
-    static const char *const folders[] = {".", "adapters", "faults", TW_RUNNERS_FROM_BIN};
+    static const char *const folders[] = {".", "runners/adapters", TW_RUNNERS_FROM_BIN};
     char *self = realpath("/proc/self/exe", NULL);
     char *found = NULL;
     for (size_t i = 0; self != NULL && found == NULL && i < sizeof folders / sizeof *folders; i++) {

@@ -84,7 +84,7 @@ static bool adopt_kernel(tw_session *session, size_t index, tw_error *error) {
     const tw_kernel_info *info = &session->hello.kernels[index];
     tw_session_kernel *kernel = &session->kernels[index];
     kernel->info = info;
-    kernel->op = tw_op_find(info->op_name);
+    kernel->op = tw_op_named(info->op_name);
     kernel->runnable = kernel->op != NULL && (info->features & ~session->hello.features) == 0;
     for (size_t i = 0; i < index; i++) {
         if (strcmp(session->hello.kernels[i].name, info->name) == 0) {

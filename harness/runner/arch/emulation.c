@@ -1,6 +1,6 @@
 // Tells an emulator from hardware by what it does. The command line cannot: a script, binfmt_misc
 // or a remote login may hide one.
-#include "measure.h"
+#include "runner/measure.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

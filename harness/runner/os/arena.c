@@ -1,4 +1,4 @@
-#include "arena.h"
+#include "runner/arena.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "trap.h"
+#include "runner/trap.h"
 
 #include <fenv.h>
 #include <setjmp.h>

@@ -4,7 +4,7 @@
 #include "base/lines.h"
 #include "cases/data.h"
 #include "cases/line.h"
-#include "check/checker.h"
+#include "judge/checker.h"
 
 #include <stdlib.h>
 #include <string.h>

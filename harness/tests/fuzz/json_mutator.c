@@ -1,7 +1,7 @@
 // Changes one value of a JSON input. Changing bytes would mostly test Jansson.
 #include "fuzz.h"
 
-#include "base/random.h"
+#include "protocol/random.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/lines.h"
-#include "check/known.h"
+#include "findings/known.h"
 #include "samples.h"
 
 static void apply(const tw_known *known, const tw_case *sample) {

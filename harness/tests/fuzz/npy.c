@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "base/memory.h"
-#include "vectors/npy.h"
-#include "vectors/npy_header.h"
+#include "commands/vectors/npy.h"
+#include "commands/vectors/npy_header.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // reads and judges it, with the linker's --wrap putting the input in the place of a process.
 #include "fuzz.h"
 
-#include "check/checker.h"
+#include "judge/checker.h"
 #include "samples.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 # Holds the example to the project's warnings, and shows it to clang-tidy.
-executable('example', '../../example/leaky_relu.c', dependencies: runner_dep)
+executable('example', '../../runners/examples/leaky_relu.c', dependencies: runner_dep)
 
 # The tutorial's commands link statically and start the driver without an emulator.
 is_plain = get_option('b_sanitize') == 'none' and not get_option('b_coverage')

@@ -73,7 +73,7 @@ class Installed(TutorialTest):
 
     def test_tutorial_shows_the_example(self):
         for title, name in ("A first kernel", "leaky_relu.c"), ("With Meson", "meson.build"):
-            text = (SOURCE / "harness/example" / name).read_text()
+            text = (SOURCE / "harness/runners/examples" / name).read_text()
             self.assertEqual(blocks(title)[0][1], text)
             self.assertLess(text.count("\n"), 50)
 

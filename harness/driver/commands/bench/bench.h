@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/line.h"
-#include "check/findings.h"
+#include "findings/findings.h"
 #include "model.h"
 
 typedef struct tw_bench {

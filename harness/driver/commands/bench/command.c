@@ -1,8 +1,8 @@
-#include "bench/bench.h"
 #include "base/memory.h"
-#include "bench/baseline.h"
-#include "bench/workloads.h"
-#include "publish.h"
+#include "baseline.h"
+#include "bench.h"
+#include "commands/publish.h"
+#include "workloads.h"
 
 #include <stdlib.h>
 

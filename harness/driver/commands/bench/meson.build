@@ -1,6 +1,7 @@
 driver_sources += files(
   'baseline.c',
   'bench.c',
+  'command.c',
   'meter.c',
   'model.c',
   'table.c',

@@ -1,7 +1,7 @@
 // Measures a runner's kernels: instructions under QEMU, time on hardware. An Arm host gives both.
 #pragma once
 
-#include "check/known.h"
+#include "findings/known.h"
 #include "model.h"
 #include "tap.h"
 #include "timing.h"

@@ -1,8 +1,8 @@
 #include "trace.h"
 
 #include "base/memory.h"
-#include "base/random.h"
 #include "base/text.h"
+#include "protocol/random.h"
 
 #include <stdlib.h>
 #include <string.h>

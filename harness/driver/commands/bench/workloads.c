@@ -2,7 +2,7 @@
 
 #include "base/lines.h"
 #include "base/memory.h"
-#include "bench/workloads_text.h"
+#include "commands/bench/workloads_text.h"
 
 #include <stdlib.h>
 
@@ -40,7 +40,7 @@ static bool is_selected(const char *line, const bool *ops, const char *predicate
 }
 
 bool tw_filter_cases(tw_case_list *list, const tw_selectors *selectors, tw_error *error) {
-    bool *ops = selectors->ops != NULL ? tw_allocate(tw_op_count, sizeof *ops) : NULL;
+    bool *ops = selectors->ops != NULL ? tw_allocate(tw_registered_count(), sizeof *ops) : NULL;
     if (ops != NULL && !tw_parse_op_list(selectors->ops, ops, error)) {
         free(ops);
         return false;

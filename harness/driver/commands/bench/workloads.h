@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/line.h"
-#include "check/selection.h"
+#include "commands/selection.h"
 
 // Adds those of workloads.txt.
 bool tw_add_workloads(tw_case_list *list, tw_error *error);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cases/line.h"
-#include "check/known.h"
-#include "check/selection.h"
+#include "commands/selection.h"
+#include "findings/known.h"
 
 typedef struct tw_bisect {
     const char *good, *bad;

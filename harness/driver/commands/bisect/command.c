@@ -1,8 +1,8 @@
-#include "bisect/bisect.h"
 #include "base/output_file.h"
-#include "publish.h"
-#include "vectors/files.h"
-#include "vectors/folder.h"
+#include "bisect.h"
+#include "commands/publish.h"
+#include "commands/vectors/files.h"
+#include "commands/vectors/folder.h"
 
 #include <stdlib.h>
 

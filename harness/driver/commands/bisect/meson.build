@@ -1,5 +1,6 @@
 driver_sources += files(
   'bisect.c',
+  'command.c',
   'outcome.c',
   'repository.c',
   'slowdown.c',

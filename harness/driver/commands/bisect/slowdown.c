@@ -1,8 +1,8 @@
 // The symptom of a case that takes more instructions than it did.
 #include "base/memory.h"
-#include "bench/bench.h"
-#include "bench/meter.h"
-#include "bench/workloads.h"
+#include "commands/bench/bench.h"
+#include "commands/bench/meter.h"
+#include "commands/bench/workloads.h"
 #include "symptom.h"
 
 static bool open_meter(const tw_symptom *self, tw_meter *meter, tw_error *error) {

@@ -1,7 +1,7 @@
 #include "symptom.h"
 
 #include "base/memory.h"
-#include "check/command_line.h"
+#include "findings/command_line.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // The symptom of a case that fails.
 #include "base/memory.h"
-#include "check/campaign.h"
+#include "commands/campaign.h"
 #include "report/report.h"
 #include "symptom.h"
 

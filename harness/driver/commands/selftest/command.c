@@ -1,5 +1,5 @@
-#include "selftest/selftest.h"
-#include "publish.h"
+#include "commands/publish.h"
+#include "selftest.h"
 
 static tw_exit selftest(const tw_options *options) {
     tw_inquest inquest;

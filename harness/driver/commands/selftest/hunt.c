@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "cases/line.h"
-#include "check/campaign.h"
+#include "commands/campaign.h"
 #include "report/report.h"
 
 #include <stdlib.h>

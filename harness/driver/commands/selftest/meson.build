@@ -1,4 +1,5 @@
 driver_sources += files(
+  'command.c',
   'hunt.c',
   'selftest.c',
 )

@@ -3,7 +3,7 @@
 #include "base/jobs.h"
 #include "base/memory.h"
 #include "base/smaller.h"
-#include "check/checker.h"
+#include "judge/checker.h"
 #include "report/report.h"
 #include "report/terminal.h"
 

@@ -4,7 +4,7 @@
 // what counts as success: generators, checks and shrinking never see them.
 #pragma once
 
-#include "check/selection.h"
+#include "commands/selection.h"
 
 #include <jansson.h>
 

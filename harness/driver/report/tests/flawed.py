@@ -4,7 +4,7 @@ import sys
 
 from support import BUILD
 
-FLAWED = BUILD / "harness" / "report" / "tests" / "flawed-runner"
+FLAWED = BUILD / "harness/driver/report/tests/flawed-runner"
 TABLES = ("passed", "failed", "skipped", "excused", "grid", "ops", "kernels", "declined", "known")
 
 

@@ -81,11 +81,11 @@ static void check_shrinking(tw_case *c) {
 static void keeps_the_kind_and_ends_by_itself(void **state) {
     (void)state;
     size_t seen[ODD_COUNT + 1] = {0};
-    for (size_t i = 0; i < CASES_PER_OP * tw_op_count; i++) {
+    for (size_t i = 0; i < CASES_PER_OP * tw_registered_count(); i++) {
         tw_case c;
         tw_error error;
-        assert_true(tw_generate(tw_ops[i % tw_op_count], SEED, i / tw_op_count, &(tw_where){0}, &c,
-                                &error));
+        assert_true(tw_generate(tw_ops[i % tw_registered_count()], SEED, i / tw_registered_count(),
+                                &(tw_where){0}, &c, &error));
         if (tw_case_elements(&c) <= LARGEST_CASE && kind_of(&c) != PASSES) {
             seen[kind_of(&c)]++;
             check_shrinking(&c);

@@ -7,7 +7,7 @@ import unittest
 from support import SOURCE, DriverTest
 
 NAME = sys.argv[1]
-ADAPTERS = SOURCE / "harness" / "adapters"
+ADAPTERS = SOURCE / "harness/runners/adapters"
 KNOWN = ADAPTERS / NAME / "known.txt"
 
 

@@ -1,6 +1,6 @@
 // Logs that the installed QEMU does not write, or not on demand, and the statistics of time.
-#include "bench/timing.h"
-#include "bench/trace.h"
+#include "commands/bench/timing.h"
+#include "commands/bench/trace.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "vectors/npy.h"
+#include "commands/vectors/npy.h"
 
 #include <cmocka.h>
 #include <string.h>

@@ -1,0 +1,33 @@
+# The driver's sources, in the order that a case flows. Each stage adds its own.
+driver_include = include_directories('.', '..')
+driver_sources = protocol_sources
+subdir('base')
+subdir('cases')
+subdir('generate')
+subdir('session')
+subdir('judge')
+subdir('shrink')
+subdir('findings')
+subdir('report')
+subdir('commands')
+
+if has_driver
+  driver_libraries = [
+    driver_ref_dep,
+    driver_ops_dep,
+    driver_libm,
+    dependency('jansson', native: driver_native),
+    dependency('libmd', native: driver_native),
+    dependency('threads', native: driver_native),
+  ]
+  driver_lib = static_library('driver', driver_sources,
+    c_args: runners_from_bin_arg,
+    include_directories: driver_include,
+    implicit_include_directories: false,
+    dependencies: driver_libraries,
+    native: driver_native,
+    kwargs: internal,
+  )
+  driver_dep = declare_dependency(link_with: driver_lib,
+    include_directories: driver_include, dependencies: driver_libraries)
+endif
