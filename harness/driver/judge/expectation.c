@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "intervals.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static void reserve(tw_expected *expected, size_t count) {
@@ -88,6 +89,50 @@ static bool check_self(const tw_expectation *expectation, size_t output, tw_erro
     }
 }
 
+// Whether the output's rounding alone would let an element be zero, however tight its bound.
+static bool is_negligible(const tw_expectation *expectation, size_t index) {
+    const tw_tensor *tensor = &expectation->problem->outputs[0];
+    const tw_contract *contract = &expectation->contract;
+    const uint32_t bits =
+        tw_load_bits(expectation->outputs[0].stored, tw_type_size(tensor->type), index);
+    if (tw_type_is_float(tensor->type)) {
+        const bool flushes = contract->subnormals == TW_SUBNORMALS_FLUSH;
+        return (bits & ~tw_sign_bit(tensor->type)) <
+               (flushes ? tw_least_normal_bits(tensor->type) : 1);
+    }
+    const double steps = fabs(expectation->outputs[0].exact[index]) / tensor->quantization.scale;
+    const int extra = contract->tolerance == TW_LOOSE;
+    return steps < 1 + extra ||
+           abs(tw_ordinal(tensor->type, bits) - tensor->quantization.zero_point) <= extra;
+}
+
+static bool accepts_real(const tw_expectation *expectation, size_t index, double real) {
+    const tw_tensor *tensor = &expectation->problem->outputs[0];
+    uint32_t stored = 0;
+    tw_ref_encode(tensor, real, &stored, 0);
+    return tw_accepts(expectation, 0, index, tw_load_bits(&stored, tw_type_size(tensor->type), 0));
+}
+
+static bool is_too_wide(const tw_expectation *expectation, size_t index) {
+    const tw_expected *expected = &expectation->outputs[0];
+    const double allowed = expected->allowed[index];
+    return allowed > 0 && allowed >= fabs(expected->exact[index]) &&
+           !is_negligible(expectation, index) && accepts_real(expectation, index, 0) &&
+           accepts_real(expectation, index, 2 * expected->exact[index]);
+}
+
+static void count_weak_elements(tw_expectation *expectation) {
+    const tw_expected *expected = &expectation->outputs[0];
+    expectation->not_judged = expectation->too_wide = 0;
+    for (size_t i = 0; i < expected->count; i++) {
+        if ((expected->flags[i] & TW_REF_NOT_JUDGED) != 0) {
+            expectation->not_judged++;
+        } else if (is_too_wide(expectation, i)) {
+            expectation->too_wide++;
+        }
+    }
+}
+
 bool tw_expect(tw_expectation *expectation, const tw_problem *problem,
                const void *const inputs[TW_MAX_INPUTS], const tw_contract *contract,
                tw_error *error) {
@@ -110,12 +155,7 @@ bool tw_expect(tw_expectation *expectation, const tw_problem *problem,
             return false;
         }
     }
-    const tw_expected *first = &expectation->outputs[0];
-    size_t not_judged = 0;
-    for (size_t i = 0; i < first->count; i++) {
-        not_judged += (first->flags[i] & TW_REF_NOT_JUDGED) != 0;
-    }
-    expectation->not_judged = not_judged;
+    count_weak_elements(expectation);
     return true;
 }
 

@@ -26,6 +26,9 @@ typedef struct tw_expectation {
     // Under subnormals=flush, also acceptable: the results with subnormal inputs read as zero.
     tw_expected flushed[TW_MAX_OUTPUTS];
     size_t saturated, not_judged; // elements of output 0
+    // Its judged elements whose interval holds both 0 and twice the exact value. Results that the
+    // output cannot tell from 0 anyway, such as those below a quantized step, do not count.
+    size_t too_wide;
 } tw_expectation;
 
 // Fails only if the reference contradicts itself or the op's rules, which is a bug in twincheck.
