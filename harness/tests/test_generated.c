@@ -2,7 +2,6 @@
 #include "unit.h"
 
 #include "cases/data.h"
-#include "cases/invalid.h"
 #include "generate/generate.h"
 #include "runner/pieces.h"
 
@@ -85,20 +84,6 @@ static void requests_round_trip(void **state) {
     for_each_case(check_request);
 }
 
-static void check_broken_rules(const tw_case *c) {
-    for (uint32_t rule = 0; rule < tw_rule_count; rule++) {
-        tw_problem problem = c->problem;
-        if (tw_break_rule(rule, &problem) && tw_problem_complete(&problem).code != TW_INVALID) {
-            fail_msg("invalid=%s is accepted: %s", tw_rule_names[rule], tw_case_line(c));
-        }
-    }
-}
-
-static void every_broken_rule_is_refused(void **state) {
-    (void)state;
-    for_each_case(check_broken_rules);
-}
-
 static size_t volume(const tw_window *a, const tw_window *b) {
     size_t count = 1;
     for (uint32_t axis = 0; axis < a->rank; axis++) {
@@ -153,7 +138,6 @@ int tw_test_generated(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_round_trip),
         cmocka_unit_test(requests_round_trip),
-        cmocka_unit_test(every_broken_rule_is_refused),
         cmocka_unit_test(split_windows_cover_the_whole_once),
         cmocka_unit_test(a_default_run_sweeps_every_half_and_byte),
     };

@@ -6,6 +6,7 @@ int main(void) {
     failures += tw_test_fields();
     failures += tw_test_problems();
     failures += tw_test_ops();
+    failures += tw_test_rules();
     failures += tw_test_kernels();
     return failures != 0;
 }

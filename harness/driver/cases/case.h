@@ -28,7 +28,7 @@ typedef struct tw_case {
 
     tw_gaps gaps[TW_MAX_TENSORS];
     tw_placement placement;
-    uint32_t invalid; // a rule for a second description to break: see invalid.h
+    uint32_t invalid; // kept only so that lines from 0.1.0 print the same
 
     tw_contract contract;
     uint32_t overrides; // a bit for each of tw_contract_fields that the line gives

@@ -1,7 +1,6 @@
 #include "keys.h"
 
 #include "base/memory.h"
-#include "invalid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -51,10 +50,13 @@ static const tw_field gap_fields[] = {
     {GAP_FIELD("gap2", "input 2")},      {GAP_FIELD("out_gap", "output 0")},
     {GAP_FIELD("out1_gap", "output 1")},
 };
-static const tw_field invalid_field = {
-    .name = "invalid",
-    .help = "also checks that validate refuses the case with this rule broken",
-    .choices = tw_rule_names};
+static const char *const rule_names[] = {
+    "no",           "type",        "rank",           "overlap",  "alignment", "scale", "zero_point",
+    "output_shape", "output_type", "requantization", "operands", "parameter", NULL,
+};
+static const tw_field invalid_field = {.name = "invalid",
+                                       .help = "has no effect; lines from 0.1.0 may have it",
+                                       .choices = rule_names};
 
 // Where item `index` of an array in tw_case lies.
 #define ITEM(array, index) (offsetof(tw_case, array) + (index) * sizeof((tw_case *)0)->array[0])

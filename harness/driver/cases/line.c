@@ -2,7 +2,6 @@
 
 #include "base/lines.h"
 #include "base/memory.h"
-#include "invalid.h"
 #include "keys.h"
 
 #include <ctype.h>
@@ -130,9 +129,7 @@ static bool assign_values(const given_keys *given, tw_case *c, tw_error *error) 
             return false;
         }
     }
-    tw_problem broken = c->problem;
-    return c->invalid == 0 || tw_break_rule(c->invalid, &broken) ||
-           TW_FAIL(error, "invalid=%s: this case has no such rule", tw_rule_names[c->invalid]);
+    return true;
 }
 
 static bool parse_words(char *words, tw_case *c, tw_error *error) {

@@ -3,7 +3,6 @@ driver_sources += files(
   'cut.c',
   'data.c',
   'facts.c',
-  'invalid.c',
   'keys.c',
   'line.c',
   'numbers.c',

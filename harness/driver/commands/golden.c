@@ -120,7 +120,6 @@ static bool write_cover(writer *out, tw_error *error) {
 static bool take_drawn(writer *out, tw_case *c, tw_error *error) {
     memset(c->gaps, 0, sizeof c->gaps);
     c->placement = tw_new_case(c->problem.op).placement;
-    c->invalid = 0;
     if (!tw_case_finish(c, error)) {
         tw_case_free(c);
         return false;

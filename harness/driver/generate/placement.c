@@ -1,7 +1,5 @@
 #include "placement.h"
 
-#include "cases/invalid.h"
-
 static void draw_gaps(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) {
     const uint32_t last = tensor->rank - 1;
     gaps->count = tensor->rank;
@@ -51,10 +49,5 @@ void tw_draw_placement(tw_draw *draw) {
     }
     if (tw_chance(draw, 25)) {
         draw_split(draw, &c->problem.outputs[0], placement);
-    }
-    if (tw_chance(draw, 12)) {
-        tw_problem broken = c->problem;
-        const uint32_t rule = (uint32_t)tw_between(draw, 1, tw_rule_count - 1);
-        c->invalid = tw_break_rule(rule, &broken) ? rule : 0;
     }
 }

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "cases/data.h"
-#include "cases/invalid.h"
 #include "cases/line.h"
 
 #include <fnmatch.h>
@@ -100,11 +99,6 @@ static void add_requests(batch *self, pending *entry) {
     request.kernel_count = count;
     self->owners[self->request_count] = entry;
     self->requests[self->request_count++] = request;
-    if (tw_break_rule(trial->c->invalid, &request.problem)) {
-        request.action = TW_ACTION_VALIDATE;
-        self->owners[self->request_count] = entry;
-        self->requests[self->request_count++] = request;
-    }
 }
 
 static bool expect(batch *self, const pending *entry, const tw_contract *declared,
@@ -132,15 +126,6 @@ static bool on_result(void *context, size_t request, const tw_result *result, tw
     batch *self = context;
     const pending *entry = self->owners[request];
     tw_trial *trial = entry->trial;
-    if (self->requests[request].action == TW_ACTION_VALIDATE) {
-        for (size_t i = 0; result->outcome == TW_FAILED && i < trial->verdict_count; i++) {
-            if (trial->verdicts[i].kernel == result->kernel &&
-                trial->verdicts[i].outcome != TW_FAILED) {
-                tw_record_result(&trial->verdicts[i], result);
-            }
-        }
-        return true;
-    }
     tw_verdict *verdict = &trial->verdicts[trial->verdict_count++];
     tw_record_result(verdict, result);
     if (!tw_result_has_run(result, &trial->c->problem, 0)) {
@@ -160,8 +145,8 @@ static bool on_result(void *context, size_t request, const tw_result *result, tw
 static bool check_batch(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error) {
     pending *entries = tw_allocate(count, sizeof *entries);
     batch self = {.checker = checker,
-                  .requests = tw_resize(NULL, 2 * count, sizeof(tw_request)),
-                  .owners = tw_resize(NULL, 2 * count, sizeof(pending *))};
+                  .requests = tw_resize(NULL, count, sizeof(tw_request)),
+                  .owners = tw_resize(NULL, count, sizeof(pending *))};
     for (size_t i = 0; i < count; i++) {
         entries[i].trial = &trials[i];
         add_requests(&self, &entries[i]);

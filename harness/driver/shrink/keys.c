@@ -191,7 +191,6 @@ void tw_shrink_placement(tw_search *search) {
     if (search->adopted == 0 && !tw_search_is_over(search)) {
         tw_case candidate = tw_case_copy(&search->best);
         candidate.placement = (tw_placement){0};
-        candidate.invalid = 0;
         for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
             candidate.gaps[slot].count = 0;
         }

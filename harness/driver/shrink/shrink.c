@@ -1,7 +1,6 @@
 #include "search.h"
 
 #include "cases/data.h"
-#include "cases/invalid.h"
 #include "cases/line.h"
 
 #include <math.h>
@@ -20,10 +19,6 @@ static double work_of(const tw_case *c) {
 bool tw_offer(tw_search *search, tw_case *candidate) {
     tw_error ignored;
     bool adopts = !tw_search_is_over(search) && tw_case_finish(candidate, &ignored);
-    if (adopts && candidate->invalid != 0) {
-        tw_problem broken = candidate->problem;
-        adopts = tw_break_rule(candidate->invalid, &broken);
-    }
     if (adopts) {
         search->attempts--;
         search->work -= work_of(candidate);

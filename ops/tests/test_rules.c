@@ -1,14 +1,11 @@
-#include "invalid.h"
+// The rules that all ops share hold before any kernel is asked. Each function breaks one in a valid
+// problem, and returns false if the rule does not concern it.
+#include "check.h"
 
 #include <math.h>
 
 static tw_tensor *subject(tw_problem *problem) {
     return (tw_tensor *)tw_problem_subject(problem);
-}
-
-static bool break_nothing(tw_problem *problem) {
-    (void)problem;
-    return false;
 }
 
 static bool break_type(tw_problem *problem) {
@@ -120,19 +117,76 @@ static bool break_parameter(tw_problem *problem) {
     return false;
 }
 
-const char *const tw_rule_names[] = {
-    "no",           "type",        "rank",           "overlap",  "alignment", "scale", "zero_point",
-    "output_shape", "output_type", "requantization", "operands", "parameter", NULL,
+static const struct rule {
+    const char *name;
+    bool (*breaks)(tw_problem *problem);
+} rules[] = {
+    {"type", break_type},
+    {"rank", break_rank},
+    {"overlap", break_overlap},
+    {"alignment", break_alignment},
+    {"scale", break_scale},
+    {"zero point", break_zero_point},
+    {"output shape", break_output_shape},
+    {"output type", break_output_type},
+    {"requantization", break_requantization},
+    {"operands", break_operands},
+    {"parameter", break_parameter},
 };
 
-const size_t tw_rule_count = TW_COUNT(tw_rule_names) - 1;
+static tw_tensor encoded(tw_tensor tensor) {
+    return tw_type_is_quantized(tensor.type) ? quantized(tensor, 0.5F, 0) : tensor;
+}
 
-bool tw_break_rule(uint32_t rule, tw_problem *problem) {
-    static bool (*const breakers[])(tw_problem *) = {
-        break_nothing,     break_type,           break_rank,       break_overlap,
-        break_alignment,   break_scale,          break_zero_point, break_output_shape,
-        break_output_type, break_requantization, break_operands,   break_parameter,
+static tw_problem sample(const tw_op *op, tw_type type, size_t channels) {
+    const tw_type weights = tw_type_is_quantized(type) ? TW_QS8 : type;
+    tw_problem problem = problem_on(op, encoded(TENSOR(type, 1, 3, 3, channels)));
+    if (op == &tw_op_add || op == &tw_op_mul) {
+        problem.inputs[1] = encoded(TENSOR(type, channels));
+    } else if (op == &tw_op_conv2d) {
+        problem.inputs[1] = encoded(TENSOR(weights, 5, 1, 1, channels));
+    } else if (op == &tw_op_fully_connected) {
+        problem.inputs[0] = encoded(TENSOR(type, 3, channels));
+        problem.inputs[1] = encoded(TENSOR(weights, 5, channels));
+    }
+    assert_ok(tw_problem_complete(&problem));
+    return problem;
+}
+
+static size_t count_refusals(const struct rule *rule, const tw_op *op) {
+    const tw_kernel takes_anything = {.name = "any", .op = op};
+    size_t refusals = 0;
+    for (tw_type type = 0; type < TW_TYPE_COUNT; type++) {
+        for (size_t channels = 1; (op->types & TW_TYPE(type)) != 0 && channels <= 12; channels++) {
+            tw_problem problem = sample(op, type, channels);
+            if (rule->breaks(&problem)) {
+                refusals++;
+                if (tw_validate(&takes_anything, &problem).code != TW_INVALID) {
+                    fail_msg("%s of %s: a wrong %s is accepted", op->name, tw_type_names[type],
+                             rule->name);
+                }
+            }
+        }
+    }
+    return refusals;
+}
+
+static void every_broken_rule_is_refused(void **state) {
+    (void)state;
+    static const tw_op *const ops[] = {
+        &tw_op_activation, &tw_op_floor,  &tw_op_copy,   &tw_op_softmax,         &tw_op_add,
+        &tw_op_mul,        &tw_op_pool2d, &tw_op_conv2d, &tw_op_fully_connected,
     };
-    _Static_assert(TW_COUNT(breakers) == TW_COUNT(tw_rule_names) - 1, "a function for each name");
-    return breakers[rule](problem);
+    for (const struct rule *rule = rules; rule < rules + TW_COUNT(rules); rule++) {
+        size_t refusals = 0;
+        for (size_t i = 0; i < TW_COUNT(ops); i++) {
+            refusals += count_refusals(rule, ops[i]);
+        }
+        assert_true(refusals > 0);
+    }
+}
+
+int tw_test_rules(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_broken_rule_is_refused)};
+    return cmocka_run_group_tests_name("rules", tests, NULL, NULL);
 }
