@@ -38,7 +38,7 @@ test('driver', executable('test-driver',
 if has_runner
   unruly_runner = executable('twincheck-runner-unruly', 'unruly_runner.c',
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
-  foreach name : ['commands', 'mishaps']
+  foreach name : ['commands', 'destinations', 'mishaps']
     test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'harness',
       env: test_env, depends: [programs, unruly_runner], timeout: 240)
   endforeach

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 static json_t *load(const char *path, tw_error *error) {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
@@ -25,18 +24,16 @@ static json_t *load(const char *path, tw_error *error) {
     return report;
 }
 
-// `merge --html shard*.json` would take the first shard for the output.
-static bool spares_shards(const char *path, tw_error *error) {
-    struct stat status;
-    if (path == NULL || strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode)) {
-        return true;
+// `merge --json shard*.json` would take the first shard for the output.
+static bool spares_shards(const tw_options *options, tw_error *error) {
+    for (tw_report_format format = 0; format < TW_REPORT_FORMATS; format++) {
+        const char *path = tw_report_path(options, format);
+        if (path != NULL && tw_holds_shard(path)) {
+            return TW_FAIL(error, "%s holds a shard's report; name another file for the output",
+                           path);
+        }
     }
-    json_t *report = load(path, error);
-    const bool is_shard = json_object_get(report, "shard") != NULL;
-    json_decref(report);
-    return !is_shard ||
-           TW_FAIL(error, "%s holds a shard's report; name another file for the output", path);
+    return true;
 }
 
 static json_t *merge_files(const tw_words *paths) {
@@ -69,8 +66,7 @@ static tw_exit merge(const tw_options *options) {
         tw_error_set(&error, "merge needs the reports that `run --shard I/N --json FILE` wrote");
         return tw_complain(&error);
     }
-    if (!tw_probe_outputs(options, &error) || !spares_shards(options->json, &error) ||
-        !spares_shards(options->junit, &error) || !spares_shards(options->html, &error)) {
+    if (!spares_shards(options, &error) || !tw_probe_outputs(options, &error)) {
         return tw_complain(&error);
     }
     json_t *whole = merge_files(&options->arguments);

@@ -1,5 +1,6 @@
 driver_sources += files(
   'campaign.c',
+  'destinations.c',
   'golden.c',
   'list.c',
   'manual.c',

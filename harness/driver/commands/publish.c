@@ -5,41 +5,42 @@
 #include "report/junit.h"
 #include "report/text.h"
 
-static const struct format {
-    size_t path; // its place in tw_options
-    void (*write)(const json_t *report, FILE *stream);
-} formats[] = {
-    {offsetof(tw_options, json), tw_json_write},
-    {offsetof(tw_options, junit), tw_write_junit},
-    {offsetof(tw_options, html), tw_write_html},
-};
-
-static const char *path_of(const struct format *format, const tw_options *options) {
-    return *(const char *const *)((const char *)options + format->path);
-}
-
-static size_t count_on_standard_output(const tw_options *options) {
-    size_t count = 0;
-    for (size_t i = 0; i < TW_COUNT(formats); i++) {
-        const char *path = path_of(&formats[i], options);
-        count += path != NULL && strcmp(path, "-") == 0;
-    }
-    return count;
-}
+#include <unistd.h>
 
 FILE *tw_text_stream(const tw_options *options) {
-    return count_on_standard_output(options) > 0 ? stderr : stdout;
-}
-
-bool tw_probe_outputs(const tw_options *options, tw_error *error) {
-    for (size_t i = 0; i < TW_COUNT(formats); i++) {
-        const char *path = path_of(&formats[i], options);
-        if (path != NULL && !tw_output_probe(path, error)) {
-            return false;
+    for (tw_report_format format = 0; format < TW_REPORT_FORMATS; format++) {
+        const char *path = tw_report_path(options, format);
+        if (path != NULL && strcmp(path, "-") == 0) {
+            return stderr;
         }
     }
-    return count_on_standard_output(options) <= 1 ||
-           TW_FAIL(error, "only one report can go to standard output");
+    return stdout;
+}
+
+bool tw_write_report(const json_t *report, const tw_options *options, tw_report_format format,
+                     tw_error *error) {
+    static void (*const writers[])(const json_t *, FILE *) = {
+        [TW_JSON] = tw_json_write, [TW_JUNIT] = tw_write_junit, [TW_HTML] = tw_write_html};
+    const char *path = tw_report_path(options, format);
+    if (path == NULL) {
+        return true;
+    }
+    // A file may have been put there during the run.
+    tw_output_file file;
+    if (!tw_may_replace(path, format, error) || !tw_output_open(&file, path, error)) {
+        return false;
+    }
+    writers[format](report, file.stream);
+    return tw_output_commit(&file, error);
+}
+
+static bool updates_baseline(const tw_options *options) {
+    if (options->baseline == NULL || options->json == NULL || tw_output_is_stream(options->json)) {
+        return false;
+    }
+    const tw_file_identity baseline = tw_identify_file(options->baseline, STDIN_FILENO);
+    const tw_file_identity report = tw_identify_file(options->json, STDOUT_FILENO);
+    return tw_same_file(&baseline, &report);
 }
 
 tw_exit tw_publish(json_t *report, const tw_options *options) {
@@ -49,15 +50,14 @@ tw_exit tw_publish(json_t *report, const tw_options *options) {
     }
     tw_report_sort(report);
     tw_exit status = tw_report_status(report);
-    for (size_t i = 0; i < TW_COUNT(formats); i++) {
-        const char *path = path_of(&formats[i], options);
-        tw_output_file file;
-        bool ok = path == NULL || tw_output_open(&file, path, &error);
-        if (ok && path != NULL) {
-            formats[i].write(report, file.stream);
-            ok = tw_output_commit(&file, &error);
+    for (tw_report_format format = 0; format < TW_REPORT_FORMATS; format++) {
+        if (format == TW_JSON && status != TW_EXIT_PASSED && updates_baseline(options)) {
+            // Or the next run would take the regression for the norm.
+            tw_report_note(report, "%s is unchanged: only a run that passes replaces its baseline",
+                           options->json);
+        } else if (!tw_write_report(report, options, format, &error)) {
+            status = tw_complain(&error);
         }
-        status = ok ? status : tw_complain(&error);
     }
     const json_t *errors = json_object_get(report, "errors");
     for (size_t i = 0; i < json_array_size(errors); i++) {

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "command.h"
+#include "destinations.h"
 #include "findings/findings.h"
 
 // Standard output, unless a report in another format goes there.
 FILE *tw_text_stream(const tw_options *options);
 
-// Finds out early whether the report files can be written.
-bool tw_probe_outputs(const tw_options *options, tw_error *error);
+// Writes one file, if the options ask for it.
+bool tw_write_report(const json_t *report, const tw_options *options, tw_report_format format,
+                     tw_error *error);
 
 // Writes the files, then the text, and prints the report's errors. Returns the exit status.
 tw_exit tw_publish(json_t *report, const tw_options *options);

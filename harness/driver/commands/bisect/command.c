@@ -1,4 +1,3 @@
-#include "base/output_file.h"
 #include "bisect.h"
 #include "commands/publish.h"
 #include "commands/vectors/files.h"
@@ -44,15 +43,6 @@ static bool read_case(const char *argument, tw_vector *vector, char **folder, tw
     return ok;
 }
 
-static bool write_json(const json_t *report, const char *path, tw_error *error) {
-    tw_output_file file;
-    if (!tw_output_open(&file, path, error)) {
-        return false;
-    }
-    tw_json_write(report, file.stream);
-    return tw_output_commit(&file, error);
-}
-
 static tw_exit hunt(const tw_bisect *plan, const tw_options *options) {
     tw_error error;
     json_t *report = tw_report_new("bisect");
@@ -66,7 +56,7 @@ static tw_exit hunt(const tw_bisect *plan, const tw_options *options) {
     } else if (json_object_get(report, "first_bad_commit") != NULL) {
         status = TW_EXIT_PASSED;
     }
-    if (options->json != NULL && !write_json(report, options->json, &error)) {
+    if (!tw_write_report(report, options, TW_JSON, &error)) {
         status = tw_complain(&error);
     }
     tw_write_bisect_outcome(report, tw_text_stream(options));
