@@ -40,6 +40,7 @@ endif
 if has_driver and has_tests
   subdir('tests')
   subdir('tests/fuzz')
+  subdir('tests/released')
   subdir('driver/shrink/tests')
   subdir('driver/commands/bench/tests')
   subdir('driver/commands/bisect/tests')
