@@ -1,8 +1,8 @@
-"""Usage: independence.py ROOT BUILD FOLDER FOLDER
+"""Usage: independence.py ROOT BUILD FOLDER:OTHER[,OTHER...]...
 
-Fails if code in either folder includes a file of the other, even indirectly, or uses a symbol that
-the other defines. A mistake that the reference shared with a kernel would pass every comparison.
-The evidence is what the compiler recorded in BUILD. Tests may use both sides.
+Fails if code in a FOLDER includes a file of one of its OTHERs, even indirectly, or uses a symbol
+that one defines. Where OTHER holds FOLDER, it stands for the rest of what it holds. The evidence
+is what the compiler recorded in BUILD. Tests may use anything.
 """
 
 import json
@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 
@@ -28,6 +29,7 @@ def output_of(build: Path, *command: str) -> list[str]:
     return result.stdout.splitlines()
 
 
+@cache
 def read_unit(build: Path, source: Path, target: str) -> Unit:
     dependencies = output_of(build, "ninja", "-t", "deps", target)
     includes = {(build / line.strip()).resolve() for line in dependencies if line.startswith(" ")}
@@ -49,25 +51,31 @@ def read_units(build: Path, folder: Path) -> list[Unit]:
     return units
 
 
-def dependences(units: list[Unit], other: Path, other_units: list[Unit]) -> Iterator[str]:
-    foreign_symbols = {name for unit in other_units for name in unit.defines}
-    for unit in units:
-        for path in sorted(unit.includes):
-            if path.is_relative_to(other):
-                yield f"{unit.source} includes {path}"
+def dependences(build: Path, folder: Path, other: Path) -> Iterator[str]:
+    def is_foreign(path: Path) -> bool:
+        return path.is_relative_to(other) and not path.is_relative_to(folder)
+
+    foreign_symbols = {name for unit in read_units(build, other) if is_foreign(unit.source)
+                       for name in unit.defines}
+    for unit in read_units(build, folder):
+        for path in sorted(filter(is_foreign, unit.includes)):
+            yield f"{unit.source} includes {path}"
         for name in sorted(unit.uses & foreign_symbols):
             yield f"{unit.source} links {name} from {other}"
 
 
-def main(root: str, build: str, first_name: str, second_name: str) -> int:
-    first, second = (Path(root, name).resolve() for name in (first_name, second_name))
-    first_units, second_units = (read_units(Path(build), folder) for folder in (first, second))
-    found = [*dependences(first_units, second, second_units),
-             *dependences(second_units, first, first_units)]
-    for line in found:
+def main(root: str, build: str, *rules: str) -> int:
+    found: list[str] = []
+    for rule in rules:
+        folder, others = rule.split(":")
+        for other in others.split(","):
+            found += dependences(Path(build), Path(root, folder).resolve(),
+                                 Path(root, other).resolve())
+    # A source that two targets compile is reported once.
+    for line in dict.fromkeys(found):
         print(line)
     return 1 if found else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 5 else __doc__)
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) > 3 else __doc__)
