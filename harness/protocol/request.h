@@ -9,10 +9,13 @@
 // Never renumber.
 typedef enum tw_action {
     TW_ACTION_CHECK = 0,    // run with every check, and return the outputs
-    TW_ACTION_VALIDATE = 1, // the problem is invalid: expect validate to refuse it
+    TW_ACTION_VALIDATE = 1, // do nothing; only a driver of 0.1.0 sends it, and without data
     TW_ACTION_PROBE = 2,    // run nothing, and return a tw_probe
     TW_ACTION_TRACE = 3,    // make the calls of tw_traced_call through the marker
     TW_ACTION_TIME = 4,     // time run
+    // Like a check, but with nothing read-only and with the slack after working memory too, so that
+    // a kernel that writes there still gets as far as its outputs.
+    TW_ACTION_CHECK_LENIENTLY = 5,
     TW_ACTION_COUNT,
 } tw_action;
 

@@ -14,29 +14,52 @@ static void copy_string(char *to, size_t size, const char *from) {
     to[length] = '\0';
 }
 
+bool tw_result_shows(const tw_result *result, const char *kind) {
+    for (size_t i = 0; i < result->violation_count; i++) {
+        if (strcmp(result->violations[i].kind, kind) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Null if it would be one too many.
+static tw_violation *add_violation(tw_result *result, const char *kind) {
+    if (tw_result_shows(result, kind) || result->violation_count == TW_MOST_VIOLATIONS) {
+        return NULL;
+    }
+    tw_violation *violation = &result->violations[result->violation_count++];
+    copy_string(violation->kind, sizeof violation->kind, kind);
+    return violation;
+}
+
 void tw_result_fail(tw_result *result, const char *kind, const char *format, ...) {
     result->outcome = TW_FAILED;
-    copy_string(result->kind, sizeof result->kind, kind);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(result->detail, sizeof result->detail, format, arguments);
-    va_end(arguments);
+    tw_violation *violation = add_violation(result, kind);
+    if (violation != NULL) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(violation->detail, sizeof violation->detail, format, arguments);
+        va_end(arguments);
+    }
 }
 
 void tw_result_skip(tw_result *result, const char *reason) {
-    result->outcome = TW_SKIPPED;
-    copy_string(result->detail, sizeof result->detail, reason != NULL ? reason : "no reason given");
+    result->outcome = result->outcome == TW_FAILED ? TW_FAILED : TW_SKIPPED;
+    copy_string(result->reason, sizeof result->reason, reason != NULL ? reason : "no reason given");
 }
 
 void tw_put_result(tw_bytes *out, const tw_result *result) {
     const wire_outcome outcome = {result->kernel, result->outcome, result->runner_exits};
     const size_t frame = tw_begin_frame(out, TW_FRAME_RESULT);
     tw_put_record(out, TW_TAG_OUTCOME, 0, &outcome, sizeof outcome);
-    if (result->outcome == TW_FAILED) {
-        tw_put_string(out, TW_TAG_KIND, result->kind);
+    if (result->outcome == TW_SKIPPED) {
+        tw_put_string(out, TW_TAG_DETAIL, result->reason);
     }
-    if (result->outcome != TW_PASSED) {
-        tw_put_string(out, TW_TAG_DETAIL, result->detail);
+    for (size_t i = 0; i < result->violation_count; i++) {
+        const tw_violation *violation = &result->violations[i];
+        tw_put_string(out, i == 0 ? TW_TAG_KIND : TW_TAG_FURTHER_KIND, violation->kind);
+        tw_put_string(out, i == 0 ? TW_TAG_DETAIL : TW_TAG_FURTHER_DETAIL, violation->detail);
     }
     for (size_t run = 0; run < 2; run++) {
         for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
@@ -65,18 +88,23 @@ bool tw_read_result(tw_span records, tw_result *result) {
     *result = (tw_result){.kernel = outcome.kernel,
                           .outcome = outcome.outcome,
                           .runner_exits = outcome.runner_exits != 0};
+    char *detail = result->reason; // unless a kind comes first
     while (tw_take_record(&records, &record)) {
+        const char *string = tw_record_string(&record);
         if (record.tag == TW_TAG_DATA && record.index / 2 < TW_MAX_OUTPUTS) {
             result->outputs[record.index % 2][record.index / 2] = record.payload;
-        } else if (record.tag == TW_TAG_KIND && tw_record_string(&record) != NULL) {
-            copy_string(result->kind, sizeof result->kind, tw_record_string(&record));
-        } else if (record.tag == TW_TAG_DETAIL && tw_record_string(&record) != NULL) {
-            copy_string(result->detail, sizeof result->detail, tw_record_string(&record));
+        } else if ((record.tag == TW_TAG_KIND || record.tag == TW_TAG_FURTHER_KIND) &&
+                   string != NULL && string[0] != '\0') {
+            tw_violation *violation = add_violation(result, string);
+            detail = violation != NULL ? violation->detail : result->reason;
+        } else if ((record.tag == TW_TAG_DETAIL || record.tag == TW_TAG_FURTHER_DETAIL) &&
+                   string != NULL) {
+            copy_string(detail, TW_DETAIL_SIZE, string);
         } else if (record.tag == TW_TAG_PROBE) {
             tw_record_struct(&record, &result->probe, sizeof result->probe);
         } else if (record.tag == TW_TAG_TIMES) {
             result->times = record.payload;
         }
     }
-    return records.length == 0 && (result->outcome != TW_FAILED || result->kind[0] != '\0');
+    return records.length == 0 && (result->outcome == TW_FAILED) == (result->violation_count > 0);
 }

@@ -18,9 +18,14 @@ typedef enum tw_outcome { TW_PASSED = 0, TW_SKIPPED = 1, TW_FAILED = 2 } tw_outc
 #define TW_KIND_ILLEGAL "illegal_instruction"
 #define TW_KIND_HANG "hang"
 #define TW_KIND_SHAPE "shape"
-#define TW_KIND_VALIDATE "validate"
 
-enum { TW_KIND_SIZE = 24, TW_DETAIL_SIZE = 200 };
+enum { TW_KIND_SIZE = 24, TW_DETAIL_SIZE = 200, TW_MOST_VIOLATIONS = 6 };
+
+// Something wrong that the runner saw.
+typedef struct tw_violation {
+    char kind[TW_KIND_SIZE];
+    char detail[TW_DETAIL_SIZE];
+} tw_violation;
 
 // What the driver must know before it measures a runner. It travels as it lies in memory.
 typedef struct tw_probe {
@@ -31,10 +36,12 @@ typedef struct tw_probe {
 
 typedef struct tw_result {
     uint32_t kernel;
-    tw_outcome outcome; // passed means only that the runner saw nothing wrong
-    bool runner_exits;  // it no longer trusts its own state
-    char kind[TW_KIND_SIZE];
-    char detail[TW_DETAIL_SIZE]; // what went wrong, or why the kernel declined
+    tw_outcome outcome;          // passed means only that the runner saw nothing wrong
+    bool runner_exits;           // it no longer trusts its own state
+    char reason[TW_DETAIL_SIZE]; // why the kernel declined
+    // The first of each kind, in order. A runner of 0.1.0 stops at the first of all.
+    tw_violation violations[TW_MOST_VIOLATIONS];
+    size_t violation_count;
     // Dense outputs of the first run, and of the second where they differ; null data if absent.
     tw_span outputs[2][TW_MAX_OUTPUTS];
     tw_probe probe;
@@ -43,7 +50,9 @@ typedef struct tw_result {
 
 __attribute__((format(printf, 3, 4))) void tw_result_fail(tw_result *result, const char *kind,
                                                           const char *format, ...);
+// A result that has failed stays failed.
 void tw_result_skip(tw_result *result, const char *reason);
+bool tw_result_shows(const tw_result *result, const char *kind);
 
 void tw_put_result(tw_bytes *out, const tw_result *result);
 // The outputs point into the frame.

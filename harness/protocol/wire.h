@@ -45,6 +45,8 @@ typedef enum tw_tag {
     TW_TAG_TRAITS = 19,
     TW_TAG_PROBE = 20,
     TW_TAG_TIMES = 21,
+    TW_TAG_FURTHER_KIND = 22,
+    TW_TAG_FURTHER_DETAIL = 23,
 } tw_tag;
 
 // Bytes that grow. All zeros is empty. Running out of memory ends the process with status 2.

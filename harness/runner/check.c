@@ -43,7 +43,7 @@ static void hand_over(tw_stage *stage, size_t shelf) {
     }
 }
 
-static bool run_unjudged(tw_stage *stage, const tw_problem *problem) {
+static void run_unjudged(tw_stage *stage, const tw_problem *problem) {
     if (tw_stage_configure(stage, problem)) {
         run_onto(stage, &first_setting, stage->request->inputs, EXTRA);
     }
@@ -51,13 +51,12 @@ static bool run_unjudged(tw_stage *stage, const tw_problem *problem) {
     if (stage->result->outcome == TW_SKIPPED) {
         stage->result->outcome = TW_PASSED;
     }
-    return stage->result->outcome == TW_PASSED;
 }
 
 // Runs the same shapes with other quantization, for state that a kernel keeps between plans.
 // Another output encoding changes nearly every result, which shows up a cache that keeps its first
 // entry. Another input scale alone shows up one whose key leaves that out.
-static bool run_similar_plans(tw_stage *stage) {
+static void run_similar_plans(tw_stage *stage) {
     tw_problem similar = stage->request->problem;
     tw_tensor *output = &similar.outputs[0];
     if (!similar.op->moves_bits && tw_type_is_quantized(output->type)) {
@@ -67,9 +66,7 @@ static bool run_similar_plans(tw_stage *stage) {
             encoding->zero_point +=
                 encoding->zero_point < tw_type_min(output->type) + 128 ? 85 : -85;
         }
-        if (!run_unjudged(stage, &similar)) {
-            return false;
-        }
+        run_unjudged(stage, &similar);
         similar = stage->request->problem;
     }
     float *scale = &similar.inputs[0].quantization.scale;
@@ -77,7 +74,7 @@ static bool run_similar_plans(tw_stage *stage) {
     if (similar.op->moves_bits) {
         output->quantization.scale = *scale;
     }
-    return run_unjudged(stage, &similar);
+    run_unjudged(stage, &similar);
 }
 
 // Runs the plan on input 0 rotated by half, for state that a kernel keeps between runs.
@@ -116,41 +113,38 @@ static void find_cause_of_difference(tw_stage *stage) {
             break;
         }
     }
-    hand_over(stage, FIRST);
     hand_over(stage, SECOND);
 }
 
 static void check(tw_stage *stage) {
     const tw_request *request = stage->request;
     const bool warmup = request->placement.warmup;
-    if (!tw_stage_offer(stage) || (warmup && !run_similar_plans(stage)) ||
-        !tw_stage_configure(stage, &request->problem) || (warmup && !run_on_other_data(stage)) ||
-        !run_onto(stage, &first_setting, request->inputs, FIRST) ||
-        !run_onto(stage, &second_setting, request->inputs, SECOND)) {
+    if (!tw_stage_offer(stage)) {
         return;
     }
-    if (differs_from_first(SECOND)) {
-        find_cause_of_difference(stage);
-    } else {
-        hand_over(stage, FIRST);
+    if (warmup) {
+        run_similar_plans(stage);
     }
-}
-
-static void expect_refusal(tw_stage *stage) {
-    stage->phase = "validate";
-    if (!tw_failed(tw_validate(stage->kernel, &stage->request->problem))) {
-        tw_result_fail(stage->result, TW_KIND_VALIDATE, "validate accepted an invalid description");
+    if (!tw_stage_configure(stage, &request->problem) || (warmup && !run_on_other_data(stage)) ||
+        !run_onto(stage, &first_setting, request->inputs, FIRST)) {
+        return;
+    }
+    hand_over(stage, FIRST); // whatever becomes of the second run
+    if (run_onto(stage, &second_setting, request->inputs, SECOND) && differs_from_first(SECOND)) {
+        find_cause_of_difference(stage);
     }
 }
 
 static void act(void *context) {
     static void (*const actions[TW_ACTION_COUNT])(tw_stage *) = {
-        [TW_ACTION_CHECK] = check,           [TW_ACTION_VALIDATE] = expect_refusal,
+        [TW_ACTION_CHECK] = check,           [TW_ACTION_CHECK_LENIENTLY] = check,
         [TW_ACTION_PROBE] = tw_answer_probe, [TW_ACTION_TRACE] = tw_make_traced_calls,
         [TW_ACTION_TIME] = tw_time_run,
     };
     tw_stage *stage = context;
-    actions[stage->request->action](stage);
+    if (actions[stage->request->action] != NULL) {
+        actions[stage->request->action](stage);
+    }
 }
 
 static void release(void *stage) {

@@ -32,12 +32,12 @@ static void call_kernel(pass *self, const tw_window *window, size_t thread) {
     }
 }
 
-static bool check_registers(const pass *self) {
+static void check_registers(const pass *self) {
     static const char names[][5] = {"x19", "x20", "x21", "x22", "x23", "x24", "x25",
                                     "x26", "x27", "x28", "x29", "d8",  "d9",  "d10",
                                     "d11", "d12", "d13", "d14", "d15", "FPCR"};
     if (self->clobbered == 0) {
-        return true;
+        return;
     }
     char list[sizeof names + 1] = "";
     char *end = list;
@@ -47,7 +47,6 @@ static bool check_registers(const pass *self) {
         }
     }
     tw_result_fail(self->stage->result, TW_KIND_ABI, "run did not restore%s", list);
-    return false;
 }
 
 // Takes the window's elements out of a tensor that started as `original`, and checks that no
@@ -72,7 +71,7 @@ static bool others_are_unchanged(const tw_placed *placed, const tw_window *windo
 }
 
 // Moves a window's share out of an output, and checks that nothing else there was written.
-static bool collect(const pass *self, size_t output, const tw_window *window) {
+static void collect(const pass *self, size_t output, const tw_window *window) {
     tw_stage *stage = self->stage;
     const size_t slot = TW_MAX_INPUTS + output;
     const tw_placed *placed = &stage->placed[slot];
@@ -83,7 +82,6 @@ static bool collect(const pass *self, size_t output, const tw_window *window) {
     if (is_part && original != NULL && !others_are_unchanged(placed, window, original)) {
         tw_result_fail(stage->result, TW_KIND_OVERWRITE,
                        "run changed elements of output 0 outside its window");
-        return false;
     }
     const bool owns_padding = stage->plan->margins[slot].requested;
     const uint8_t *damage = owns_padding ? NULL : tw_placed_find_damage(placed);
@@ -92,30 +90,27 @@ static bool collect(const pass *self, size_t output, const tw_window *window) {
         tw_placed_describe(placed, tw_slot_name(slot), damage, where, sizeof where);
         tw_result_fail(stage->result, TW_KIND_OVERWRITE, "run wrote at %s%s", where,
                        tw_placed_holds(placed, damage) ? ", outside its window" : "");
-        return false;
+        tw_placed_poison(placed);
     }
     if (is_part && original != NULL) {
         tw_placed_store(placed, original);
     }
-    return true;
 }
 
-static bool check_after(const pass *self, const tw_window *window) {
-    bool ok = check_registers(self);
-    for (size_t i = 0; ok && i < TW_MAX_OUTPUTS; i++) {
-        ok = self->stage->buffers.outputs[i] == NULL || collect(self, i, window);
-    }
-    return ok;
-}
-
-static bool run_in_turn(pass *self) {
-    for (size_t i = 0; i < self->pieces.count; i++) {
-        call_kernel(self, &self->pieces.windows[i], 0);
-        if (!check_after(self, &self->pieces.windows[i])) {
-            return false;
+static void check_after(const pass *self, const tw_window *window) {
+    check_registers(self);
+    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+        if (self->stage->buffers.outputs[i] != NULL) {
+            collect(self, i, window);
         }
     }
-    return true;
+}
+
+static void run_in_turn(pass *self) {
+    for (size_t i = 0; i < self->pieces.count; i++) {
+        call_kernel(self, &self->pieces.windows[i], 0);
+        check_after(self, &self->pieces.windows[i]);
+    }
 }
 
 static void run_share(void *context, size_t thread) {
@@ -131,11 +126,12 @@ static bool run_on_threads(pass *self) {
         tw_stage_report_trap(self->stage, trap);
         return false;
     }
-    return check_after(self, &self->stage->plan->window);
+    check_after(self, &self->stage->plan->window);
+    return true;
 }
 
-// Poisons the inputs, for a kernel that keeps pointers to them. Those with padding were writable.
-static bool retire_inputs(const pass *self) {
+// Poisons the inputs, for a kernel that keeps pointers to them.
+static void retire_inputs(const pass *self) {
     tw_stage *stage = self->stage;
     for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
         const tw_placed *placed = &stage->placed[i];
@@ -143,14 +139,12 @@ static bool retire_inputs(const pass *self) {
         if (placed->arena == NULL) {
             continue;
         }
-        if (stage->plan->margins[i].requested &&
+        if (tw_stage_input_is_writable(stage, i) &&
             !others_are_unchanged(placed, &nothing, self->inputs[i])) {
             tw_result_fail(stage->result, TW_KIND_INPUT_WRITE, "run changed %s", tw_slot_name(i));
-            return false;
         }
         tw_placed_poison(placed);
     }
-    return true;
 }
 
 bool tw_run_pass(tw_stage *stage, const tw_setting *setting,
@@ -168,5 +162,11 @@ bool tw_run_pass(tw_stage *stage, const tw_setting *setting,
     stage->phase = "run";
     const bool threaded =
         setting->on_threads && stage->placement.threads > 1 && self.pieces.count > 1;
-    return (threaded ? run_on_threads(&self) : run_in_turn(&self)) && retire_inputs(&self);
+    if (!threaded) {
+        run_in_turn(&self);
+    } else if (!run_on_threads(&self)) {
+        return false;
+    }
+    retire_inputs(&self);
+    return true;
 }

@@ -162,7 +162,7 @@ bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
             shared ? &stage->placed[TW_MAX_INPUTS] : place_slot(stage, i, setting);
         if (input != NULL) {
             tw_placed_store(input, inputs[i]);
-            const bool writable = shared || stage->plan->margins[i].requested;
+            const bool writable = shared || tw_stage_input_is_writable(stage, i);
             stage->buffers.inputs[i] =
                 writable ? input->data : tw_arena_read_only(input->arena, input->data);
         }

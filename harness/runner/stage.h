@@ -49,6 +49,15 @@ void tw_stage_release(tw_stage *stage);
 // Between requests: gives back the memory that only a large case needs.
 void tw_stage_trim(tw_stage *stage);
 
+static inline bool tw_stage_is_lenient(const tw_stage *stage) {
+    return stage->request->action == TW_ACTION_CHECK_LENIENTLY;
+}
+
+// If so, a write to it shows only by comparison.
+static inline bool tw_stage_input_is_writable(const tw_stage *stage, size_t input) {
+    return stage->plan->margins[input].requested || tw_stage_is_lenient(stage);
+}
+
 // Fails the result with the kind and the place of a fault.
 void tw_stage_report_trap(tw_stage *stage, tw_trap trap);
 

@@ -38,8 +38,10 @@ test('driver', executable('test-driver',
 if has_runner
   unruly_runner = executable('twincheck-runner-unruly', 'unruly_runner.c',
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
-  foreach name : ['commands', 'destinations', 'mishaps']
+  two_faults_runner = executable('twincheck-runner-two-faults', 'two_faults_runner.c',
+    c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
+  foreach name : ['commands', 'destinations', 'excuses', 'mishaps']
     test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'harness',
-      env: test_env, depends: [programs, unruly_runner], timeout: 240)
+      env: test_env, depends: [programs, unruly_runner, two_faults_runner], timeout: 240)
   endforeach
 endif

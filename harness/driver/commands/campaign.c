@@ -39,6 +39,7 @@ typedef struct job {
 static bool open_checker(tw_campaign *campaign, size_t index, const tw_launch *launch,
                          tw_error *error) {
     const bool ok = tw_checker_open(&campaign->checkers[index], launch, campaign->kernels, error);
+    campaign->checkers[index].known = campaign->findings->known;
     campaign->checkers[index].session.hang_limit = HANG_LIMIT;
     return ok;
 }
@@ -184,32 +185,29 @@ bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void
     return !round.failed;
 }
 
-bool tw_campaign_judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error) {
-    tw_tally *tally = &campaign->tally;
-    const tw_bias *bias = tally->kernels[kernel].bias;
-    const size_t sign = tw_bias_lean(&bias[1]) != 0;
-    const double lean = tw_bias_lean(&bias[sign]);
-    if (lean == 0) {
-        return true;
-    }
-    const char *name = tally->session->kernels[kernel].info->name;
-    const tw_case *example = &bias[sign].examples[lean > 0].c;
-    if (tw_tally_excuse(tally, name, example, &(tw_verdict){.kind = TW_KIND_BIAS})) {
-        return true;
-    }
-    char detail[TW_DETAIL_SIZE];
-    snprintf(detail, sizeof detail,
-             "rounding leans by %+.2f steps on negative results and %+.2f on positive ones",
-             bias[0].cases > 0 ? (double)bias[0].sum / 1000 / (double)bias[0].cases : 0,
-             bias[1].cases > 0 ? (double)bias[1].sum / 1000 / (double)bias[1].cases : 0);
-    // The example stands for the kernel in the counts.
-    size_t *outcomes = tally->ops[tw_op_index(example->problem.op)]
-                           .outcomes[tw_problem_subject(&example->problem)->type];
+typedef struct biased_kernel {
+    tw_campaign *campaign;
+    size_t index;
+} biased_kernel;
+
+static bool report_bias(void *context, const tw_bias *bias, tw_error *error) {
+    const biased_kernel *kernel = context;
+    tw_tally *tally = &kernel->campaign->tally;
+    // The example stands for the bias in the counts.
+    const tw_problem *example = &bias->example->problem;
+    size_t *outcomes =
+        tally->ops[tw_op_index(example->op)].outcomes[tw_problem_subject(example)->type];
     outcomes[TW_PASSED] -= outcomes[TW_PASSED] > 0;
     outcomes[TW_FAILED]++;
-    tally->kernels[kernel].failed++;
-    return tw_findings_add_bias(campaign->findings, tally->session, example, name, detail,
-                                bias[sign].cases, error);
+    tally->kernels[kernel->index].failed++;
+    return tw_findings_add_bias(kernel->campaign->findings, tally->session,
+                                tally->session->kernels[kernel->index].info->name, bias, error);
+}
+
+bool tw_campaign_judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error) {
+    tw_tally_excuse_biases(&campaign->tally, kernel);
+    return tw_find_biases(&campaign->tally.kernels[kernel].leans, report_bias,
+                          &(biased_kernel){campaign, kernel}, error);
 }
 
 bool tw_campaign_judge_bias(tw_campaign *campaign, tw_error *error) {

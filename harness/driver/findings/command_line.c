@@ -1,6 +1,6 @@
 #include "command_line.h"
 
-#include "known.h"
+#include "judge/known.h"
 
 static void add_option(tw_text *out, const char *name, const char *value) {
     if (value != NULL) {

@@ -10,8 +10,8 @@ enum { ATTEMPTS = 2000, ATTEMPTS_WITH_RESTARTS = 150, ATTEMPTS_FOR_A_HANG = 40 }
 
 typedef struct inquiry {
     tw_checker *checker;
-    const tw_known *known;
     const tw_failure *failure;
+    const tw_where *within;
     tw_error *error;
     bool always_fresh; // each try gets a new runner
     bool impatient;    // a hang is called after a short time
@@ -24,10 +24,9 @@ static bool gains_empty_window(const inquiry *self, const tw_case *c) {
 }
 
 static bool is_same_failure(const inquiry *self, const tw_case *c, const tw_verdict *verdict) {
-    return verdict->outcome == TW_FAILED &&
+    return tw_verdict_counts_as_failed(verdict) &&
            strcmp(verdict->kind, self->failure->verdict->kind) == 0 &&
-           !gains_empty_window(self, c) &&
-           tw_known_excuse(self->known, self->failure->kernel, c, verdict) == NULL;
+           !gains_empty_window(self, c) && tw_where_matches(self->within, c);
 }
 
 static bool is_hang(const inquiry *self) {
@@ -179,9 +178,9 @@ static bool find_cause(inquiry *self, tw_diagnosis *diagnosis) {
     return !broken;
 }
 
-bool tw_diagnose(tw_checker *checker, const tw_known *known, const tw_failure *failure,
+bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_where *within,
                  bool shrinks, tw_diagnosis *diagnosis, tw_error *error) {
-    inquiry self = {checker, known, failure, .error = error};
+    inquiry self = {checker, failure, within, .error = error};
     *diagnosis = (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
     diagnosis->verdict.explanation = NULL;
     // A hang has outlasted the full timeout once, and its shrunk form will have to again.

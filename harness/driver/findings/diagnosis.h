@@ -1,7 +1,7 @@
 // Turns one failure into its smallest form, an explanation, and a guess at its cause.
 #pragma once
 
-#include "known.h"
+#include "judge/checker.h"
 
 typedef struct tw_failure {
     const tw_case *c;
@@ -17,7 +17,8 @@ typedef struct tw_diagnosis {
     char *cause;        // a predicate: what the smallest case could not do without
 } tw_diagnosis;
 
-// It never shrinks a new failure into a known one. Free the diagnosis even if this fails.
-bool tw_diagnose(tw_checker *checker, const tw_known *known, const tw_failure *failure,
+// It never shrinks a new failure into one that the checker knows, nor out of the cases `within`.
+// Free the diagnosis even if this fails.
+bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_where *within,
                  bool shrinks, tw_diagnosis *diagnosis, tw_error *error);
 void tw_diagnosis_free(tw_diagnosis *diagnosis);

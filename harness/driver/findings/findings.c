@@ -22,6 +22,7 @@ static bool open_checker(tw_findings *findings, const tw_launch *launch, tw_erro
     }
     tw_checker_close(&findings->checker);
     findings->checker_is_open = tw_checker_open(&findings->checker, launch, NULL, error);
+    findings->checker.known = findings->known;
     return findings->checker_is_open;
 }
 
@@ -35,6 +36,11 @@ static json_t *new_finding(const tw_findings *findings, const tw_session *sessio
     tw_add_command_line(&replay, findings->program, "replay", &session->launch, failure->kernel,
                         line);
     free(line);
+    // Or the line would replay as the failure that is already known.
+    if (diagnosis->verdict.excused_count > 0 && findings->known->path != NULL) {
+        tw_text_add(&replay, " --known ");
+        tw_text_add_shell_word(&replay, findings->known->path);
+    }
     tw_text entry = {0};
     tw_known_add_name(&entry, failure->kernel);
     tw_text_add(&entry, " %s %s%s-- REASON", kind, cause, cause[0] != '\0' ? " " : "");
@@ -127,7 +133,7 @@ static tw_cause *add_cause(tw_findings *findings, const tw_session *session,
     *ok = open_checker(findings, &session->launch, error);
     if (*ok) {
         const bool shrinks = findings->shrinks && findings->diagnosed++ < MOST_DIAGNOSES;
-        *ok = tw_diagnose(&findings->checker, findings->known, failure, shrinks, &diagnosis, error);
+        *ok = tw_diagnose(&findings->checker, failure, &(tw_where){0}, shrinks, &diagnosis, error);
     } else {
         diagnosis =
             (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
@@ -176,7 +182,7 @@ bool tw_findings_add(tw_findings *findings, const tw_session *session, const tw_
     }
     count_toward(cause->finding, session, 1);
     if (strcmp(failure->verdict->kind, TW_KIND_ROUNDING) == 0) {
-        count_lean(cause->finding, &failure->verdict->judgement.lean);
+        count_lean(cause->finding, &failure->verdict->judgement.lean[TW_LEAN_ALL]);
     }
     if (finding != NULL) {
         *finding = cause->finding;
@@ -201,26 +207,29 @@ bool tw_findings_add_trial(tw_findings *findings, const tw_session *session, con
     return ok;
 }
 
-bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, const tw_case *example,
-                          const char *kernel, const char *detail, size_t cases, tw_error *error) {
-    tw_case strict = tw_case_copy(example);
+bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, const char *kernel,
+                          const tw_bias *bias, tw_error *error) {
+    tw_case strict = tw_case_copy(bias->example);
     tw_case_override(&strict, "tolerance", TW_STRICT);
     const tw_verdict verdict = {
         .outcome = TW_FAILED, .kind = TW_KIND_ROUNDING, .judgement.loose_passes = true};
     const tw_failure failure = {&strict, kernel, &verdict};
-    bool ok = open_checker(findings, &session->launch, error);
+    tw_where within = {0};
+    bool ok = tw_where_add(&within, strict.problem.op, bias->cause, error) &&
+              open_checker(findings, &session->launch, error);
     if (ok) {
         tw_diagnosis diagnosis;
-        ok = tw_diagnose(&findings->checker, &(tw_known){0}, &failure, findings->shrinks,
-                         &diagnosis, error);
+        ok = tw_diagnose(&findings->checker, &failure, &within, findings->shrinks, &diagnosis,
+                         error);
         free(diagnosis.cause);
-        diagnosis.cause = NULL; // the lean is the whole kernel's
+        diagnosis.cause = tw_duplicate_string(bias->cause);
         json_t *finding = new_finding(findings, session, &failure, TW_KIND_BIAS, &diagnosis);
-        json_object_set_new(finding, "detail", tw_json_string(detail));
+        json_object_set_new(finding, "detail", tw_json_string(bias->detail));
         json_object_del(finding, "loose_passes");
-        count_toward(finding, session, cases);
+        count_toward(finding, session, bias->cases);
         tw_diagnosis_free(&diagnosis);
     }
+    tw_where_free(&within);
     tw_case_free(&strict);
     return ok;
 }

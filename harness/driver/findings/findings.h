@@ -1,6 +1,7 @@
 // Groups failures by cause, into the findings of a report.
 #pragma once
 
+#include "bias.h"
 #include "diagnosis.h"
 
 typedef struct tw_cause {
@@ -33,8 +34,8 @@ bool tw_findings_add(tw_findings *findings, const tw_session *session, const tw_
 bool tw_findings_add_trial(tw_findings *findings, const tw_session *session, const tw_trial *trial,
                            const char *vector, tw_error *error);
 
-// A failure of a whole kernel, such as bias, shown by a case that fails under `strict`.
-bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, const tw_case *example,
-                          const char *kernel, const char *detail, size_t cases, tw_error *error);
+// No one case has a bias, so the finding shows one that fails under `strict`.
+bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, const char *kernel,
+                          const tw_bias *bias, tw_error *error);
 
 void tw_findings_free(tw_findings *findings);

@@ -1,8 +1,9 @@
 driver_sources += files(
+  'bias.c',
+  'choices.c',
   'command_line.c',
   'diagnosis.c',
   'findings.c',
-  'known.c',
   'tally.c',
   'tally_report.c',
 )

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAST_ELEMENTS_FOR_A_LEAN = 8, LEAST_CASES_FOR_A_BIAS = 10, MOST_REASONS = 64 };
+enum { MOST_REASONS = 64 };
 
 void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *known) {
     *tally =
@@ -21,49 +21,56 @@ void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *
     }
 }
 
-static void add_lean(tw_bias *bias, const tw_case *c, size_t order, size_t elements,
-                     int64_t steps) {
-    if (elements < LEAST_ELEMENTS_FOR_A_LEAN) {
-        return;
-    }
-    const int64_t lean = 1000 * steps / (int64_t)elements;
-    bias->cases++;
-    bias->sum += lean;
-    bias->sum_of_squares += lean * lean;
-    const size_t up = lean > 0;
-    if ((double)llabs(lean) > 1000 * TW_BIAS_LIMIT &&
-        (!bias->examples[up].found || order < bias->examples[up].order)) {
-        tw_case_free(&bias->examples[up].c);
-        bias->examples[up].found = true;
-        bias->examples[up].order = order;
-        bias->examples[up].c = tw_case_copy(c);
-    }
-}
-
-double tw_bias_lean(const tw_bias *bias) {
-    if (bias->cases < LEAST_CASES_FOR_A_BIAS) {
-        return 0;
-    }
-    const double cases = (double)bias->cases;
-    const double mean = (double)bias->sum / cases / 1000;
-    const double variance = fmax((double)bias->sum_of_squares / cases / 1e6 - mean * mean, 0);
-    return fabs(mean) - 4 * sqrt(variance / cases) > TW_BIAS_LIMIT ? mean : 0;
-}
-
-bool tw_tally_excuse(tw_tally *tally, const char *kernel, const tw_case *c,
-                     const tw_verdict *verdict) {
-    bool any = false;
+static void add_lean(tw_tally *tally, const tw_case *c, const tw_verdict *verdict, size_t order) {
+    const char *name = tally->session->kernels[verdict->kernel].info->name;
+    bool excused = false;
     for (size_t i = 0; i < tally->known->count; i++) {
-        const bool covers = tw_known_covers(&tally->known->entries[i], kernel, c, verdict);
-        tally->entries[i].excused += covers;
-        any = any || covers;
+        tw_known_tally *entry = &tally->entries[i];
+        if (tw_known_covers(&tally->known->entries[i], name, c, TW_KIND_BIAS, 0)) {
+            if (entry->leans == NULL) {
+                entry->leans = tw_allocate(tally->session->hello.kernel_count, sizeof(tw_leans));
+            }
+            tw_leans_add(&entry->leans[verdict->kernel], c, order, &verdict->judgement);
+            excused = true;
+        }
     }
-    return any;
+    if (!excused) {
+        tw_leans_add(&tally->kernels[verdict->kernel].leans, c, order, &verdict->judgement);
+    }
+}
+
+static bool count_excused_bias(void *entry, const tw_bias *bias, tw_error *error) {
+    (void)bias, (void)error;
+    ((tw_known_tally *)entry)->excused++;
+    return true;
+}
+
+void tw_tally_excuse_biases(tw_tally *tally, size_t kernel) {
+    for (tw_known_tally *entry = tally->entries; entry < tally->entries + tally->known->count;
+         entry++) {
+        if (entry->leans != NULL) {
+            tw_find_biases(&entry->leans[kernel], count_excused_bias, entry, NULL);
+        }
+    }
+}
+
+// A failure counts toward every entry that covers it, so that none of them seems stale.
+static void count_entries(tw_tally *tally, const tw_case *c, const tw_verdict *verdict) {
+    const char *name = tally->session->kernels[verdict->kernel].info->name;
+    for (size_t i = 0; i < tally->known->count; i++) {
+        const tw_known_entry *entry = &tally->known->entries[i];
+        bool covers = false;
+        for (size_t each = 0; !covers && each < verdict->excused_count; each++) {
+            const tw_excused *excused = &verdict->excused[each];
+            covers = tw_known_covers(entry, name, c, excused->kind, excused->error);
+        }
+        tally->entries[i].reached += tw_known_concerns(entry, name, c);
+        tally->entries[i].excused += covers;
+    }
 }
 
 // Returns whether a known failure excuses the verdict.
 static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, size_t order) {
-    const char *name = tally->session->kernels[verdict->kernel].info->name;
     tw_kernel_tally *kernel = &tally->kernels[verdict->kernel];
     const tw_judgement *judgement = &verdict->judgement;
     kernel->cases++;
@@ -71,19 +78,15 @@ static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, 
         const size_t bin = judgement->wrong > 0 ? 10 : (size_t)fmin(10 * judgement->worst, 9);
         kernel->errors[bin]++;
     }
-    for (size_t sign = 0; verdict->outcome == TW_PASSED && sign < 2; sign++) {
-        add_lean(&kernel->bias[sign], c, order, judgement->lean.elements[sign],
-                 judgement->lean.steps[sign]);
+    if (verdict->judged && judgement->wrong == 0) {
+        add_lean(tally, c, verdict, order);
     }
-    for (size_t i = 0; i < tally->known->count; i++) {
-        tally->entries[i].reached += tw_known_concerns(&tally->known->entries[i], name, c);
-    }
-    const bool excused = verdict->outcome == TW_FAILED && tw_tally_excuse(tally, name, c, verdict);
-    if (excused) {
+    count_entries(tally, c, verdict);
+    if (verdict->all_excused) {
         verdict->outcome = TW_SKIPPED;
     }
     kernel->failed += verdict->outcome == TW_FAILED;
-    return excused;
+    return verdict->all_excused;
 }
 
 static bool is_watched(const tw_key *key) {
@@ -169,9 +172,14 @@ void tw_tally_free(tw_tally *tally) {
         json_decref(tally->ops[i].declined);
     }
     for (size_t i = 0; tally->kernels != NULL && i < tally->session->hello.kernel_count; i++) {
-        for (size_t each = 0; each < 4; each++) {
-            tw_case_free(&tally->kernels[i].bias[each / 2].examples[each % 2].c);
+        tw_leans_free(&tally->kernels[i].leans);
+    }
+    for (size_t i = 0; tally->entries != NULL && i < tally->known->count; i++) {
+        tw_leans *leans = tally->entries[i].leans;
+        for (size_t k = 0; leans != NULL && k < tally->session->hello.kernel_count; k++) {
+            tw_leans_free(&leans[k]);
         }
+        free(leans);
     }
     free(tally->ops);
     free(tally->kernels);

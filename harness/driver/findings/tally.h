@@ -1,24 +1,14 @@
 // Counts what the cases on one CPU reached. The order in which they are added makes no difference.
 #pragma once
 
-#include "known.h"
+#include "bias.h"
+#include "judge/checker.h"
 #include "report/report.h"
-
-// The lean of a loose kernel's results of one sign, as a mean over cases.
-typedef struct tw_bias {
-    size_t cases;
-    int64_t sum, sum_of_squares; // in thousandths of a step
-    struct {
-        bool found;
-        size_t order;
-        tw_case c;
-    } examples[2]; // the earliest that leans down, and up
-} tw_bias;
 
 typedef struct tw_kernel_tally {
     size_t cases, failed;
     size_t errors[TW_ERROR_BINS];
-    tw_bias bias[2]; // of negative results, and of positive ones
+    tw_leans leans; // of the cases in which no entry excuses a bias
 } tw_kernel_tally;
 
 typedef struct tw_op_tally {
@@ -32,6 +22,7 @@ typedef struct tw_op_tally {
 
 typedef struct tw_known_tally {
     size_t reached, excused;
+    tw_leans *leans; // for each kernel, of the cases in which this entry excuses a bias; or null
 } tw_known_tally;
 
 typedef struct tw_tally {
@@ -47,16 +38,11 @@ void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *
 // Turns the verdicts that a known failure excuses into skips. `order` is the case's place in the
 // run.
 void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order);
-// Counts a failure toward every known entry that covers it, so that none of them seems stale.
-// Returns whether there is one.
-bool tw_tally_excuse(tw_tally *tally, const char *kernel, const tw_case *c,
-                     const tw_verdict *verdict);
+// Counts each bias of the kernel that an entry excuses, so that the entry does not seem stale.
+void tw_tally_excuse_biases(tw_tally *tally, size_t kernel);
 // Adds the counts to a report.
 void tw_tally_report(const tw_tally *tally, json_t *report);
 void tw_tally_free(tw_tally *tally);
-
-// The mean lean in steps if it is beyond the limit, and beyond doubt; otherwise 0.
-double tw_bias_lean(const tw_bias *bias);
 
 // Lists what no case of the op had, as `key=value` or `key`.
 json_t *tw_tally_never_drawn(const tw_tally *tally, const tw_op *op);

@@ -1,22 +1,8 @@
 #include "checker.h"
 
-#include "base/memory.h"
-#include "cases/data.h"
-#include "cases/line.h"
+#include "batch.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
-
-bool tw_name_matches(const char *patterns, const char *name) {
-    bool matches = strcmp(patterns, name) == 0;
-    tw_slice rest = tw_slice_of(patterns);
-    for (tw_slice item; !matches && tw_slice_next(&rest, ",", &item);) {
-        char pattern[256];
-        snprintf(pattern, sizeof pattern, "%.*s", (int)item.length, item.start);
-        matches = fnmatch(pattern, name, 0) == 0;
-    }
-    return matches;
-}
 
 bool tw_checker_open(tw_checker *checker, const tw_launch *launch, const char *kernels,
                      tw_error *error) {
@@ -46,152 +32,116 @@ bool tw_kernel_admits(const tw_session_kernel *kernel, const tw_case *c) {
            tw_where_matches(&kernel->where, c);
 }
 
-tw_request tw_request_for(const tw_session *session, const tw_case *c,
-                          const void *const inputs[TW_MAX_INPUTS]) {
-    // Generous: emulated scalar code takes about a microsecond for each tap or element.
-    const double usual = 2 + 2e-5 * (tw_ref_work(&c->problem) + (double)tw_case_elements(c));
-    return (tw_request){
-        .timeout = session->launch.timeout > 0 ? session->launch.timeout : usual,
-        .seed = c->seed,
-        .problem = c->problem,
-        .inputs = {inputs[0], inputs[1], inputs[2]},
-        .placement = c->placement,
-        .overrides_slack = tw_case_overrides(c, "slack"),
-        .slack = c->contract.slack,
-    };
-}
-
-// A trial while its batch is out.
-typedef struct pending {
-    tw_trial *trial;
-    tw_inputs inputs;
-    uint32_t *kernels;
-} pending;
-
-typedef struct batch {
+// A verdict that may need a second look.
+typedef struct review {
     tw_checker *checker;
-    tw_request *requests;
-    pending **owners; // of each request
-    size_t request_count;
-    const tw_trial *expected; // whose results the checker's expectation holds
-} batch;
+    const tw_trial *trial;
+    tw_session_kernel *kernel;
+    tw_error *error;
+} review;
 
-static void add_requests(batch *self, pending *entry) {
-    const tw_session *session = &self->checker->session;
-    tw_trial *trial = entry->trial;
-    size_t count = 0;
-    entry->kernels = tw_resize(NULL, session->hello.kernel_count, sizeof *entry->kernels);
-    for (uint32_t i = 0; i < session->hello.kernel_count; i++) {
-        const tw_session_kernel *kernel = &session->kernels[i];
-        if ((trial->kernel == NULL || strcmp(trial->kernel, kernel->info->name) == 0) &&
-            tw_kernel_admits(kernel, trial->c)) {
-            entry->kernels[count++] = i;
-        }
-    }
-    trial->verdicts = tw_allocate(count, sizeof *trial->verdicts);
-    trial->verdict_count = 0;
-    if (count == 0) {
-        return;
-    }
-    entry->inputs = tw_make_inputs(trial->c);
-    tw_request request = tw_request_for(session, trial->c, tw_inputs_view(&entry->inputs));
-    request.kernels = entry->kernels;
-    request.kernel_count = count;
-    self->owners[self->request_count] = entry;
-    self->requests[self->request_count++] = request;
+// The caller owns the explanation.
+static bool run_again(const review *self, unsigned variation, tw_verdict *verdict) {
+    tw_trial trial = {
+        .c = self->trial->c, .kernel = self->kernel->info->name, .explains = self->trial->explains};
+    const bool ok = tw_check_batch(self->checker, &trial, 1, variation, self->error);
+    *verdict = trial.verdict_count > 0 ? trial.verdicts[0] : (tw_verdict){.outcome = TW_SKIPPED};
+    free(trial.verdicts);
+    return ok;
 }
 
-static bool expect(batch *self, const pending *entry, const tw_contract *declared,
-                   tw_error *error) {
-    tw_trial *trial = entry->trial;
-    tw_expectation *expectation = &self->checker->expectation;
-    const tw_contract contract = tw_case_contract(trial->c, declared);
-    if (self->expected == trial && tw_judged_alike(&expectation->contract, &contract)) {
+// Puts `better` in the verdict's place if `takes`, and drops the other.
+static void choose(tw_verdict *verdict, const tw_verdict *better, bool takes) {
+    json_decref(takes ? verdict->explanation : better->explanation);
+    if (takes) {
+        *verdict = *better;
+    }
+}
+
+static void add_all_excused(tw_verdict *verdict, const tw_verdict *from) {
+    for (size_t i = 0; i < from->excused_count; i++) {
+        tw_verdict_add_excused(verdict, from->excused[i].kind, from->excused[i].error);
+    }
+}
+
+// An excused hang is called after a short time. The 1st, 4th, 16th and so on get the whole timeout
+// as well, and if one of those was only slow, so that its outputs went unseen, the time grows.
+static bool confirm_hang(const review *self, tw_verdict *verdict) {
+    if (!tw_verdict_excuses(verdict, TW_KIND_HANG)) {
         return true;
     }
-    if (!tw_expect(expectation, &trial->c->problem, tw_inputs_view(&entry->inputs), &contract,
-                   error)) {
-        char *line = tw_case_line(trial->c);
-        tw_error_prefix(error, "a bug in twincheck, on '%s'", line);
-        free(line);
-        return false;
+    const size_t nth = ++self->kernel->excused_hangs;
+    if ((nth & (nth - 1)) != 0 || nth % 3 != 1) {
+        return true;
     }
-    self->expected = trial;
-    trial->saturated = expectation->saturated;
-    trial->not_judged = expectation->not_judged;
-    return true;
-}
-
-static bool on_result(void *context, size_t request, const tw_result *result, tw_error *error) {
-    batch *self = context;
-    const pending *entry = self->owners[request];
-    tw_trial *trial = entry->trial;
-    tw_verdict *verdict = &trial->verdicts[trial->verdict_count++];
-    tw_record_result(verdict, result);
-    if (!tw_result_has_run(result, &trial->c->problem, 0)) {
-        return result->outcome != TW_PASSED ||
-               TW_FAIL(error, "the runner sent outputs of the wrong size: a kernel may have "
-                              "corrupted its memory");
+    tw_verdict patient;
+    const bool ok = run_again(self, TW_VARY_PATIENT, &patient);
+    const bool was_slow =
+        ok && patient.outcome != TW_SKIPPED && !tw_verdict_excuses(&patient, TW_KIND_HANG);
+    if (was_slow) {
+        self->kernel->false_hangs++;
+        self->kernel->excused_hangs = 0;
     }
-    if (!expect(self, entry, &self->checker->session.kernels[result->kernel].info->contract,
-                error)) {
-        return false;
-    }
-    tw_judge_result(verdict, result, &self->checker->expectation, tw_inputs_view(&entry->inputs),
-                    trial->explains);
-    return true;
-}
-
-static bool check_batch(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error) {
-    pending *entries = tw_allocate(count, sizeof *entries);
-    batch self = {.checker = checker,
-                  .requests = tw_resize(NULL, count, sizeof(tw_request)),
-                  .owners = tw_resize(NULL, count, sizeof(pending *))};
-    for (size_t i = 0; i < count; i++) {
-        entries[i].trial = &trials[i];
-        add_requests(&self, &entries[i]);
-    }
-    const bool ok = tw_session_exchange(&checker->session, self.requests, self.request_count,
-                                        on_result, &self, error);
-    for (size_t i = 0; i < count; i++) {
-        tw_inputs_free(&entries[i].inputs);
-        free(entries[i].kernels);
-    }
-    free(entries);
-    free(self.requests);
-    free((void *)self.owners);
+    choose(verdict, &patient, was_slow);
     return ok;
+}
+
+// Whether that kind is news to the verdict, and would look like another in place.
+static bool was_masked(const tw_verdict *verdict, const char *kind) {
+    return strcmp(kind, verdict->kind) != 0 && !tw_verdict_excuses(verdict, kind) &&
+           strcmp(kind, TW_KIND_ROUNDING) != 0;
 }
 
 // In place, an overread looks like an overwrite, and an unwritten element like a wrong value. If
 // the kernel also fails with its tensors apart, that verdict says what is really the matter.
-static bool unmask(tw_checker *checker, const tw_trial *trial, tw_verdict *verdict,
-                   tw_error *error) {
-    if (trial->c->placement.in_place == TW_APART || verdict->outcome != TW_FAILED ||
-        (strcmp(verdict->kind, TW_KIND_OVERWRITE) != 0 && !verdict->judged)) {
+static bool unmask(const review *self, unsigned variation, tw_verdict *verdict) {
+    if (self->trial->c->placement.in_place == TW_APART || verdict->outcome != TW_FAILED ||
+        (strcmp(verdict->kind, TW_KIND_OVERWRITE) != 0 && verdict->judgement.wrong == 0)) {
         return true;
     }
-    tw_case apart = *trial->c; // borrows the values
-    apart.placement.in_place = TW_APART;
-    tw_trial again = {.c = &apart,
-                      .kernel = checker->session.kernels[verdict->kernel].info->name,
-                      .explains = trial->explains};
-    const bool ok = check_batch(checker, &again, 1, error);
-    if (ok && tw_trial_outcome(&again) == TW_FAILED &&
-        strcmp(again.verdicts[0].kind, verdict->kind) != 0) {
-        const tw_verdict masked = *verdict;
-        *verdict = again.verdicts[0];
-        again.verdicts[0] = masked;
+    tw_verdict apart;
+    const bool ok = run_again(self, variation | TW_VARY_APART, &apart);
+    bool unmasks = apart.outcome == TW_FAILED && was_masked(verdict, apart.kind);
+    for (size_t i = 0; i < apart.excused_count; i++) {
+        unmasks = unmasks || was_masked(verdict, apart.excused[i].kind);
     }
-    tw_trial_free(&again);
+    choose(verdict, &apart, ok && unmasks);
+    return ok;
+}
+
+// An excused access to a protected page has ended a run early. Without that page it goes on.
+static bool look_past_guard(const review *self, unsigned variation, tw_verdict *verdict) {
+    const bool is_first_try = (variation & TW_VARY_LENIENT) == 0;
+    const bool wrote = tw_verdict_excuses(verdict, TW_KIND_OVERWRITE) ||
+                       tw_verdict_excuses(verdict, TW_KIND_INPUT_WRITE);
+    if (!verdict->all_excused ||
+        !(wrote || (is_first_try && tw_verdict_excuses(verdict, TW_KIND_OVERREAD)))) {
+        return true;
+    }
+    tw_verdict further;
+    const bool ok = run_again(self, variation, &further) && unmask(self, variation, &further);
+    const bool fails = ok && tw_verdict_counts_as_failed(&further);
+    if (fails) {
+        add_all_excused(&further, verdict);
+    } else if (ok) {
+        add_all_excused(verdict, &further);
+        verdict->judged |= further.judged;
+        verdict->judgement = further.judged ? further.judgement : verdict->judgement;
+    }
+    choose(verdict, &further, fails);
     return ok;
 }
 
 bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error) {
-    bool ok = check_batch(checker, trials, count, error);
+    bool ok = tw_check_batch(checker, trials, count, 0, error);
     for (tw_trial *trial = trials; trial < trials + count; trial++) {
         for (size_t i = 0; ok && i < trial->verdict_count; i++) {
-            ok = unmask(checker, trial, &trial->verdicts[i], error);
+            tw_verdict *verdict = &trial->verdicts[i];
+            const review self = {checker, trial, &checker->session.kernels[verdict->kernel], error};
+            // A runner of 0.1.0 can make room, but declines to be lenient.
+            ok = confirm_hang(&self, verdict) && unmask(&self, 0, verdict) &&
+                 look_past_guard(&self, TW_VARY_ROOMY, verdict) &&
+                 look_past_guard(&self, TW_VARY_ROOMY | TW_VARY_LENIENT, verdict);
         }
     }
     return ok;

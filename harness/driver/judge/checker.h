@@ -1,8 +1,8 @@
 // Runs cases on a runner's kernels, and judges what comes back.
 #pragma once
 
+#include "known.h"
 #include "session/session.h"
-#include "verdict.h"
 
 typedef struct tw_trial {
     const tw_case *c;
@@ -18,6 +18,7 @@ typedef struct tw_trial {
 typedef struct tw_checker {
     tw_session session;
     tw_expectation expectation;
+    const tw_known *known; // null once opened; set it for verdicts to look past what it excuses
 } tw_checker;
 
 // `kernels` is a comma-separated list of shell patterns, or null for all; the rest are marked as
@@ -41,5 +42,3 @@ bool tw_check_one(tw_checker *checker, const tw_case *c, const char *kernel, boo
 tw_request tw_request_for(const tw_session *session, const tw_case *c,
                           const void *const inputs[TW_MAX_INPUTS]);
 bool tw_kernel_admits(const tw_session_kernel *kernel, const tw_case *c);
-
-bool tw_name_matches(const char *patterns, const char *name);

@@ -1,5 +1,6 @@
 #include "judge.h"
 
+#include "base/smaller.h"
 #include "protocol/placement.h"
 
 #include <math.h>
@@ -63,10 +64,17 @@ TW_PER_TYPE double largest_share(const tw_expected *expected, tw_type type,
     return largest;
 }
 
-static tw_lean measure_lean(const tw_expected *expected, const tw_tensor *tensor,
-                            const void *data) {
+static void add_step(tw_lean *lean, bool positive, int32_t off) {
+    lean->elements[positive]++;
+    lean->steps[positive] += off;
+}
+
+static void measure_lean(const tw_expected *expected, const tw_tensor *tensor, const void *data,
+                         tw_lean lean[TW_LEAN_PARTS]) {
     const size_t size = tw_type_size(tensor->type);
-    tw_lean lean = {0};
+    // The tail is left over from vectors of 4 lanes or more, whether or not the rows are merged.
+    const size_t row = tensor->shape[tensor->rank - 1];
+    const size_t tail = expected->count - tw_smaller(row % 4, expected->count % 4);
     for (size_t i = 0; i < expected->count; i++) {
         if (expected->allowed[i] == 0 || (expected->flags[i] & TW_REF_NOT_JUDGED) != 0) {
             continue;
@@ -76,11 +84,12 @@ static tw_lean measure_lean(const tw_expected *expected, const tw_tensor *tensor
         const double fraction = fabs(scaled + tensor->quantization.zero_point - nearest);
         const int32_t off = tw_ordinal(tensor->type, tw_load_bits(data, size, i)) - nearest;
         if (fraction > 1.0 / 64 && fraction < 0.5 - 1.0 / 64 && off >= -1 && off <= 1) {
-            lean.elements[scaled > 0]++;
-            lean.steps[scaled > 0] += off;
+            add_step(&lean[TW_LEAN_ALL], scaled > 0, off);
+            if (i >= tail || i % row < row / 16 * 16) {
+                add_step(&lean[i >= tail ? TW_LEAN_TAIL : TW_LEAN_BODY], scaled > 0, off);
+            }
         }
     }
-    return lean;
 }
 
 tw_judgement tw_judge(const tw_expectation *expectation,
@@ -102,7 +111,7 @@ tw_judgement tw_judge(const tw_expectation *expectation,
     }
     if (tw_type_is_quantized(tensors[0].type) &&
         (expectation->contract.tolerance == TW_LOOSE || judgement.loose_passes)) {
-        judgement.lean = measure_lean(&expectation->outputs[0], &tensors[0], outputs[0]);
+        measure_lean(&expectation->outputs[0], &tensors[0], outputs[0], judgement.lean);
     }
     return judgement;
 }

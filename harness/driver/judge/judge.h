@@ -15,6 +15,9 @@ typedef struct tw_lean {
     int64_t steps[2];   // the sum of their distances from the nearest integer
 } tw_lean;
 
+// Other code may compute the whole vectors of each row, and what is left over.
+typedef enum tw_lean_part { TW_LEAN_ALL, TW_LEAN_BODY, TW_LEAN_TAIL, TW_LEAN_PARTS } tw_lean_part;
+
 typedef struct tw_judgement {
     size_t wrong;  // elements that are not acceptable
     size_t output; // the first of them is in this output,
@@ -23,7 +26,7 @@ typedef struct tw_judgement {
     // The largest error as a share of what is allowed: over 1 if an element is wrong, and
     // infinite if one had to be exact.
     double worst;
-    tw_lean lean;
+    tw_lean lean[TW_LEAN_PARTS];
 } tw_judgement;
 
 tw_judgement tw_judge(const tw_expectation *expectation, const void *const outputs[TW_MAX_OUTPUTS]);

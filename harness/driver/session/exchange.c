@@ -42,8 +42,6 @@ static bool deliver(exchange *self, const tw_result *result, tw_error *error) {
     const size_t request = self->next.request;
     self->next.kernel++;
     skip_finished_requests(self, &self->next);
-    self->session->kernels[result->kernel].hangs +=
-        result->outcome == TW_FAILED && strcmp(result->kind, TW_KIND_HANG) == 0;
     return self->handler(self->context, request, result, error);
 }
 

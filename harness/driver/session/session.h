@@ -12,7 +12,10 @@ typedef struct tw_session_kernel {
     const tw_op *op; // null if it is from a later release
     tw_where where;
     bool runnable; // the op is known, and the CPU has what the kernel needs
-    size_t hangs;
+    // The checker counts hangs: those that count as failures, those that are excused, and those of
+    // the latter that turned out to be only slow.
+    size_t hangs, excused_hangs;
+    int false_hangs;
 } tw_session_kernel;
 
 typedef struct tw_session {

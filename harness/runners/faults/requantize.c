@@ -5,6 +5,8 @@
 static const char fifteen_bits[] = "requant_precision.15_bit_multiplier";
 static const char rounds_twice[] = "requant_precision.rounds_twice";
 static const char truncating_shift[] = "truncation.shift";
+static const char truncates_one_pair[] = "truncation.unsigned_to_signed";
+static const char truncates_tail[] = "truncation.in_tail";
 static const char input_zero_point[] = "qparams_mixed.input_zero_point";
 static const char same_scale_copies[] = "qparams_mixed.same_scale_copies";
 static const char multiplier_wraps[] = "requant_precision.multiplier_wraps";
@@ -58,10 +60,10 @@ static int32x4_t scale_q31(int32x4_t steps, const ratio *by, tw_fault fault) {
     return vqmovn_high_s64(vqmovn_s64(vqrshlq_s64(low, shift)), vqrshlq_s64(high, shift));
 }
 
-static int32x4_t scale_q15(int32x4_t steps, const ratio *by, tw_fault fault) {
+static int32x4_t scale_q15(int32x4_t steps, const ratio *by, bool truncates) {
     const int32x4_t product = vmull_n_s16(vmovn_s32(steps), (int16_t)by->multiplier);
     const int32x4_t shift = vdupq_n_s32(by->exponent - 15);
-    return fault == truncating_shift ? vqshlq_s32(product, shift) : vqrshlq_s32(product, shift);
+    return truncates ? vqshlq_s32(product, shift) : vqrshlq_s32(product, shift);
 }
 
 static void requantize_row(const tw_row *row) {
@@ -82,7 +84,10 @@ static void requantize_row(const tw_row *row) {
         const size_t count = tw_least(4, row->length - i);
         int32x4_t x =
             vsubq_s32(tw_read_stored(input->type, (const char *)row->in[0] + i, count), from);
-        x = loose ? scale_q15(x, by, row->fault) : scale_q31(x, by, row->fault);
+        const bool truncates =
+            row->fault == truncating_shift || (row->fault == truncates_tail && count < 4) ||
+            (row->fault == truncates_one_pair && input->type == TW_QU8 && output->type == TW_QS8);
+        x = loose ? scale_q15(x, by, truncates) : scale_q31(x, by, row->fault);
         tw_write_stored(output->type, (char *)row->out + i, vqaddq_s32(x, to), count);
     }
 }
@@ -106,5 +111,5 @@ const tw_specimen tw_specimen_requantize_q15 = {
      REQUANTIZES,
      .contract = {.tolerance = TW_LOOSE},
      .configure = configure_q15},
-    {multiplier_wraps, truncating_shift},
+    {multiplier_wraps, truncating_shift, truncates_one_pair, truncates_tail},
 };

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/lines.h"
-#include "findings/known.h"
+#include "judge/checker.h"
 #include "samples.h"
 
 static void apply(const tw_known *known, const tw_case *sample) {

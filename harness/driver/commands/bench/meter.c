@@ -136,6 +136,7 @@ void tw_meter_close(tw_meter *meter) {
 static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
                  tw_measurement *picked, tw_error *error) {
     const tw_session *session = &checker->session;
+    checker->known = known;
     *picked = (tw_measurement){
         .verdict = {.outcome = TW_SKIPPED, .detail = "no kernel here is for this case"},
         .judged_in = session};
@@ -147,9 +148,9 @@ static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
         }
         picked->kernel = picked->verdict.outcome != TW_SKIPPED ? name : NULL;
     }
-    if (known != NULL && picked->verdict.outcome == TW_FAILED) {
+    if (picked->verdict.all_excused) {
         picked->excuse = tw_known_excuse(known, picked->kernel, c, &picked->verdict);
-        picked->verdict.outcome = picked->excuse != NULL ? TW_PASSED : TW_FAILED;
+        picked->verdict.outcome = TW_PASSED;
     }
     return true;
 }

@@ -1,7 +1,7 @@
 // Measures a runner's kernels: instructions under QEMU, time on hardware. An Arm host gives both.
 #pragma once
 
-#include "findings/known.h"
+#include "judge/checker.h"
 #include "model.h"
 #include "tap.h"
 #include "timing.h"

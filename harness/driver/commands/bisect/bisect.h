@@ -3,7 +3,7 @@
 
 #include "cases/line.h"
 #include "commands/selection.h"
-#include "findings/known.h"
+#include "judge/checker.h"
 
 typedef struct tw_bisect {
     const char *good, *bad;

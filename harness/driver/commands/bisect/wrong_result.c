@@ -12,7 +12,7 @@ static const char *name_of(const tw_checker *checker, const tw_verdict *verdict)
 static bool describe(const tw_symptom *self, const tw_checker *checker, const tw_case *c,
                      const tw_verdict *verdict, json_t **finding, tw_error *error) {
     tw_findings findings = {
-        .report = tw_report_new("bisect"), .known = &(tw_known){0}, .program = ""};
+        .report = tw_report_new("bisect"), .known = self->plan->known, .program = ""};
     const tw_failure failure = {c, name_of(checker, verdict), verdict};
     const bool ok = tw_findings_add(&findings, &checker->session, &failure, finding, error);
     json_incref(*finding);
@@ -25,12 +25,12 @@ static bool describe(const tw_symptom *self, const tw_checker *checker, const tw
 // Adds a lead for each kernel that fails the trial. Says in `why_not` why there may be none.
 static bool follow(tw_symptom *self, tw_checker *checker, tw_trial trial, tw_error *why_not,
                    tw_error *error) {
+    checker->known = self->plan->known;
     bool ok = tw_check(checker, &trial, 1, error);
     for (size_t i = 0; ok && i < trial.verdict_count; i++) {
         const tw_verdict *verdict = &trial.verdicts[i];
         const char *kernel = name_of(checker, verdict);
-        if (verdict->outcome == TW_FAILED &&
-            tw_known_excuse(self->plan->known, kernel, trial.c, verdict) == NULL) {
+        if (tw_verdict_counts_as_failed(verdict)) {
             tw_lead *lead = tw_add_lead(self, trial.c);
             lead->kernel = tw_duplicate_string(kernel);
             memcpy(lead->kind, verdict->kind, sizeof lead->kind);
@@ -124,10 +124,10 @@ static bool read_verdict(const tw_symptom *self, const tw_checker *checker,
     if (reading->declined) {
         tw_text_add(remark, "declines the case: %s",
                     verdict != NULL ? verdict->detail : "no kernel is for it");
-    } else if (verdict->outcome == TW_PASSED) {
+    } else if (verdict->outcome == TW_PASSED || (verdict->all_excused && verdict->judged)) {
         reading->mark = TW_GOOD;
-        tw_text_add(remark, "passes");
-    } else if (strcmp(verdict->kind, self->chosen->kind) != 0) {
+        tw_text_add(remark, verdict->all_excused ? "fails only as --known excuses" : "passes");
+    } else if (verdict->all_excused || strcmp(verdict->kind, self->chosen->kind) != 0) {
         tw_text_add(remark, "fails in another way (%s: %s)", name_of(checker, verdict),
                     verdict->kind);
     } else {
@@ -141,10 +141,11 @@ static bool read_verdict(const tw_symptom *self, const tw_checker *checker,
 static bool read_commit(const tw_symptom *self, tw_reading *reading, tw_error *error) {
     tw_checker checker;
     tw_trial trial = {.c = &self->chosen->c};
-    const bool ok = tw_checker_open(&checker, self->launch, self->plan->kernels, error) &&
-                    tw_check(&checker, &trial, 1, error) &&
-                    read_verdict(self, &checker, deciding_verdict(&checker, &trial, self->chosen),
-                                 reading, error);
+    bool ok = tw_checker_open(&checker, self->launch, self->plan->kernels, error);
+    checker.known = self->plan->known;
+    ok = ok && tw_check(&checker, &trial, 1, error) &&
+         read_verdict(self, &checker, deciding_verdict(&checker, &trial, self->chosen), reading,
+                      error);
     tw_trial_free(&trial);
     tw_checker_close(&checker);
     return ok;

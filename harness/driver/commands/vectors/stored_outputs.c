@@ -88,7 +88,7 @@ static bool judge(tw_inspection *inspection, const char *folder, const tw_vector
     const tw_judgement judgement = tw_judge(expectation, (const void *const *)vector->outputs);
     const bool right = judgement.wrong == 0;
     if (right) {
-        note_lean(inspection->report, folder, &judgement.lean);
+        note_lean(inspection->report, folder, &judgement.lean[TW_LEAN_ALL]);
     } else {
         const char *kind = judgement.loose_passes ? TW_KIND_ROUNDING : TW_KIND_VALUE;
         explain(add_finding(inspection->report, folder, kind), vector, expectation, &judgement);

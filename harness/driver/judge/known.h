@@ -1,7 +1,8 @@
 // Known failures: lines of `KERNEL KIND [error<=N] [PREDICATE] -- REASON`. See docs/ci.md.
 #pragma once
 
-#include "judge/checker.h"
+#include "cases/where.h"
+#include "verdict.h"
 
 typedef struct tw_known_entry {
     size_t line;
@@ -18,6 +19,7 @@ typedef struct tw_known_entry {
 typedef struct tw_known {
     tw_known_entry *entries;
     size_t count;
+    char *path; // absolute where possible; null unless it was read from a file
 } tw_known;
 
 // Free it even if these fail.
@@ -27,12 +29,18 @@ void tw_known_free(tw_known *known);
 
 // Whether the entry is about this kernel and this case.
 bool tw_known_concerns(const tw_known_entry *entry, const char *kernel, const tw_case *c);
-// Whether it excuses that failure.
+// Whether it excuses a failure of that kind, whose error is that multiple of what is allowed.
 bool tw_known_covers(const tw_known_entry *entry, const char *kernel, const tw_case *c,
-                     const tw_verdict *verdict);
-// The first entry that excuses a failure, or null.
+                     const char *kind, double error);
+// Whether any entry does. Null excuses nothing.
+bool tw_known_excuses(const tw_known *known, const char *kernel, const tw_case *c, const char *kind,
+                      double error);
+// The first entry that excuses a verdict's own kind, or null.
 const tw_known_entry *tw_known_excuse(const tw_known *known, const char *kernel, const tw_case *c,
                                       const tw_verdict *verdict);
 
 // Adds a kernel's name as a pattern that matches it, and is one word.
 void tw_known_add_name(tw_text *out, const char *kernel);
+
+// `patterns` is a comma-separated list of shell patterns.
+bool tw_name_matches(const char *patterns, const char *name);

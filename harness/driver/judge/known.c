@@ -4,10 +4,22 @@
 #include "base/memory.h"
 #include "cases/line.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 
 static const char no_break_space[] = "\xc2\xa0";
+
+bool tw_name_matches(const char *patterns, const char *name) {
+    bool matches = strcmp(patterns, name) == 0;
+    tw_slice rest = tw_slice_of(patterns);
+    for (tw_slice item; !matches && tw_slice_next(&rest, ",", &item);) {
+        char pattern[256];
+        snprintf(pattern, sizeof pattern, "%.*s", (int)item.length, item.start);
+        matches = fnmatch(pattern, name, 0) == 0;
+    }
+    return matches;
+}
 
 // With single plain spaces between its words, and none at the ends.
 static char *tidied(const char *text, size_t length) {
@@ -40,10 +52,11 @@ static char *take_list(const char **text) {
 }
 
 static bool check_kinds(const char *kinds, tw_error *error) {
+    // Nothing fails as `validate` any more, but files from 0.1.0 may name it.
     static const char *const all[] = {
         TW_KIND_VALUE,     TW_KIND_ROUNDING,    TW_KIND_BIAS,   TW_KIND_UNWRITTEN, TW_KIND_OVERREAD,
         TW_KIND_OVERWRITE, TW_KIND_INPUT_WRITE, TW_KIND_POISON, TW_KIND_ABI,       TW_KIND_CRASH,
-        TW_KIND_ILLEGAL,   TW_KIND_HANG,        TW_KIND_SHAPE,  TW_KIND_VALIDATE,  NULL};
+        TW_KIND_ILLEGAL,   TW_KIND_HANG,        TW_KIND_SHAPE,  "validate",        NULL};
     const tw_field field = {.choices = all};
     tw_slice rest = tw_slice_of(kinds);
     tw_value value;
@@ -156,6 +169,8 @@ static bool on_line(void *known, const char *line, size_t number, tw_error *erro
 }
 
 bool tw_known_read(tw_known *known, const char *path, tw_error *error) {
+    known->path = strcmp(path, "-") != 0 ? realpath(path, NULL) : NULL;
+    known->path = known->path != NULL ? known->path : tw_duplicate_string(path);
     return tw_read_lines(path, on_line, known, error);
 }
 
@@ -173,6 +188,7 @@ void tw_known_free(tw_known *known) {
         free(entry->has_op);
     }
     free(known->entries);
+    free(known->path);
     *known = (tw_known){0};
 }
 
@@ -183,19 +199,29 @@ bool tw_known_concerns(const tw_known_entry *entry, const char *kernel, const tw
 }
 
 bool tw_known_covers(const tw_known_entry *entry, const char *kernel, const tw_case *c,
-                     const tw_verdict *verdict) {
-    return tw_name_matches(entry->kinds, verdict->kind) &&
-           verdict->judgement.worst <= entry->largest_error && tw_known_concerns(entry, kernel, c);
+                     const char *kind, double error) {
+    return tw_name_matches(entry->kinds, kind) && error <= entry->largest_error &&
+           tw_known_concerns(entry, kernel, c);
 }
 
-const tw_known_entry *tw_known_excuse(const tw_known *known, const char *kernel, const tw_case *c,
-                                      const tw_verdict *verdict) {
-    for (size_t i = 0; i < known->count; i++) {
-        if (tw_known_covers(&known->entries[i], kernel, c, verdict)) {
+static const tw_known_entry *find_entry(const tw_known *known, const char *kernel, const tw_case *c,
+                                        const char *kind, double error) {
+    for (size_t i = 0; known != NULL && i < known->count; i++) {
+        if (tw_known_covers(&known->entries[i], kernel, c, kind, error)) {
             return &known->entries[i];
         }
     }
     return NULL;
+}
+
+bool tw_known_excuses(const tw_known *known, const char *kernel, const tw_case *c, const char *kind,
+                      double error) {
+    return find_entry(known, kernel, c, kind, error) != NULL;
+}
+
+const tw_known_entry *tw_known_excuse(const tw_known *known, const char *kernel, const tw_case *c,
+                                      const tw_verdict *verdict) {
+    return find_entry(known, kernel, c, verdict->kind, verdict->judgement.worst);
 }
 
 void tw_known_add_name(tw_text *out, const char *kernel) {
