@@ -1,8 +1,5 @@
-// Says what a kernel did wrong, from the signal and the address of its fault.
+// Says what a kernel did wrong, from the kind and the address of its fault.
 #include "stage.h"
-
-#include <signal.h>
-#include <string.h>
 
 static bool report_tensor_access(tw_stage *stage, const void *address) {
     for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
@@ -26,45 +23,62 @@ static bool report_tensor_access(tw_stage *stage, const void *address) {
     return false;
 }
 
-// The plan, the packed weights and scratch each end at a guard page.
-static bool report_tail_access(tw_stage *stage, const tw_arena *arena, size_t size,
-                               const char *name, const void *address) {
+static const char *name_of(const tw_stage *stage, const tw_workspace *space) {
+    return space == &stage->state    ? "the state"
+           : space == &stage->packed ? "the packed weights"
+                                     : "scratch";
+}
+
+static void report_stray(tw_stage *stage, const tw_workspace *space, const char *verb,
+                         ptrdiff_t offset) {
+    tw_result_fail(stage->result, TW_KIND_OVERWRITE, "%s %s offset %td, %s of %s (%zu bytes)",
+                   stage->phase, verb, offset, offset < 0 ? "before the start" : "past the end",
+                   name_of(stage, space), space->size);
+}
+
+void tw_stage_report_damage(tw_stage *stage, const tw_workspace *space, const uint8_t *damage) {
+    if (damage != NULL) {
+        report_stray(stage, space, "wrote at", damage - space->data);
+    }
+}
+
+static bool report_workspace_access(tw_stage *stage, const tw_workspace *space,
+                                    const void *address) {
     const uint8_t *place = NULL;
-    if (!tw_arena_locate(arena, address, &place)) {
+    if (!tw_arena_locate(&space->arena, address, &place)) {
         return false;
     }
-    const ptrdiff_t offset = place - (arena->writable + arena->size - tw_align(size));
-    if (offset >= 0 && (size_t)offset < size) {
+    const ptrdiff_t offset = place - space->data;
+    // The plan's last bytes are more likely a miss of the state.
+    const ptrdiff_t in_plan = offset + (ptrdiff_t)tw_align(sizeof(tw_plan));
+    const bool is_plan = space == &stage->state && in_plan >= 0 && offset < -TW_ALIGNMENT;
+    if (is_plan || (offset >= 0 && (size_t)offset < space->size)) {
         tw_result_fail(stage->result, TW_KIND_INPUT_WRITE,
-                       "%s wrote at offset %td of %s, which it may only read", stage->phase, offset,
-                       name);
+                       "%s wrote at offset %td of %s, which it may only read", stage->phase,
+                       is_plan ? in_plan : offset, is_plan ? "the plan" : name_of(stage, space));
     } else {
-        tw_result_fail(stage->result, TW_KIND_OVERWRITE, "%s touched offset %td of %s (%zu bytes)",
-                       stage->phase, offset, name, size);
+        report_stray(stage, space, "touched", offset);
     }
     return true;
 }
 
 static bool report_access(tw_stage *stage, const void *address) {
-    const tw_plan *plan = stage->plan;
-    if (report_tail_access(stage, &stage->plan_arena, tw_plan_size(stage->kernel), "the plan",
-                           address)) {
+    if (report_workspace_access(stage, &stage->state, address)) {
         return true;
     }
-    bool found = plan != NULL && (report_tensor_access(stage, address) ||
-                                  report_tail_access(stage, &stage->packed_arena, plan->packed_size,
-                                                     "the packed weights", address));
-    for (size_t i = 0; plan != NULL && !found && i < TW_MAX_THREADS; i++) {
-        found = report_tail_access(stage, &stage->scratch_arenas[i], plan->scratch_size, "scratch",
-                                   address);
+    const bool has_plan = stage->plan != NULL;
+    bool found = has_plan && (report_tensor_access(stage, address) ||
+                              report_workspace_access(stage, &stage->packed, address));
+    for (size_t i = 0; has_plan && !found && i < TW_MAX_THREADS; i++) {
+        found = report_workspace_access(stage, &stage->scratch[i], address);
     }
     return found;
 }
 
 void tw_stage_report_trap(tw_stage *stage, tw_trap trap) {
     tw_result *result = stage->result;
-    const bool bad_access = trap.signal == SIGSEGV || trap.signal == SIGBUS;
-    if (trap.signal == SIGILL) {
+    const bool bad_access = trap.kind == TW_TRAP_ACCESS;
+    if (trap.kind == TW_TRAP_INSTRUCTION) {
         tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed an instruction that this CPU lacks",
                        stage->phase);
     } else if (bad_access && (uintptr_t)trap.address < tw_page_size()) {
@@ -72,12 +86,12 @@ void tw_stage_report_trap(tw_stage *stage, tw_trap trap) {
     } else if (!bad_access || !report_access(stage, trap.address)) {
         // It may have been stopped anywhere, or have written anywhere.
         result->runner_exits = true;
-        if (trap.signal == SIGALRM) {
+        if (trap.kind == TW_TRAP_HANG) {
             tw_result_fail(result, TW_KIND_HANG, "%s did not return within %.3g s", stage->phase,
                            stage->request->timeout);
         } else {
             tw_result_fail(result, TW_KIND_CRASH, "%s crashed: %s%s", stage->phase,
-                           strsignal(trap.signal), bad_access ? ", far from any tensor" : "");
+                           tw_trap_name(trap), bad_access ? ", far from any tensor" : "");
         }
     }
 }

@@ -158,14 +158,14 @@ void tw_check_kernel(tw_stage *stage, const tw_kernel *kernel, const tw_request 
     stage->result = result;
     tw_watch(request->timeout);
     tw_trap trap = tw_trap_run(act, stage);
-    if (trap.signal != 0) {
+    if (trap.kind != TW_TRAP_NONE) {
         tw_stage_report_trap(stage, trap);
     }
     if (result->runner_exits || stage->plan == NULL) {
         return;
     }
     trap = tw_trap_run(release, stage);
-    if (trap.signal != 0) {
+    if (trap.kind != TW_TRAP_NONE) {
         tw_stage_report_trap(stage, trap);
     }
 }

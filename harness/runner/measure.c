@@ -1,29 +1,16 @@
 #include "measure.h"
 
-#include <sys/auxv.h>
-#include <time.h>
-
-// In marked_call.S. The status is meaningless if the function returns none.
-typedef void any_function(void);
-tw_status tw_marked_call(const void *a, const void *b, const void *c, any_function *function);
-extern const uint32_t tw_marker[];
+#include "arch.h"
+#include "os.h"
 
 enum { MOST_SAMPLES = 101, FEWEST_SAMPLES = 5 };
 static const double shortest_sample = 1e-3; // seconds, far above the clock's step and cost
 static const double time_budget = 0.5;
 
-double tw_clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 void tw_answer_probe(tw_stage *stage) {
-    uint64_t core = 0;
-    if ((getauxval(AT_HWCAP) & HWCAP_CPUID) != 0) {
-        __asm__ volatile("mrs %0, midr_el1" : "=r"(core));
-    }
-    stage->result->probe = (tw_probe){(uintptr_t)tw_marker, tw_is_emulated(), (uint32_t)core};
+    stage->result->probe = (tw_probe){.marker = (uintptr_t)tw_marker,
+                                      .emulated = tw_is_emulated(),
+                                      .core = tw_can_identify_core() ? tw_core_identity() : 0};
 }
 
 static void run(const tw_stage *stage) {
@@ -41,7 +28,7 @@ static bool warm_up(tw_stage *stage) {
         !tw_stage_arrange(stage, &aligned, stage->request->inputs)) {
         return false;
     }
-    stage->buffers.scratch = tw_stage_scratch(stage, 0, 0);
+    stage->buffers.scratch = tw_stage_scratch(stage, 0, 0, false);
     stage->phase = "run";
     run(stage);
     return true;
@@ -71,12 +58,13 @@ static tw_status trace_configure_and_prepare(tw_stage *stage) {
     }
     tw_plan *plan = (void *)tw_arena_tail(&plan_arena, tw_plan_size(stage->kernel));
     stage->phase = "configure";
-    tw_status status = tw_marked_call(stage->kernel, &problem, plan, (any_function *)tw_configure);
+    tw_status status =
+        tw_marked_call(stage->kernel, &problem, plan, (tw_any_function *)tw_configure);
     if (!tw_failed(status)) {
         tw_buffers buffers = stage->buffers;
         buffers.packed = tw_arena_tail(&packed_arena, tw_align(plan->packed_size));
         stage->phase = "prepare";
-        status = tw_marked_call(plan, &buffers, NULL, (any_function *)tw_prepare);
+        status = tw_marked_call(plan, &buffers, NULL, (tw_any_function *)tw_prepare);
         stage->phase = "release";
         tw_release(plan);
     }
@@ -96,7 +84,7 @@ void tw_make_traced_calls(tw_stage *stage) {
     } else {
         stage->phase = "run";
         tw_marked_call(stage->plan, &stage->buffers, &stage->plan->window,
-                       (any_function *)stage->kernel->run);
+                       (tw_any_function *)stage->kernel->run);
     }
 }
 

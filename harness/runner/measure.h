@@ -7,7 +7,5 @@ void tw_answer_probe(tw_stage *stage);
 void tw_make_traced_calls(tw_stage *stage);
 void tw_time_run(tw_stage *stage);
 
-// Seconds on a clock that never steps.
-double tw_clock_seconds(void);
-// Whether time here says nothing about Arm hardware.
+// Whether time here says nothing about Arm hardware. In arch/.
 bool tw_is_emulated(void);

@@ -1,15 +1,12 @@
 #include "pass.h"
 
+#include "arch.h"
 #include "pieces.h"
 #include "threads.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
-
-// In checked_call.S.
-uint32_t tw_checked_call(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window,
-                         void (*run)(const tw_plan *, const tw_buffers *, const tw_window *),
-                         uint64_t poison);
 
 typedef struct pass {
     tw_stage *stage;
@@ -18,32 +15,34 @@ typedef struct pass {
     void *const *outputs;
     tw_pieces pieces;
     atomic_uint clobbered; // as tw_checked_call returns it
+    const uint8_t *scratch_damage[TW_MAX_THREADS];
 } pass;
 
 static void call_kernel(pass *self, const tw_window *window, size_t thread) {
     tw_stage *stage = self->stage;
     tw_buffers buffers = stage->buffers;
-    buffers.scratch = tw_stage_scratch(stage, thread, tw_poisons[self->setting->memory_poison]);
-    const tw_plan *plan = (void *)tw_arena_read_only(&stage->plan_arena, (uint8_t *)stage->plan);
+    buffers.scratch = tw_stage_scratch(stage, thread, tw_poisons[self->setting->memory_poison],
+                                       self->setting->at_start);
+    const tw_plan *plan = tw_stage_protect(stage, &stage->state, stage->plan);
     const uint64_t poison = tw_poisons[self->setting->register_poison] * 0x0101010101010101U;
     const uint32_t clobbered = tw_checked_call(plan, &buffers, window, stage->kernel->run, poison);
     if (clobbered != 0) {
         self->clobbered |= clobbered;
     }
+    if (self->scratch_damage[thread] == NULL) {
+        self->scratch_damage[thread] = tw_workspace_find_damage(&stage->scratch[thread]);
+    }
 }
 
 static void check_registers(const pass *self) {
-    static const char names[][5] = {"x19", "x20", "x21", "x22", "x23", "x24", "x25",
-                                    "x26", "x27", "x28", "x29", "d8",  "d9",  "d10",
-                                    "d11", "d12", "d13", "d14", "d15", "FPCR"};
     if (self->clobbered == 0) {
         return;
     }
-    char list[sizeof names + 1] = "";
-    char *end = list;
-    for (size_t bit = 0; bit < TW_COUNT(names); bit++) {
+    char list[TW_DETAIL_SIZE] = "";
+    for (size_t bit = 0; tw_register_names[bit] != NULL; bit++) {
         if ((self->clobbered >> bit & 1) != 0) {
-            end = stpcpy(stpcpy(end, " "), names[bit]);
+            snprintf(list + strlen(list), sizeof list - strlen(list), " %s",
+                     tw_register_names[bit]);
         }
     }
     tw_result_fail(self->stage->result, TW_KIND_ABI, "run did not restore%s", list);
@@ -97,8 +96,22 @@ static void collect(const pass *self, size_t output, const tw_window *window) {
     }
 }
 
+static void check_workspaces(const pass *self) {
+    tw_stage *stage = self->stage;
+    for (size_t i = 0; i < TW_MAX_THREADS; i++) {
+        if (self->scratch_damage[i] != NULL) {
+            tw_stage_report_damage(stage, &stage->scratch[i], self->scratch_damage[i]);
+        }
+    }
+    if (tw_stage_is_lenient(stage)) { // otherwise they are read-only
+        tw_stage_check_workspace(stage, &stage->state);
+        tw_stage_check_workspace(stage, &stage->packed);
+    }
+}
+
 static void check_after(const pass *self, const tw_window *window) {
     check_registers(self);
+    check_workspaces(self);
     for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
         if (self->stage->buffers.outputs[i] != NULL) {
             collect(self, i, window);
@@ -122,7 +135,7 @@ static void run_share(void *context, size_t thread) {
 
 static bool run_on_threads(pass *self) {
     const tw_trap trap = tw_run_on_threads(self->stage->placement.threads, run_share, self);
-    if (trap.signal != 0) {
+    if (trap.kind != TW_TRAP_NONE) {
         tw_stage_report_trap(self->stage, trap);
         return false;
     }
@@ -158,6 +171,7 @@ bool tw_run_pass(tw_stage *stage, const tw_setting *setting,
     self.inputs = inputs;
     self.outputs = outputs;
     atomic_init(&self.clobbered, 0);
+    memset((void *)self.scratch_damage, 0, sizeof self.scratch_damage);
     tw_cut_window(&stage->plan->window, &stage->placement, stage->request->seed, &self.pieces);
     stage->phase = "run";
     const bool threaded =

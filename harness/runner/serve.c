@@ -1,42 +1,29 @@
 // The runner's main loop: reads requests, and writes results.
 #include "check.h"
+#include "os.h"
 #include "protocol/hello.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <twincheck/runner.h>
-#include <unistd.h>
 
 enum { READ_SIZE = 1 << 18, FLUSH_SIZE = 1 << 18 };
 
 typedef struct server {
     const tw_kernel *const *kernels;
     size_t kernel_count;
-    int input, output;
     tw_bytes received, results;
     tw_stage stage;
 } server;
 
 static void flush(server *self) {
-    for (size_t sent = 0; sent < self->results.length;) {
-        const ssize_t count =
-            write(self->output, self->results.data + sent, self->results.length - sent);
-        if (count < 0 && errno != EINTR) {
-            _exit(2); // the driver is gone
-        }
-        sent += count > 0 ? (size_t)count : 0;
-    }
+    tw_link_send(self->results.data, self->results.length);
     self->results.length = 0;
 }
 
 static bool receive(server *self) {
-    uint8_t *room = tw_bytes_reserve(&self->received, READ_SIZE);
-    ssize_t count = 0;
-    do {
-        count = read(self->input, room, READ_SIZE);
-    } while (count < 0 && errno == EINTR);
-    self->received.length += count > 0 ? (size_t)count : 0;
+    const size_t count = tw_link_receive(tw_bytes_reserve(&self->received, READ_SIZE), READ_SIZE);
+    self->received.length += count;
     return count > 0;
 }
 
@@ -62,7 +49,7 @@ static bool answer(server *self, tw_span records) {
             flush(self);
         }
         if (result.runner_exits) {
-            _exit(1);
+            _Exit(1);
         }
     }
     return true;
@@ -83,15 +70,6 @@ static bool answer_all(server *self) {
     return state == TW_FRAME_PARTIAL;
 }
 
-// Moves the protocol to private descriptors, out of reach of a kernel's printf or getchar.
-static bool claim_streams(server *self) {
-    self->input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
-    self->output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-    const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    return self->input >= 0 && self->output >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 &&
-           (nothing < 0 || dup2(nothing, STDIN_FILENO) >= 0);
-}
-
 static bool table_is_sound(const tw_kernel *const kernels[], size_t count) {
     for (size_t i = 0; i < count; i++) {
         const tw_kernel *kernel = kernels[i];
@@ -104,7 +82,7 @@ static bool table_is_sound(const tw_kernel *const kernels[], size_t count) {
 }
 
 int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size_t count) {
-    if (argc > 1 || isatty(STDIN_FILENO)) {
+    if (argc > 1 || tw_link_is_terminal()) {
         fprintf(stderr,
                 "This program holds %zu kernels. It takes no arguments and needs a link without a "
                 "terminal.\nCheck them with: twincheck run --runner %s\n",
@@ -117,7 +95,7 @@ int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size
     if (!table_is_sound(kernels, count)) {
         return 2;
     }
-    if (!claim_streams(&self)) {
+    if (!tw_link_open()) {
         perror("twincheck-runner: standard streams");
         return 2;
     }

@@ -1,7 +1,5 @@
 #include "stage.h"
 
-#include "blocks.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -88,12 +86,11 @@ bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
     tw_problem fitted = *problem;
     fit_to_kernel(stage, &fitted);
     forget_outputs(&fitted, false);
-    tw_plan *plan = (void *)tw_arena_tail(&stage->plan_arena, tw_plan_size(stage->kernel));
-    stage->phase = "configure";
-    tw_status status = tw_configure(stage->kernel, &fitted, plan);
+    tw_plan *plan = NULL;
+    tw_status status = tw_stage_build_plan(stage, &fitted, &plan);
     if (status.code == TW_INVALID) { // perhaps it expects another output shape
         forget_outputs(&fitted, true);
-        status = tw_configure(stage->kernel, &fitted, plan);
+        status = tw_stage_build_plan(stage, &fitted, &plan);
     }
     if (tw_failed(status)) {
         tw_result_skip(stage->result, status.reason);
@@ -128,21 +125,19 @@ static tw_placed *place_slot(tw_stage *stage, size_t slot, const tw_setting *set
     return &stage->placed[slot];
 }
 
-static bool prepare(tw_stage *stage) {
-    const size_t size = tw_align(stage->plan->packed_size);
-    uint8_t *packed = tw_arena_tail(&stage->packed_arena, size);
+static bool prepare(tw_stage *stage, const tw_setting *setting) {
     if (!stage->prepared) {
         stage->prepared = true;
-        stage->buffers.packed = memset(packed, tw_poisons[0], size);
-        stage->buffers.scratch = tw_stage_scratch(stage, 0, tw_poisons[0]);
-        stage->phase = "prepare";
-        const tw_status status = tw_prepare(stage->plan, &stage->buffers);
+        const tw_status status = tw_stage_prepare(stage);
         if (tw_failed(status)) {
             tw_result_skip(stage->result, status.reason);
             return false;
         }
     }
-    stage->buffers.packed = tw_arena_read_only(&stage->packed_arena, packed);
+    // What run reads there must not matter.
+    tw_workspace_arm(&stage->state, tw_poisons[setting->memory_poison]);
+    tw_workspace_arm(&stage->packed, tw_poisons[setting->memory_poison]);
+    stage->buffers.packed = tw_stage_protect(stage, &stage->packed, stage->packed.data);
     return true;
 }
 
@@ -167,14 +162,7 @@ bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
                 writable ? input->data : tw_arena_read_only(input->arena, input->data);
         }
     }
-    return prepare(stage);
-}
-
-void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison) {
-    const size_t size = tw_align(stage->plan->scratch_size);
-    uint8_t *scratch = tw_arena_tail(&stage->scratch_arenas[thread], size);
-    tw_fill_block(scratch, poison, size);
-    return scratch;
+    return prepare(stage, setting);
 }
 
 void tw_stage_release(tw_stage *stage) {
@@ -188,6 +176,8 @@ void tw_stage_release(tw_stage *stage) {
 
 void tw_stage_trim(tw_stage *stage) {
     tw_arenas_trim(stage->dense_arenas, TW_MAX_TENSORS);
-    tw_arenas_trim(stage->scratch_arenas, TW_MAX_THREADS);
-    tw_arenas_trim(&stage->packed_arena, 1);
+    for (size_t i = 0; i < TW_MAX_THREADS; i++) {
+        tw_arenas_trim(&stage->scratch[i].arena, 1);
+    }
+    tw_arenas_trim(&stage->packed.arena, 1);
 }

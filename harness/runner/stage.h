@@ -5,6 +5,7 @@
 #include "protocol/request.h"
 #include "protocol/result.h"
 #include "trap.h"
+#include "workspace.h"
 
 // How the memory is arranged for one run of a plan.
 typedef struct tw_setting {
@@ -31,7 +32,8 @@ typedef struct tw_stage {
     tw_buffers buffers;
 
     tw_arena dense_arenas[TW_MAX_TENSORS], striped_arenas[TW_MAX_TENSORS];
-    tw_arena plan_arena, packed_arena, scratch_arenas[TW_MAX_THREADS];
+    tw_workspace state; // the plan lies just before it
+    tw_workspace packed, scratch[TW_MAX_THREADS];
 } tw_stage;
 
 // The functions that return bool are false once they have put a refusal or a fault in the result.
@@ -43,11 +45,15 @@ bool tw_stage_configure(tw_stage *stage, const tw_problem *problem);
 // Lays the tensors out and fills `buffers`. Prepares the plan the first time.
 bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
                       const void *const inputs[TW_MAX_INPUTS]);
-// Poisoned scratch for one call on one thread.
-void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison);
 void tw_stage_release(tw_stage *stage);
 // Between requests: gives back the memory that only a large case needs.
 void tw_stage_trim(tw_stage *stage);
+
+// In plan.c: tw_configure and tw_prepare on guarded memory.
+tw_status tw_stage_build_plan(tw_stage *stage, tw_problem *problem, tw_plan **plan);
+tw_status tw_stage_prepare(tw_stage *stage);
+// Scratch for one call on one thread, with poison in it and round it.
+void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison, bool at_start);
 
 static inline bool tw_stage_is_lenient(const tw_stage *stage) {
     return stage->request->action == TW_ACTION_CHECK_LENIENTLY;
@@ -56,6 +62,20 @@ static inline bool tw_stage_is_lenient(const tw_stage *stage) {
 // If so, a write to it shows only by comparison.
 static inline bool tw_stage_input_is_writable(const tw_stage *stage, size_t input) {
     return stage->plan->margins[input].requested || tw_stage_is_lenient(stage);
+}
+
+// The address that run gets for a place in the plan or the packed weights.
+static inline void *tw_stage_protect(const tw_stage *stage, const tw_workspace *space,
+                                     void *place) {
+    return tw_stage_is_lenient(stage) ? place : tw_arena_read_only(&space->arena, place);
+}
+
+// Fails the result if `damage`, a changed canary byte of one of the stage's workspaces, is not
+// null.
+void tw_stage_report_damage(tw_stage *stage, const tw_workspace *space, const uint8_t *damage);
+
+static inline void tw_stage_check_workspace(tw_stage *stage, const tw_workspace *space) {
+    tw_stage_report_damage(stage, space, tw_workspace_find_damage(space));
 }
 
 // Fails the result with the kind and the place of a fault.

@@ -3,10 +3,22 @@
 
 #include <stdbool.h>
 
+typedef enum tw_trap_kind {
+    TW_TRAP_NONE, // the body returned
+    TW_TRAP_ACCESS,
+    TW_TRAP_INSTRUCTION,
+    TW_TRAP_HANG,
+    TW_TRAP_OTHER,
+} tw_trap_kind;
+
 typedef struct tw_trap {
-    int signal; // 0 if the body returned; SIGALRM for a hang
+    tw_trap_kind kind;
+    int number; // the system's own, such as a signal's
     const void *address;
 } tw_trap;
+
+// What the system calls it.
+const char *tw_trap_name(tw_trap trap);
 
 // Installs the handlers and forbids core files.
 void tw_traps_install(void);
@@ -20,5 +32,5 @@ tw_trap tw_trap_run(void (*body)(void *), void *context);
 // for several times as long. 0 stops the watch, and the timer's signals with it.
 void tw_watch(double seconds);
 
-// Whether the watch's timer has ticked since the last call: about 20 times a second.
+// Whether the watch's timer has ticked since the last call: at least 20 times a second.
 bool tw_watch_ticked(void);

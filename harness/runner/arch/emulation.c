@@ -1,21 +1,11 @@
 // Tells an emulator from hardware by what it does. The command line cannot: a script, binfmt_misc
 // or a remote login may hide one.
 #include "runner/measure.h"
-
-#include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "runner/os.h"
 
 enum { ROUNDS = 2000, TRIES = 7 };
 // Cores issue a vector multiply within a few cycles; emulators work each lane out in software.
 static const double slowest_multiply = 12; // in dependent integer additions
-
-// Linux has this call, and QEMU's user mode does not.
-static bool lacks_robust_futexes(void) {
-    void *head = NULL;
-    size_t length = 0;
-    return syscall(SYS_get_robust_list, 0, &head, &length) != 0 && errno == ENOSYS;
-}
 
 static void add_integers(void) {
     for (int i = 0; i < ROUNDS; i++) {
@@ -45,6 +35,6 @@ static double shortest_time(void (*work)(void)) {
 }
 
 bool tw_is_emulated(void) {
-    return lacks_robust_futexes() ||
+    return tw_has_emulated_system_calls() ||
            shortest_time(multiply_vectors) > slowest_multiply * shortest_time(add_integers);
 }

@@ -63,7 +63,7 @@ tw_trap tw_run_on_threads(size_t count, void (*body)(void *context, size_t threa
     tw_trap first = {0};
     for (worker *each = workers; each < workers + count; each++) {
         wait_for(&each->done);
-        first = first.signal != 0 ? first : each->trap;
+        first = first.kind != TW_TRAP_NONE ? first : each->trap;
     }
     return first;
 }

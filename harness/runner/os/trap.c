@@ -4,11 +4,12 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <time.h>
 
-enum { TICKS_PER_SECOND = 20, BLOCKED_FACTOR = 4, SIGNAL_STACK_SIZE = 1 << 17 };
+enum { SLOW_TICKS = 20, FAST_TICKS = 200, BLOCKED_FACTOR = 4, SIGNAL_STACK_SIZE = 1 << 17 };
 
 static _Thread_local sigjmp_buf *volatile landing;
 static _Thread_local volatile tw_trap caught;
@@ -16,7 +17,7 @@ static _Thread_local volatile tw_trap caught;
 // One timer ticks all the time, since arming one for each case would cost system calls.
 static volatile struct {
     double limit;
-    long ticks;
+    long ticks, ticks_per_second;
     double first_tick_cpu;
     bool ticked;
 } watch;
@@ -28,7 +29,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
         raise(number);
         return;
     }
-    caught.signal = number;
+    caught.number = number;
     caught.address = info->si_addr;
     siglongjmp(*landing, 1);
 }
@@ -45,7 +46,7 @@ static void on_tick(int number, siginfo_t *info, void *context) {
         watch.first_tick_cpu = cpu;
     }
     // Ticks, not the clock: time spent suspended must not count.
-    const double waited = (double)(watch.ticks - 1) / TICKS_PER_SECOND;
+    const double waited = (double)(watch.ticks - 1) / (double)watch.ticks_per_second;
     if (cpu - watch.first_tick_cpu > watch.limit || waited > BLOCKED_FACTOR * watch.limit) {
         on_fault(number, info, context);
     }
@@ -79,23 +80,47 @@ void tw_traps_join_thread(void) {
     use_signal_stack();
 }
 
+static tw_trap_kind kind_of(int number) {
+    switch (number) {
+    case 0:
+        return TW_TRAP_NONE;
+    case SIGSEGV:
+    case SIGBUS:
+        return TW_TRAP_ACCESS;
+    case SIGILL:
+        return TW_TRAP_INSTRUCTION;
+    case SIGALRM:
+        return TW_TRAP_HANG;
+    default:
+        return TW_TRAP_OTHER;
+    }
+}
+
+const char *tw_trap_name(tw_trap trap) {
+    return strsignal(trap.number);
+}
+
 tw_trap tw_trap_run(void (*body)(void *), void *context) {
     sigjmp_buf here;
-    caught.signal = 0;
+    caught.number = 0;
     if (sigsetjmp(here, 0) == 0) {
         landing = &here;
         body(context);
     }
     landing = NULL;
-    if (caught.signal != 0) {
+    if (caught.number != 0) {
         fesetenv(FE_DFL_ENV); // the jump does not restore FPCR
     }
-    return (tw_trap){caught.signal, caught.address};
+    return (tw_trap){kind_of(caught.number), caught.number, caught.address};
 }
 
 void tw_watch(double seconds) {
-    if ((seconds > 0) != (watch.limit > 0)) {
-        const struct timeval tick = {.tv_usec = seconds > 0 ? 1000000 / TICKS_PER_SECOND : 0};
+    // Once fast, it stays so: short limits come between usual ones.
+    const bool is_fast = seconds < 2.0 / SLOW_TICKS || watch.ticks_per_second == FAST_TICKS;
+    const long rate = !(seconds > 0) ? 0 : is_fast ? FAST_TICKS : SLOW_TICKS;
+    if (rate != watch.ticks_per_second) {
+        const struct timeval tick = {.tv_usec = rate > 0 ? 1000000 / rate : 0};
+        watch.ticks_per_second = rate;
         setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
     }
     watch.ticks = 0;

@@ -29,6 +29,7 @@ extern const tw_specimen tw_specimen_copy_assembly;
 extern const tw_specimen tw_specimen_pad;
 extern const tw_specimen tw_specimen_permute;
 extern const tw_specimen tw_specimen_floor;
+extern const tw_specimen tw_specimen_workspace;
 extern const tw_specimen tw_specimen_narrow;
 extern const tw_specimen tw_specimen_quantize;
 extern const tw_specimen tw_specimen_requantize;

@@ -11,7 +11,7 @@ KINDS = set(
     dense_assumed dirty_state exp_range f16_intermediate float_extremes int_accumulator
     max_seed_inf max_seed_zero nan_policy option_skipped overread overwrite pad_not_zero_point
     qparams_mixed requant_precision saturation stale_setup tail_dropped tie_rule truncation
-    window_bounds wrong_op""".split()
+    window_bounds workspace wrong_op""".split()
 )
 
 
@@ -86,6 +86,31 @@ class OneFaultIsOneFinding(DriverTest):
 
     def test_across_types(self) -> None:
         self.assertEqual(self.findings("copy.overread.one_element"), [("overread", "")])
+
+
+class WorkingMemory(DriverTest):
+    def test_a_stray_write_is_named_by_its_byte(self) -> None:
+        details = {
+            "configure_past_state": "configure wrote at offset 12, past the end of the state",
+            "configure_before_state": "configure wrote at offset -1, before the start of the state",
+            "prepare_before_state": "prepare wrote at offset -1, before the start of the state",
+            "prepare_past_packed": "prepare wrote at offset 15, past the end of the packed weights",
+            "prepare_before_packed":
+                "prepare wrote at offset -1, before the start of the packed weights",
+            "prepare_past_scratch": "prepare wrote at offset 12, past the end of scratch",
+            "run_past_scratch": "run wrote at offset 12, past the end of scratch",
+            "run_before_scratch": "run wrote at offset -1, before the start of scratch",
+            "piece_past_scratch": "run wrote at offset 13, past the end of scratch",
+            "run_past_packed": "run touched offset 12, past the end of the packed weights",
+        }
+        replay = ["replay", "--runner", "faults", "--kernel", "staged_floor.*", "--no-shrink",
+                  "floor type=f32 shape=9 split=0,4 threads=2"]
+        found = {each["kernel"].split(".")[-1]: (each["kind"], each["detail"])
+                 for each in self.report(1, *replay)["findings"]}
+        self.assertEqual(
+            found, {name: ("overwrite", f"{text} (12 bytes)") for name, text in details.items()})
+        (self.folder / "known").write_text("* overwrite -- accepted")
+        self.expect(0, *replay, "--known", self.folder / "known")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,20 @@
+// What the runner needs of an operating system, besides arena.h, threads.h and trap.h. See os/.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The link to the driver is standard input and output.
+bool tw_link_is_terminal(void);
+// Takes it out of reach of a kernel's printf or getchar. Sets errno if it fails.
+bool tw_link_open(void);
+// Waits for some bytes, and returns how many; 0 at the end.
+size_t tw_link_receive(uint8_t *to, size_t most);
+// Exits if the driver is gone.
+void tw_link_send(const uint8_t *from, size_t size);
+
+// Seconds on a clock that never steps.
+double tw_clock_seconds(void);
+bool tw_can_identify_core(void);
+bool tw_has_emulated_system_calls(void);

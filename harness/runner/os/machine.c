@@ -1,0 +1,24 @@
+#include "runner/os.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+double tw_clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+bool tw_can_identify_core(void) {
+    return (getauxval(AT_HWCAP) & HWCAP_CPUID) != 0;
+}
+
+// Linux has this call, and QEMU's user mode does not.
+bool tw_has_emulated_system_calls(void) {
+    void *head = NULL;
+    size_t length = 0;
+    return syscall(SYS_get_robust_list, 0, &head, &length) != 0 && errno == ENOSYS;
+}
