@@ -4,8 +4,11 @@ driver_sources += files(
   'jobs.c',
   'json.c',
   'lines.c',
+  'list.c',
   'memory.c',
   'output_file.c',
+  'record.c',
+  'record_json.c',
   'text.c',
   'tool.c',
 )

@@ -199,7 +199,7 @@ static bool report_bias(void *context, const tw_bias *bias, tw_error *error) {
         tally->ops[tw_op_index(example->op)].outcomes[tw_problem_subject(example)->type];
     outcomes[TW_PASSED] -= outcomes[TW_PASSED] > 0;
     outcomes[TW_FAILED]++;
-    tally->kernels[kernel->index].failed++;
+    tally->kernels[kernel->index].row.failed++;
     return tw_findings_add_bias(kernel->campaign->findings, tally->session,
                                 tally->session->kernels[kernel->index].info->name, bias, error);
 }

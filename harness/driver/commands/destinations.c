@@ -1,8 +1,8 @@
 #include "destinations.h"
 
 #include "base/output_file.h"
+#include "base/record.h"
 
-#include <jansson.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,18 +21,44 @@ const char *tw_report_path(const tw_options *options, tw_report_format format) {
     return *(const char *const *)((const char *)options + formats[format].path);
 }
 
-static bool is_json_report(const char *path, const char *with_member) {
-    json_t *document = json_load_file(path, 0, NULL);
-    const char *product = json_string_value(json_object_get(document, "product"));
-    const bool is_report = product != NULL && strcmp(product, "twincheck") == 0 &&
-                           json_object_get(document, with_member) != NULL;
-    json_decref(document);
+// Enough of a JSON report to know it by, whichever release wrote it.
+typedef struct heading {
+    const char *product, *command;
+    bool is_shard;
+} heading;
+
+static const tw_schema anything = {0, (const tw_member[]){{0}}, NULL};
+static const tw_member heading_members[] = {
+    TW_MEMBER(heading, product, TW_REQUIRED),
+    TW_MEMBER(heading, command, TW_REQUIRED),
+    {.name = "shard",
+     .type = TW_MEMBER_RECORD,
+     .traits = TW_OPTIONAL,
+     .schema = &anything,
+     TW_IF(heading, is_shard)},
+    {0},
+};
+static const tw_schema heading_schema = {sizeof(heading), heading_members, NULL};
+
+static bool is_json_report(const char *path, bool of_shard) {
+    FILE *stream = fopen(path, "rbe");
+    if (stream == NULL) {
+        return false;
+    }
+    bool sound = false;
+    int line = 0;
+    tw_error ignored;
+    heading *found = tw_read_record(&heading_schema, stream, &sound, &line, &ignored);
+    fclose(stream);
+    const bool is_report =
+        sound && strcmp(found->product, "twincheck") == 0 && (found->is_shard || !of_shard);
+    tw_record_free(&heading_schema, found);
     return is_report;
 }
 
 static bool is_report(const char *path, const struct format *format) {
     if (format->start == NULL) {
-        return is_json_report(path, "command");
+        return is_json_report(path, false);
     }
     char head[512] = "";
     FILE *stream = fopen(path, "rbe");
@@ -52,7 +78,7 @@ bool tw_may_replace(const char *path, tw_report_format format, tw_error *error) 
 }
 
 bool tw_holds_shard(const char *path) {
-    return tw_output_replaces_data(path) && is_json_report(path, "shard");
+    return tw_output_replaces_data(path) && is_json_report(path, true);
 }
 
 static bool spares(const char *input, const tw_file_identity *output) {

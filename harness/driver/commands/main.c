@@ -145,7 +145,6 @@ static tw_exit dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     tw_catch_interrupts();
-    json_object_seed(1); // before any thread uses Jansson
     tw_exit status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         tw_error error;

@@ -5,19 +5,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static json_t *load(const char *path, tw_error *error) {
+static tw_report *load(const char *path, tw_error *error) {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     if (stream == NULL) {
         tw_error_set(error, "%s: %s", path, strerror(errno));
         return NULL;
     }
-    json_error_t cause;
-    json_t *report = json_loadf(stream, JSON_REJECT_DUPLICATES, &cause);
-    if (report == NULL && ferror(stream)) {
-        tw_error_set(error, "%s: %s", path, strerror(errno));
-    } else if (report == NULL) {
-        tw_error_set(error, "%s:%d: not a report from --json: %s", path, cause.line, cause.text);
-    }
+    tw_report *report = tw_read_run_report(stream, path, error);
     if (stream != stdin) {
         fclose(stream);
     }
@@ -36,26 +30,27 @@ static bool spares_shards(const tw_options *options, tw_error *error) {
     return true;
 }
 
-static json_t *merge_files(const tw_words *paths) {
+static tw_report *merge_files(const tw_words *paths) {
     tw_named_report *reports = tw_allocate(paths->count, sizeof *reports);
-    json_t *loaded = json_array();
-    json_t *unreadable = json_array();
+    size_t count = 0;
+    tw_strings unreadable = {0};
     for (size_t i = 0; i < paths->count; i++) {
         tw_error error;
-        json_t *report = load(paths->items[i], &error);
+        tw_report *report = load(paths->items[i], &error);
         if (report != NULL) {
-            reports[json_array_size(loaded)] = (tw_named_report){paths->items[i], report};
-            json_array_append_new(loaded, report);
+            reports[count++] = (tw_named_report){paths->items[i], report};
         } else {
-            tw_json_add_unique(unreadable, error.message);
+            tw_strings_add(&unreadable, error.message);
         }
     }
-    json_t *whole = tw_merge(reports, json_array_size(loaded));
-    for (size_t i = 0; i < json_array_size(unreadable); i++) {
-        tw_report_break(whole, json_string_value(json_array_get(unreadable, i)));
+    tw_report *whole = tw_merge(reports, count);
+    for (size_t i = 0; i < unreadable.count; i++) {
+        tw_report_break(whole, unreadable.items[i]);
     }
-    json_decref(unreadable);
-    json_decref(loaded);
+    tw_strings_free(&unreadable);
+    while (count > 0) {
+        tw_report_free(reports[--count].report);
+    }
     free(reports);
     return whole;
 }
@@ -69,9 +64,9 @@ static tw_exit merge(const tw_options *options) {
     if (!spares_shards(options, &error) || !tw_probe_outputs(options, &error)) {
         return tw_complain(&error);
     }
-    json_t *whole = merge_files(&options->arguments);
+    tw_report *whole = merge_files(&options->arguments);
     const tw_exit status = tw_publish(whole, options);
-    json_decref(whole);
+    tw_report_free(whole);
     return status;
 }
 

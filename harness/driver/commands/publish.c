@@ -17,10 +17,10 @@ FILE *tw_text_stream(const tw_options *options) {
     return stdout;
 }
 
-bool tw_write_report(const json_t *report, const tw_options *options, tw_report_format format,
+bool tw_write_report(const tw_report *report, const tw_options *options, tw_report_format format,
                      tw_error *error) {
-    static void (*const writers[])(const json_t *, FILE *) = {
-        [TW_JSON] = tw_json_write, [TW_JUNIT] = tw_write_junit, [TW_HTML] = tw_write_html};
+    static void (*const writers[])(const tw_report *, FILE *) = {
+        [TW_JSON] = tw_write_json, [TW_JUNIT] = tw_write_junit, [TW_HTML] = tw_write_html};
     const char *path = tw_report_path(options, format);
     if (path == NULL) {
         return true;
@@ -43,9 +43,9 @@ static bool updates_baseline(const tw_options *options) {
     return tw_same_file(&baseline, &report);
 }
 
-tw_exit tw_publish(json_t *report, const tw_options *options) {
+tw_exit tw_publish(tw_report *report, const tw_options *options) {
     tw_error error;
-    if (tw_report_status(report) == TW_EXIT_BROKEN && json_object_get(report, "errors") == NULL) {
+    if (tw_report_status(report) == TW_EXIT_BROKEN && report->errors.count == 0) {
         tw_report_break(report, TW_NOTHING_CHECKED);
     }
     tw_report_sort(report);
@@ -59,10 +59,8 @@ tw_exit tw_publish(json_t *report, const tw_options *options) {
             status = tw_complain(&error);
         }
     }
-    const json_t *errors = json_object_get(report, "errors");
-    for (size_t i = 0; i < json_array_size(errors); i++) {
-        const char *message = json_string_value(json_array_get(errors, i));
-        tw_error_set(&error, "%s", message != NULL ? message : "");
+    for (size_t i = 0; i < report->errors.count; i++) {
+        tw_error_set(&error, "%s", report->errors.items[i]);
         tw_complain(&error);
     }
     tw_write_text(report, tw_text_stream(options));
@@ -71,31 +69,29 @@ tw_exit tw_publish(json_t *report, const tw_options *options) {
 
 bool tw_inquest_begin(tw_inquest *inquest, const char *command, const tw_options *options,
                       tw_error *error) {
-    json_t *report = tw_report_new(command);
+    tw_report *report = tw_report_new(command);
     *inquest = (tw_inquest){.findings = {.report = report,
                                          .known = &inquest->known,
                                          .program = options->program,
                                          .shrinks = !options->no_shrink}};
     const tw_launch launch = tw_launch_for(options, 0);
-    json_object_set_new(report, "runner", tw_json_string(tw_launch_name(&launch)));
-    if (options->strict_known) {
-        json_object_set_new(report, "strict_known", json_true());
-    }
+    tw_set_string(&report->runner, tw_launch_name(&launch));
+    report->strict_known = options->strict_known;
     return tw_probe_outputs(options, error) &&
            (options->known == NULL || tw_known_read(&inquest->known, options->known, error));
 }
 
 tw_exit tw_inquest_end(tw_inquest *inquest, const tw_options *options, const tw_error *error) {
-    json_t *report = inquest->findings.report;
+    tw_report *report = inquest->findings.report;
     tw_findings_free(&inquest->findings);
     tw_known_free(&inquest->known);
-    const size_t counted = tw_json_count(report, "passed") + tw_json_count(report, "failed") +
-                           tw_json_count(report, "skipped");
+    const size_t counted =
+        report->totals[TW_PASSED] + report->totals[TW_FAILED] + report->totals[TW_SKIPPED];
     if (error != NULL) {
         tw_report_break(report, error->message);
     }
     const tw_exit status =
         error != NULL && counted == 0 ? tw_complain(error) : tw_publish(report, options);
-    json_decref(report);
+    tw_report_free(report);
     return status;
 }

@@ -9,11 +9,11 @@
 FILE *tw_text_stream(const tw_options *options);
 
 // Writes one file, if the options ask for it.
-bool tw_write_report(const json_t *report, const tw_options *options, tw_report_format format,
+bool tw_write_report(const tw_report *report, const tw_options *options, tw_report_format format,
                      tw_error *error);
 
 // Writes the files, then the text, and prints the report's errors. Returns the exit status.
-tw_exit tw_publish(json_t *report, const tw_options *options);
+tw_exit tw_publish(tw_report *report, const tw_options *options);
 
 // What the commands that check kernels share: a report, its findings and the known failures.
 typedef struct tw_inquest {

@@ -44,14 +44,14 @@ static size_t plan_round(round_plan *plan, const tw_campaign *campaign) {
     return total;
 }
 
-static void report_reach(json_t *report, const round_plan *plan, const tw_campaign *campaign,
+static void report_reach(tw_report *report, const round_plan *plan, const tw_campaign *campaign,
                          bool finished) {
     const tw_selection *selection = plan->selection;
     for (size_t i = 0; i < selection->count; i++) {
         const tw_op *op = selection->ops[i].op;
         const size_t checked = checked_cases(campaign, &selection->ops[i]);
         if (checked > 0) {
-            tw_report_never_drawn(report, op->name, tw_tally_never_drawn(&campaign->tally, op));
+            tw_tally_report_never_drawn(&campaign->tally, op, report);
         }
         if (finished && selection->selectors.shard_count == 0 &&
             checked < selection->selectors.cases) {
@@ -92,23 +92,14 @@ static bool run_on_cpu(tw_findings *findings, const tw_options *options, size_t 
 }
 
 // What `merge` needs to tell whether reports are shards of one run.
-static void describe_run(json_t *report, const tw_options *options) {
+static void describe_run(tw_report *report, const tw_options *options) {
     const tw_selectors *selectors = &options->selectors;
-    json_object_set_new(report, "seed", json_sprintf("%llu", (unsigned long long)selectors->seed));
-    json_object_set_new(report, "cases", tw_json_size(selectors->cases));
-    const char *const filters[][2] = {{"only_ops", selectors->ops},
-                                      {"where", selectors->where},
-                                      {"only_kernels", options->kernels}};
-    for (size_t i = 0; i < TW_COUNT(filters); i++) {
-        if (filters[i][1] != NULL) {
-            json_object_set_new(report, filters[i][0], tw_json_string(filters[i][1]));
-        }
-    }
-    if (selectors->shard_count > 0) {
-        json_object_set_new(report, "shard",
-                            json_pack("{so so}", "index", tw_json_size(selectors->shard), "count",
-                                      tw_json_size(selectors->shard_count)));
-    }
+    tw_report_set_seed(report, selectors->seed);
+    report->cases = selectors->cases;
+    tw_set_string(&report->only_ops, selectors->ops);
+    tw_set_string(&report->where, selectors->where);
+    tw_set_string(&report->only_kernels, options->kernels);
+    report->shard = (tw_shard){selectors->shard, selectors->shard_count};
 }
 
 static tw_exit run(const tw_options *options) {

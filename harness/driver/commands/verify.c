@@ -22,7 +22,7 @@ typedef struct verification {
 
 static bool find_vectors(verification *job, tw_error *error) {
     const tw_options *options = job->options;
-    tw_case sample = tw_new_case(&tw_op_floor);
+    tw_case sample = tw_new_case(tw_registered_op(0));
     if (options->contract != NULL && !tw_apply_contract(options->contract, &sample, error)) {
         return TW_FAIL_IN(error, "--contract");
     }
@@ -73,14 +73,10 @@ static bool check_on_cpu(verification *job, size_t cpu, tw_error *error) {
 }
 
 // The campaigns have counted a vector once for each CPU.
-static void count_each_once(const verification *job, json_t *report) {
-    size_t counts[3] = {0};
+static void count_each_once(const verification *job, tw_report *report) {
+    memset(report->totals, 0, sizeof report->totals);
     for (size_t i = 0; i < job->search.count; i++) {
-        counts[job->standings[i].accepted ? job->standings[i].kernels : TW_FAILED]++;
-    }
-    for (size_t outcome = 0; outcome < TW_COUNT(counts); outcome++) {
-        json_object_set_new(report, tw_outcome_name((tw_outcome)outcome),
-                            tw_json_size(counts[outcome]));
+        report->totals[job->standings[i].accepted ? job->standings[i].kernels : TW_FAILED]++;
     }
 }
 

@@ -65,7 +65,8 @@ static bool confirm(const inquiry *self, tw_diagnosis *diagnosis) {
         return false;
     }
     diagnosis->reproduces = is_same_failure(self, &diagnosis->smallest, &verdict);
-    json_decref(diagnosis->reproduces ? diagnosis->verdict.explanation : verdict.explanation);
+    tw_explanation_free(diagnosis->reproduces ? diagnosis->verdict.explanation
+                                              : verdict.explanation);
     if (diagnosis->reproduces) {
         diagnosis->verdict = verdict;
     }
@@ -192,7 +193,7 @@ bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_where 
         ok = confirm(&self, diagnosis);
         diagnosis->smallest.placement.warmup = diagnosis->reproduces;
     }
-    diagnosis->first = json_incref(diagnosis->verdict.explanation);
+    diagnosis->first = tw_record_copy(&tw_explanation_schema, diagnosis->verdict.explanation);
     if (ok && shrinks && diagnosis->reproduces) {
         ok = shrink(&self, diagnosis);
         if (ok && !diagnosis->reproduces) { // the tries have leant on each other
@@ -206,7 +207,7 @@ bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_where 
 
 void tw_diagnosis_free(tw_diagnosis *diagnosis) {
     tw_case_free(&diagnosis->smallest);
-    json_decref(diagnosis->verdict.explanation);
-    json_decref(diagnosis->first);
+    tw_explanation_free(diagnosis->verdict.explanation);
+    tw_explanation_free(diagnosis->first);
     free(diagnosis->cause);
 }

@@ -11,10 +11,10 @@ typedef struct tw_failure {
 
 typedef struct tw_diagnosis {
     tw_case smallest;
-    tw_verdict verdict; // on the smallest case, with its explanation
-    json_t *first;      // the explanation of the original case, or null
-    bool reproduces;    // in a runner that has done nothing else
-    char *cause;        // a predicate: what the smallest case could not do without
+    tw_verdict verdict;    // on the smallest case, with its explanation
+    tw_explanation *first; // of the original case, or null
+    bool reproduces;       // in a runner that has done nothing else
+    char *cause;           // a predicate: what the smallest case could not do without
 } tw_diagnosis;
 
 // It never shrinks a new failure into one that the checker knows, nor out of the cases `within`.

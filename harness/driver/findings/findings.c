@@ -1,6 +1,5 @@
 #include "findings.h"
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "cases/line.h"
 #include "command_line.h"
@@ -10,14 +9,10 @@
 // Past these, a failure counts toward the last finding of its kernel and kind.
 enum { MOST_CAUSES_OF_A_KIND = 12, MOST_DIAGNOSES = 300 };
 
-static bool same_string(const char *a, const char *b) {
-    return a == b || (a != NULL && b != NULL && strcmp(a, b) == 0);
-}
-
 static bool open_checker(tw_findings *findings, const tw_launch *launch, tw_error *error) {
     const tw_launch *now = &findings->checker.session.launch;
-    if (findings->checker_is_open && same_string(now->cpu, launch->cpu) &&
-        same_string(now->runner, launch->runner) && same_string(now->exec, launch->exec)) {
+    if (findings->checker_is_open && tw_same_string(now->cpu, launch->cpu) &&
+        tw_same_string(now->runner, launch->runner) && tw_same_string(now->exec, launch->exec)) {
         return true;
     }
     tw_checker_close(&findings->checker);
@@ -26,16 +21,15 @@ static bool open_checker(tw_findings *findings, const tw_launch *launch, tw_erro
     return findings->checker_is_open;
 }
 
-static json_t *new_finding(const tw_findings *findings, const tw_session *session,
-                           const tw_failure *failure, const char *kind,
-                           const tw_diagnosis *diagnosis) {
+static tw_finding *new_finding(const tw_findings *findings, const tw_session *session,
+                               const tw_failure *failure, const char *kind,
+                               const tw_diagnosis *diagnosis) {
     const tw_case *smallest = &diagnosis->smallest;
     const char *cause = diagnosis->cause != NULL ? diagnosis->cause : "";
     tw_text replay = {0};
     char *line = tw_case_line(smallest);
     tw_add_command_line(&replay, findings->program, "replay", &session->launch, failure->kernel,
                         line);
-    free(line);
     // Or the line would replay as the failure that is already known.
     if (diagnosis->verdict.excused_count > 0 && findings->known->path != NULL) {
         tw_text_add(&replay, " --known ");
@@ -44,39 +38,42 @@ static json_t *new_finding(const tw_findings *findings, const tw_session *sessio
     tw_text entry = {0};
     tw_known_add_name(&entry, failure->kernel);
     tw_text_add(&entry, " %s %s%s-- REASON", kind, cause, cause[0] != '\0' ? " " : "");
-    json_t *finding = json_pack("{so so si s[] ss so ss so so sb}", "kind", tw_json_string(kind),
-                                "kernel", tw_json_string(failure->kernel), "count", 0, "cpus", "op",
-                                smallest->problem.op->name, "case", tw_case_json(smallest), "cause",
-                                cause, "replay", tw_json_take(&replay), "known_entry",
-                                tw_json_take(&entry), "reproduces", diagnosis->reproduces);
-    if (diagnosis->verdict.detail[0] != '\0') {
-        json_object_set_new(finding, "detail", tw_json_string(diagnosis->verdict.detail));
-    }
-    if (failure->c->values[0] == NULL) {
-        json_object_set_new(finding, "first_case", tw_case_json(failure->c));
-    }
-    if (diagnosis->verdict.explanation != NULL) {
-        json_object_set(finding, "element",
-                        json_object_get(diagnosis->verdict.explanation, "element"));
-        if (tw_type_is_quantized(smallest->problem.outputs[0].type)) {
-            json_object_set_new(finding, "loose_passes",
-                                json_boolean(failure->verdict->judgement.loose_passes));
-        }
+    char *first_line = failure->c->values[0] == NULL ? tw_case_line(failure->c) : NULL;
+    const tw_verdict *verdict = &diagnosis->verdict;
+    tw_finding finding = {.kind = kind,
+                          .kernel = failure->kernel,
+                          .op = smallest->problem.op->name,
+                          .line = line,
+                          .first_case = first_line,
+                          .cause = cause,
+                          .replay = replay.characters,
+                          .known_entry = entry.characters,
+                          .detail = verdict->detail[0] != '\0' ? verdict->detail : NULL,
+                          .retried = true,
+                          .reproduces = diagnosis->reproduces};
+    if (verdict->explanation != NULL) {
+        finding.element = verdict->explanation->element;
+        finding.is_quantized = tw_type_is_quantized(smallest->problem.outputs[0].type);
+        finding.loose_passes = failure->verdict->judgement.loose_passes;
     }
     // A pattern needs room to show, so it comes from the case as it was found.
     if (diagnosis->first != NULL) {
-        json_object_set(finding, "pattern", json_object_get(diagnosis->first, "pattern"));
-        json_object_set(finding, "map", json_object_get(diagnosis->first, "map"));
+        finding.pattern = diagnosis->first->pattern;
+        finding.map = diagnosis->first->map;
     }
-    json_array_append_new(tw_json_list(findings->report, "findings"), finding);
-    return finding;
+    tw_finding *added = tw_report_add_finding(findings->report, &finding);
+    free(line);
+    free(first_line);
+    tw_text_free(&replay);
+    tw_text_free(&entry);
+    return added;
 }
 
 static bool is_about(const tw_cause *cause, const tw_failure *failure) {
-    json_t *kernel = tw_json_string(failure->kernel); // as a finding holds it
-    const bool same = json_equal(json_object_get(cause->finding, "kernel"), kernel);
-    json_decref(kernel);
-    return same && strcmp(tw_json_text(cause->finding, "kind"), failure->verdict->kind) == 0;
+    char *kernel = tw_copy_text(failure->kernel); // as a finding holds it
+    const bool same = strcmp(cause->finding->kernel, kernel) == 0;
+    free(kernel);
+    return same && strcmp(cause->finding->kind, failure->verdict->kind) == 0;
 }
 
 static tw_cause *find_cause(const tw_findings *findings, const tw_failure *failure) {
@@ -94,15 +91,6 @@ static tw_cause *find_cause(const tw_findings *findings, const tw_failure *failu
     return alike >= MOST_CAUSES_OF_A_KIND || findings->diagnosed >= MOST_DIAGNOSES ? last : NULL;
 }
 
-static void remove_finding(json_t *report, const json_t *finding) {
-    json_t *all = tw_json_list(report, "findings");
-    size_t index = 0;
-    while (json_array_get(all, index) != finding) {
-        index++;
-    }
-    json_array_remove(all, index);
-}
-
 // A cause that also explains an earlier finding's smallest case takes that finding over.
 static void absorb_narrower(tw_findings *findings, const tw_failure *failure,
                             const tw_cause *wider) {
@@ -113,13 +101,9 @@ static void absorb_narrower(tw_findings *findings, const tw_failure *failure,
             findings->causes[kept++] = *cause;
             continue;
         }
-        tw_json_add_count(wider->finding, "count", tw_json_count(cause->finding, "count"));
-        const json_t *cpus = json_object_get(cause->finding, "cpus");
-        for (size_t cpu = 0; cpu < json_array_size(cpus); cpu++) {
-            tw_json_add_unique(tw_json_list(wider->finding, "cpus"),
-                               json_string_value(json_array_get(cpus, cpu)));
-        }
-        remove_finding(findings->report, cause->finding);
+        tw_record_join(&tw_finding_schema, wider->finding, cause->finding);
+        tw_list_remove(&findings->report->findings.any, cause->finding);
+        tw_record_free(&tw_finding_schema, cause->finding);
         tw_case_free(&cause->smallest);
         tw_where_free(&cause->where);
     }
@@ -144,8 +128,7 @@ static tw_cause *add_cause(tw_findings *findings, const tw_session *session,
         .finding = new_finding(findings, session, failure, failure->verdict->kind, &diagnosis),
         .smallest = tw_case_copy(&diagnosis.smallest)};
     tw_error ignored;
-    tw_where_add(&cause.where, failure->c->problem.op, tw_json_text(cause.finding, "cause"),
-                 &ignored);
+    tw_where_add(&cause.where, failure->c->problem.op, cause.finding->cause, &ignored);
     tw_diagnosis_free(&diagnosis);
     if (*ok && diagnosis.reproduces) {
         absorb_narrower(findings, failure, &cause);
@@ -155,26 +138,23 @@ static tw_cause *add_cause(tw_findings *findings, const tw_session *session,
     return &findings->causes[findings->count++];
 }
 
-static void count_toward(json_t *finding, const tw_session *session, size_t cases) {
-    tw_json_add_count(finding, "count", cases);
-    tw_json_add_unique(tw_json_list(finding, "cpus"), session->start.cpu);
+static void count_toward(tw_finding *finding, const tw_session *session, size_t cases) {
+    finding->count += cases;
+    tw_strings_add_unique(&finding->cpus, session->start.cpu);
 }
 
 // Over all its cases: how many results of each sign were a step too high, less those too low.
-static void count_lean(json_t *finding, const tw_lean *lean) {
-    static const char *const names[2][2] = {{"negative_low", "negative_high"},
-                                            {"positive_low", "positive_high"}};
-    if (json_object_get(finding, "lean") == NULL) {
-        json_object_set_new(finding, "lean", json_object());
-    }
-    for (size_t sign = 0; sign < 2; sign++) {
-        tw_json_add_count(json_object_get(finding, "lean"), names[sign][lean->steps[sign] > 0],
-                          (size_t)llabs(lean->steps[sign]));
-    }
+static void count_lean(tw_finding *finding, const tw_lean *lean) {
+    tw_steps *steps = &finding->lean;
+    finding->has_lean = true;
+    *(lean->steps[0] > 0 ? &steps->negative_high : &steps->negative_low) +=
+        (size_t)llabs(lean->steps[0]);
+    *(lean->steps[1] > 0 ? &steps->positive_high : &steps->positive_low) +=
+        (size_t)llabs(lean->steps[1]);
 }
 
 bool tw_findings_add(tw_findings *findings, const tw_session *session, const tw_failure *failure,
-                     json_t **finding, tw_error *error) {
+                     tw_finding **finding, tw_error *error) {
     bool ok = true;
     const tw_cause *cause = find_cause(findings, failure);
     if (cause == NULL) {
@@ -197,11 +177,11 @@ bool tw_findings_add_trial(tw_findings *findings, const tw_session *session, con
         const tw_verdict *verdict = &trial->verdicts[i];
         const tw_failure failure = {trial->c, session->kernels[verdict->kernel].info->name,
                                     verdict};
-        json_t *finding = NULL;
+        tw_finding *finding = NULL;
         ok = verdict->outcome != TW_FAILED ||
              tw_findings_add(findings, session, &failure, &finding, error);
-        if (vector != NULL && finding != NULL && json_object_get(finding, "vector") == NULL) {
-            json_object_set_new(finding, "vector", tw_json_string(vector));
+        if (vector != NULL && finding != NULL && finding->vector == NULL) {
+            tw_set_string(&finding->vector, vector);
         }
     }
     return ok;
@@ -223,9 +203,9 @@ bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, cons
                          error);
         free(diagnosis.cause);
         diagnosis.cause = tw_duplicate_string(bias->cause);
-        json_t *finding = new_finding(findings, session, &failure, TW_KIND_BIAS, &diagnosis);
-        json_object_set_new(finding, "detail", tw_json_string(bias->detail));
-        json_object_del(finding, "loose_passes");
+        tw_finding *finding = new_finding(findings, session, &failure, TW_KIND_BIAS, &diagnosis);
+        tw_set_string(&finding->detail, bias->detail);
+        finding->is_quantized = false;
         count_toward(finding, session, bias->cases);
         tw_diagnosis_free(&diagnosis);
     }

@@ -3,16 +3,17 @@
 
 #include "bias.h"
 #include "diagnosis.h"
+#include "report/report.h"
 
 typedef struct tw_cause {
-    json_t *finding; // in the report
+    tw_finding *finding; // in the report
     tw_case smallest;
     tw_where where;
 } tw_cause;
 
 // Set the first four members, and zero the rest.
 typedef struct tw_findings {
-    json_t *report;
+    tw_report *report;
     const tw_known *known;
     const char *program; // how a replay command starts twincheck
     bool shrinks;
@@ -27,7 +28,7 @@ typedef struct tw_findings {
 // Counts a failure seen in `session` toward the finding that explains it, or makes a new finding
 // of it. That finding goes to *finding, if that is not null. The order of calls decides the result.
 bool tw_findings_add(tw_findings *findings, const tw_session *session, const tw_failure *failure,
-                     json_t **finding, tw_error *error);
+                     tw_finding **finding, tw_error *error);
 
 // Adds each failure of a trial. A finding that names no vector yet gets `vector`, if that is not
 // null.

@@ -1,6 +1,5 @@
 #include "tally.h"
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "report/report.h"
 
@@ -16,9 +15,6 @@ void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *
                    .ops = tw_allocate(tw_registered_count(), sizeof(tw_op_tally)),
                    .kernels = tw_allocate(session->hello.kernel_count, sizeof(tw_kernel_tally)),
                    .entries = tw_allocate(known->count, sizeof(tw_known_tally))};
-    for (size_t i = 0; i < tw_registered_count(); i++) {
-        tally->ops[i].declined = json_object();
-    }
 }
 
 static void add_lean(tw_tally *tally, const tw_case *c, const tw_verdict *verdict, size_t order) {
@@ -73,10 +69,10 @@ static void count_entries(tw_tally *tally, const tw_case *c, const tw_verdict *v
 static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, size_t order) {
     tw_kernel_tally *kernel = &tally->kernels[verdict->kernel];
     const tw_judgement *judgement = &verdict->judgement;
-    kernel->cases++;
+    kernel->row.cases++;
     if (verdict->judged) {
         const size_t bin = judgement->wrong > 0 ? 10 : (size_t)fmin(10 * judgement->worst, 9);
-        kernel->errors[bin]++;
+        kernel->row.errors.items[bin]++;
     }
     if (verdict->judged && judgement->wrong == 0) {
         add_lean(tally, c, verdict, order);
@@ -85,7 +81,7 @@ static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, 
     if (verdict->all_excused) {
         verdict->outcome = TW_SKIPPED;
     }
-    kernel->failed += verdict->outcome == TW_FAILED;
+    kernel->row.failed += verdict->outcome == TW_FAILED;
     return verdict->all_excused;
 }
 
@@ -109,14 +105,16 @@ static void note_drawn(tw_op_tally *op, const tw_case *c) {
 
 static void note_declined(tw_op_tally *op, const tw_trial *trial) {
     // The last kernel is the most general, so its reason says the most.
-    json_t *reason =
-        tw_json_string(trial->verdict_count > 0 ? trial->verdicts[trial->verdict_count - 1].detail
-                                                : "no kernel for this op, type and constraint");
-    const char *key = json_string_value(reason);
-    const bool has_room =
-        json_object_size(op->declined) < MOST_REASONS || json_object_get(op->declined, key) != NULL;
-    tw_json_add_count(op->declined, has_room ? key : "other reasons", 1);
-    json_decref(reason);
+    tw_declined_row row = {.op = trial->c->problem.op->name,
+                           .reason = trial->verdict_count > 0
+                                         ? trial->verdicts[trial->verdict_count - 1].detail
+                                         : "no kernel for this op, type and constraint",
+                           .count = 1};
+    if (op->declined.count >= MOST_REASONS &&
+        tw_find_row(&op->declined.any, &tw_declined_schema, &row) == NULL) {
+        row.reason = "other reasons";
+    }
+    tw_join_row(&op->declined.any, &tw_declined_schema, &row);
 }
 
 void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order) {
@@ -140,15 +138,15 @@ void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order) {
         return;
     }
     op->checked++;
-    op->elements += tw_tensor_count(&problem->outputs[0]);
-    op->saturated += trial->saturated;
-    op->not_judged += trial->not_judged;
+    op->row.elements += tw_tensor_count(&problem->outputs[0]);
+    op->row.saturated += trial->saturated;
+    op->row.not_judged += trial->not_judged;
     note_drawn(op, trial->c);
 }
 
-json_t *tw_tally_never_drawn(const tw_tally *tally, const tw_op *op) {
+void tw_tally_report_never_drawn(const tw_tally *tally, const tw_op *op, tw_report *report) {
     const uint32_t *drawn = tally->ops[tw_op_index(op)].drawn;
-    json_t *missing = json_array();
+    tw_op_row row = {.op = op->name, .was_drawn = true};
     tw_keys keys;
     tw_list_keys(op, &keys);
     for (size_t i = 0; i < keys.count; i++) {
@@ -157,19 +155,22 @@ json_t *tw_tally_never_drawn(const tw_tally *tally, const tw_op *op) {
         const uint32_t possible = key->group == TW_KEYS_TENSOR ? op->types : UINT32_MAX;
         for (size_t c = 0; is_watched(key) && choices != NULL && choices[c] != NULL; c++) {
             if (((possible & ~drawn[i]) >> c & 1) != 0) {
-                json_array_append_new(missing, json_sprintf("%s=%s", key->field->name, choices[c]));
+                tw_text term = {0};
+                tw_text_add(&term, "%s=%s", key->field->name, choices[c]);
+                tw_list_add(&row.never_drawn.any, tw_text_take(&term));
             }
         }
         if (is_watched(key) && choices == NULL && drawn[i] == 0) {
-            json_array_append_new(missing, json_string(key->field->name));
+            tw_strings_add(&row.never_drawn, key->field->name);
         }
     }
-    return missing;
+    tw_join_row(&report->ops.any, &tw_op_schema, &row);
+    tw_strings_free(&row.never_drawn);
 }
 
 void tw_tally_free(tw_tally *tally) {
     for (size_t i = 0; tally->ops != NULL && i < tw_registered_count(); i++) {
-        json_decref(tally->ops[i].declined);
+        tw_free_rows(&tally->ops[i].declined.any, &tw_declined_schema);
     }
     for (size_t i = 0; tally->kernels != NULL && i < tally->session->hello.kernel_count; i++) {
         tw_leans_free(&tally->kernels[i].leans);

@@ -6,18 +6,17 @@
 #include "report/report.h"
 
 typedef struct tw_kernel_tally {
-    size_t cases, failed;
-    size_t errors[TW_ERROR_BINS];
-    tw_leans leans; // of the cases in which no entry excuses a bias
+    tw_kernel_row row; // its counts
+    tw_leans leans;    // of the cases in which no entry excuses a bias
 } tw_kernel_tally;
 
 typedef struct tw_op_tally {
-    size_t outcomes[TW_TYPE_COUNT][3]; // by tw_outcome
-    size_t checked;                    // cases that some kernel took
-    size_t elements, saturated, not_judged;
+    tw_outcomes outcomes[TW_TYPE_COUNT];
+    size_t checked; // cases that some kernel took
+    tw_op_row row;  // its counts
     uint32_t
         drawn[TW_MAX_KEYS]; // a bit for each choice seen; for other keys, 1 once not the default
-    json_t *declined;       // counts by reason
+    TW_LIST(tw_declined_row) declined;
 } tw_op_tally;
 
 typedef struct tw_known_tally {
@@ -41,8 +40,8 @@ void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order);
 // Counts each bias of the kernel that an entry excuses, so that the entry does not seem stale.
 void tw_tally_excuse_biases(tw_tally *tally, size_t kernel);
 // Adds the counts to a report.
-void tw_tally_report(const tw_tally *tally, json_t *report);
+void tw_tally_report(const tw_tally *tally, tw_report *report);
 void tw_tally_free(tw_tally *tally);
 
-// Lists what no case of the op had, as `key=value` or `key`.
-json_t *tw_tally_never_drawn(const tw_tally *tally, const tw_op *op);
+// Adds what no case of the op had, as `key=value` or `key`.
+void tw_tally_report_never_drawn(const tw_tally *tally, const tw_op *op, tw_report *report);

@@ -1,56 +1,45 @@
 // Adds a tally to the tables of a report.
 #include "tally.h"
 
-static void report_op(const tw_tally *tally, size_t index, json_t *report) {
+static void report_op(const tw_tally *tally, size_t index, tw_report *report) {
     const tw_op_tally *op = &tally->ops[index];
     const char *name = tw_registered_op(index)->name;
     for (tw_type type = 0; type < TW_TYPE_COUNT; type++) {
         for (tw_outcome outcome = TW_PASSED; outcome <= TW_FAILED; outcome++) {
-            tw_report_count(report, name, type, tally->session->start.cpu, outcome,
+            tw_report_count(report, name, tw_type_names[type], tally->session->start.cpu, outcome,
                             op->outcomes[type][outcome]);
         }
     }
     if (op->checked > 0) {
-        json_t *row = tw_report_row(report, "ops", json_pack("{ss}", "op", name));
-        tw_json_add_count(row, "elements", op->elements);
-        tw_json_add_count(row, "saturated", op->saturated);
-        tw_json_add_count(row, "not_judged", op->not_judged);
+        tw_op_row row = op->row;
+        row.op = name;
+        tw_join_row(&report->ops.any, &tw_op_schema, &row);
     }
-    const char *reason = NULL;
-    json_t *count = NULL;
-    json_object_foreach(op->declined, reason, count) {
-        json_t *row =
-            tw_report_row(report, "declined", json_pack("{ss ss}", "op", name, "reason", reason));
-        tw_json_add_count(row, "count", (size_t)json_integer_value(count));
+    for (size_t i = 0; i < op->declined.count; i++) {
+        tw_join_row(&report->declined.any, &tw_declined_schema, op->declined.items[i]);
     }
 }
 
-static void report_kernel(const tw_tally *tally, size_t index, json_t *report) {
-    const tw_session_kernel *kernel = &tally->session->kernels[index];
-    const tw_kernel_tally *counts = &tally->kernels[index];
-    json_t *row = tw_report_row(
-        report, "kernels",
-        json_pack("{so ss}", "kernel", tw_json_string(kernel->info->name), "op", kernel->op->name));
-    tw_json_add_count(row, "cases", counts->cases);
-    tw_json_add_count(row, "failed", counts->failed);
-    json_t *needs = tw_json_list(row, "needs");
+static void add_features(tw_strings *names, uint32_t features) {
     for (size_t bit = 0; tw_cpu_feature_names[bit] != NULL; bit++) {
-        if ((kernel->info->features >> bit & 1) != 0) {
-            tw_json_add_unique(needs, tw_cpu_feature_names[bit]);
+        if ((features >> bit & 1) != 0) {
+            tw_strings_add_unique(names, tw_cpu_feature_names[bit]);
         }
-        if (((kernel->info->features & ~tally->session->hello.features) >> bit & 1) != 0) {
-            tw_json_add_unique(tw_json_list(row, "lacked"), tw_cpu_feature_names[bit]);
-        }
-    }
-    json_t *errors = tw_json_list(row, "errors");
-    for (size_t bin = 0; bin < TW_ERROR_BINS; bin++) {
-        const size_t before = (size_t)json_integer_value(json_array_get(errors, bin));
-        json_array_remove(errors, bin);
-        json_array_insert_new(errors, bin, tw_json_size(before + counts->errors[bin]));
     }
 }
 
-void tw_tally_report(const tw_tally *tally, json_t *report) {
+static void report_kernel(const tw_tally *tally, size_t index, tw_report *report) {
+    const tw_kernel_info *info = tally->session->kernels[index].info;
+    tw_kernel_row counts = tally->kernels[index].row;
+    counts.kernel = info->name;
+    counts.op = info->op_name;
+    counts.errors.count = TW_ERROR_BINS;
+    tw_kernel_row *row = tw_join_row(&report->kernels.any, &tw_kernel_schema, &counts);
+    add_features(&row->needs, info->features);
+    add_features(&row->lacked, info->features & ~tally->session->hello.features);
+}
+
+void tw_tally_report(const tw_tally *tally, tw_report *report) {
     const tw_session *session = tally->session;
     for (size_t i = 0; i < tw_registered_count(); i++) {
         report_op(tally, i, report);
@@ -65,18 +54,16 @@ void tw_tally_report(const tw_tally *tally, json_t *report) {
     }
     for (size_t i = 0; i < tally->known->count; i++) {
         const tw_known_entry *entry = &tally->known->entries[i];
-        json_t *row = tw_report_row(report, "known",
-                                    json_pack("{so so so}", "line", tw_json_size(entry->line),
-                                              "entry", tw_json_string(entry->text), "reason",
-                                              tw_json_string(entry->reason)));
-        bool has_kernel = false;
+        tw_known_row row = {.line = entry->line,
+                            .entry = entry->text,
+                            .reason = entry->reason,
+                            .reached = tally->entries[i].reached,
+                            .excused = tally->entries[i].excused};
         for (size_t k = 0; k < session->hello.kernel_count; k++) {
-            has_kernel =
-                has_kernel || tw_name_matches(entry->kernels, session->kernels[k].info->name);
+            row.has_kernel |= tw_name_matches(entry->kernels, session->kernels[k].info->name);
         }
-        json_object_set_new(row, "has_kernel", json_boolean(has_kernel));
-        tw_json_add_count(row, "reached", tally->entries[i].reached);
-        tw_json_add_count(row, "excused", tally->entries[i].excused);
+        tw_join_row(&report->known.any, &tw_known_schema, &row);
     }
-    tw_json_add_count(report, "excused", tally->excused_cases);
+    report->has_excused = true;
+    report->excused += tally->excused_cases;
 }

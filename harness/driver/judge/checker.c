@@ -52,7 +52,7 @@ static bool run_again(const review *self, unsigned variation, tw_verdict *verdic
 
 // Puts `better` in the verdict's place if `takes`, and drops the other.
 static void choose(tw_verdict *verdict, const tw_verdict *better, bool takes) {
-    json_decref(takes ? verdict->explanation : better->explanation);
+    tw_explanation_free(takes ? verdict->explanation : better->explanation);
     if (takes) {
         *verdict = *better;
     }
@@ -149,7 +149,7 @@ bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *err
 
 void tw_trial_free(tw_trial *trial) {
     for (size_t i = 0; i < trial->verdict_count; i++) {
-        json_decref(trial->verdicts[i].explanation);
+        tw_explanation_free(trial->verdicts[i].explanation);
     }
     free(trial->verdicts);
     trial->verdicts = NULL;

@@ -1,12 +1,31 @@
 #include "explain.h"
 
-#include "base/json.h"
+#include "base/memory.h"
 #include "base/smaller.h"
 #include "cases/numbers.h"
 
 #include <math.h>
 
 enum { MOST_SOURCES = 16, MAP_ROWS = 32, MAP_COLUMNS = 64 };
+
+static const tw_member element_members[] = {
+    TW_MEMBER(tw_element, output, TW_REQUIRED),
+    TW_MEMBER(tw_element, position, TW_REQUIRED),
+    TW_MEMBER(tw_element, got, TW_REQUIRED),
+    TW_MEMBER(tw_element, exact, TW_REQUIRED),
+    TW_MEMBER(tw_element, acceptable, TW_REQUIRED),
+    TW_MEMBER(tw_element, inputs, TW_REQUIRED),
+    {0},
+};
+const tw_schema tw_element_schema = {sizeof(tw_element), element_members, NULL};
+
+static const tw_member explanation_members[] = {
+    TW_RECORD(tw_explanation, element, tw_element_schema, TW_REQUIRED),
+    TW_MEMBER(tw_explanation, pattern, TW_REQUIRED),
+    TW_MEMBER(tw_explanation, map, TW_REQUIRED),
+    {0},
+};
+const tw_schema tw_explanation_schema = {sizeof(tw_explanation), explanation_members, NULL};
 
 static const tw_tensor *tensor_of(const tw_evidence *evidence) {
     return &evidence->expectation->problem->outputs[evidence->output];
@@ -18,13 +37,13 @@ static void locate(const tw_tensor *tensor, size_t index, size_t position[TW_MAX
     }
 }
 
-static json_t *stored_string(tw_type type, uint32_t bits) {
+static char *stored_string(tw_type type, uint32_t bits) {
     tw_text text = {0};
     tw_print_stored(&text, type, bits);
-    return tw_json_take(&text);
+    return tw_text_take(&text);
 }
 
-static json_t *interval_string(const tw_expected *expected, tw_type type, size_t index) {
+static char *interval_string(const tw_expected *expected, tw_type type, size_t index) {
     const int32_t low = expected->low[index];
     const int32_t high = expected->high[index];
     tw_text text = {0};
@@ -39,30 +58,31 @@ static json_t *interval_string(const tw_expected *expected, tw_type type, size_t
         tw_text_separate(&text, " or ");
         tw_text_add(&text, "nan");
     }
-    return tw_json_take(&text);
+    return tw_text_take(&text);
 }
 
 // A quantized result is shown in steps, like the stored values beside it.
-static json_t *exact_string(const tw_expected *expected, const tw_tensor *tensor, size_t index) {
+static char *exact_string(const tw_expected *expected, const tw_tensor *tensor, size_t index) {
     if ((expected->flags[index] & TW_REF_MOVED) != 0) {
         return stored_string(tensor->type,
                              tw_load_bits(expected->stored, tw_type_size(tensor->type), index));
     }
     const double exact = expected->exact[index];
+    tw_text text = {0};
     if (isnan(exact)) {
-        return json_string("nan");
+        tw_text_add(&text, "nan");
+    } else if (!tw_type_is_quantized(tensor->type)) {
+        tw_text_add(&text, "%.10g", exact);
+    } else {
+        tw_text_add(&text, "%.10g (real %.9g)",
+                    exact / tensor->quantization.scale + tensor->quantization.zero_point, exact);
     }
-    if (!tw_type_is_quantized(tensor->type)) {
-        return json_sprintf("%.10g", exact);
-    }
-    return json_sprintf("%.10g (real %.9g)",
-                        exact / tensor->quantization.scale + tensor->quantization.zero_point,
-                        exact);
+    return tw_text_take(&text);
 }
 
 // Such as `input0[0,2:5,0:3:2,7] = 1, 2, 3`, with ranges as in NumPy.
-static json_t *source_string(const tw_tensor *tensor, const void *data, size_t input,
-                             const tw_ref_region *region) {
+static char *source_string(const tw_tensor *tensor, const void *data, size_t input,
+                           const tw_ref_region *region) {
     tw_text text = {0};
     size_t count = 1;
     tw_text_add(&text, "input%zu", input);
@@ -92,34 +112,33 @@ static json_t *source_string(const tw_tensor *tensor, const void *data, size_t i
     if (count > MOST_SOURCES) {
         tw_text_add(&text, " and %zu more", count - MOST_SOURCES);
     }
-    return tw_json_take(&text);
+    return tw_text_take(&text);
 }
 
-static json_t *describe_element(const tw_evidence *evidence) {
+static tw_element describe_element(const tw_evidence *evidence) {
     const tw_problem *problem = evidence->expectation->problem;
     const tw_expected *expected = &evidence->expectation->outputs[evidence->output];
     const tw_tensor *tensor = tensor_of(evidence);
-    size_t position[TW_MAX_RANK] = {0};
-    locate(tensor, evidence->index, position);
-    json_t *coordinates = json_array();
-    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
-        json_array_append_new(coordinates, json_integer((json_int_t)position[axis]));
-    }
-    json_t *sources = json_array();
+    const uint32_t bits = tw_load_bits(evidence->data, tw_type_size(tensor->type), evidence->index);
+    tw_element element = {
+        .output = evidence->output,
+        .position.count = tensor->rank,
+        .got = evidence->second != NULL ? tw_duplicate_string("never written")
+                                        : stored_string(tensor->type, bits),
+        .exact = exact_string(expected, tensor, evidence->index),
+        .acceptable = interval_string(expected, tensor->type, evidence->index),
+    };
+    locate(tensor, evidence->index, element.position.items);
     for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
         tw_ref_region region;
         if (tw_tensor_count(&problem->inputs[input]) > 0 &&
-            tw_ref_sources(problem, position, input, &region)) {
-            json_array_append_new(sources, source_string(&problem->inputs[input],
-                                                         evidence->inputs[input], input, &region));
+            tw_ref_sources(problem, element.position.items, input, &region)) {
+            tw_list_add(
+                &element.inputs.any,
+                source_string(&problem->inputs[input], evidence->inputs[input], input, &region));
         }
     }
-    const uint32_t bits = tw_load_bits(evidence->data, tw_type_size(tensor->type), evidence->index);
-    return json_pack(
-        "{si so so so so so}", "output", (int)evidence->output, "position", coordinates, "got",
-        evidence->second != NULL ? json_string("never written") : stored_string(tensor->type, bits),
-        "exact", exact_string(expected, tensor, evidence->index), "acceptable",
-        interval_string(expected, tensor->type, evidence->index), "inputs", sources);
+    return element;
 }
 
 // What the wrong elements have in common.
@@ -217,7 +236,7 @@ static void describe_values(tw_text *text, const census *found, size_t count) {
     }
 }
 
-json_t *tw_explain(const tw_evidence *evidence) {
+tw_explanation *tw_explain(const tw_evidence *evidence) {
     const tw_tensor *tensor = tensor_of(evidence);
     const size_t count = tw_tensor_count(tensor);
     census found = {0};
@@ -231,10 +250,15 @@ json_t *tw_explain(const tw_evidence *evidence) {
     if (evidence->second == NULL) {
         describe_values(&pattern, &found, count);
     }
-    json_t *map = json_array();
+    tw_explanation *explanation = tw_allocate(1, sizeof *explanation);
+    explanation->element = describe_element(evidence);
+    explanation->pattern = tw_text_take(&pattern);
     for (size_t row = 0; row < MAP_ROWS && found.map[row][0] != '\0'; row++) {
-        json_array_append_new(map, json_string(found.map[row]));
+        tw_strings_add(&explanation->map, found.map[row]);
     }
-    return json_pack("{so so so}", "element", describe_element(evidence), "pattern",
-                     tw_json_take(&pattern), "map", map);
+    return explanation;
+}
+
+void tw_explanation_free(tw_explanation *explanation) {
+    tw_record_free(&tw_explanation_schema, explanation);
 }

@@ -1,9 +1,8 @@
 // Explains wrong outputs, as the members of a finding: see docs/reports.md.
 #pragma once
 
+#include "base/record.h"
 #include "judge.h"
-
-#include <jansson.h>
 
 typedef struct tw_evidence {
     const tw_expectation *expectation;
@@ -14,6 +13,22 @@ typedef struct tw_evidence {
     size_t index;       // the element to show
 } tw_evidence;
 
-// An object with `element` (position, exact value, interval, what came out, the inputs behind it),
-// `pattern` (what the wrong elements have in common) and `map` (where they lie).
-json_t *tw_explain(const tw_evidence *evidence);
+// One wrong element.
+typedef struct tw_element {
+    size_t output;
+    tw_numbers position;
+    const char *got, *exact, *acceptable;
+    tw_strings inputs; // those behind it
+} tw_element;
+
+typedef struct tw_explanation {
+    tw_element element;
+    const char *pattern; // what the wrong elements have in common
+    tw_strings map;      // where they lie
+} tw_explanation;
+
+extern const tw_schema tw_element_schema, tw_explanation_schema;
+
+tw_explanation *tw_explain(const tw_evidence *evidence);
+// Of an explanation, or null.
+void tw_explanation_free(tw_explanation *explanation);

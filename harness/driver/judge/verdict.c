@@ -1,7 +1,6 @@
 #include "verdict.h"
 
 #include "base/memory.h"
-#include "explain.h"
 #include "known.h"
 #include "protocol/request.h"
 
@@ -99,7 +98,7 @@ static void explain(tw_verdict *verdict, const tw_criteria *criteria, tw_evidenc
     if (criteria->explains) {
         evidence.expectation = criteria->expectation;
         evidence.inputs = criteria->inputs;
-        json_decref(verdict->explanation);
+        tw_explanation_free(verdict->explanation);
         verdict->explanation = tw_explain(&evidence);
     }
 }

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "cases/case.h"
-#include "judge.h"
+#include "explain.h"
 #include "protocol/result.h"
-
-#include <jansson.h>
 
 // A failure that a known-failure entry covers.
 typedef struct tw_excused {
@@ -24,7 +22,7 @@ typedef struct tw_verdict {
     char detail[TW_DETAIL_SIZE]; // what the runner saw, or why the kernel declined
     bool judged;                 // outputs came back
     tw_judgement judgement;
-    json_t *explanation; // of wrong outputs, if the trial asks for one
+    tw_explanation *explanation; // of wrong outputs, if the trial asks for one
     tw_excused excused[TW_MOST_EXCUSED];
     size_t excused_count;
     bool all_excused; // it failed, but only in ways that are known

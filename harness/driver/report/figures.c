@@ -14,18 +14,13 @@ static size_t cell_size(size_t room, size_t cells) {
                                     : fitting;
 }
 
-static const char *map_row(const json_t *map, size_t row) {
-    const char *cells = json_string_value(json_array_get(map, row));
-    return cells != NULL ? cells : "";
-}
-
 // A dashed line for each run of `mark`, so that the page stays small.
-static void draw_cells(const json_t *map, const char *mark, const char *style, size_t width,
+static void draw_cells(const tw_strings *map, const char *mark, const char *style, size_t width,
                        size_t height, FILE *stream) {
     tw_put_markup(stream, "<path class=\"%s\" stroke-width=\"%zu\" stroke-dasharray=\"%zu 1\" d=\"",
                   style, height - 1, width - 1);
-    for (size_t row = 0; row < json_array_size(map); row++) {
-        const char *cells = map_row(map, row);
+    for (size_t row = 0; row < map->count; row++) {
+        const char *cells = map->items[row];
         for (size_t column = strcspn(cells, mark); cells[column] != '\0';) {
             const size_t run = strspn(cells + column, mark);
             tw_put_markup(stream, "M%zu %.1fh%zu", column * width,
@@ -36,10 +31,10 @@ static void draw_cells(const json_t *map, const char *mark, const char *style, s
     fputs("\"/>", stream);
 }
 
-void tw_draw_map(const json_t *map, FILE *stream) {
-    const size_t rows = json_array_size(map);
-    const size_t columns = strlen(map_row(map, 0));
-    if (rows == 0 || columns == 0) {
+void tw_draw_map(const tw_strings *map, FILE *stream) {
+    const size_t rows = map->count;
+    const size_t columns = rows > 0 ? strlen(map->items[0]) : 0;
+    if (columns == 0) {
         return;
     }
     const size_t width = cell_size(MAP_WIDTH, columns);
@@ -53,10 +48,9 @@ void tw_draw_map(const json_t *map, FILE *stream) {
     fputs("</svg>", stream);
 }
 
-void tw_histogram_add(tw_histogram *histogram, const json_t *kernel) {
+void tw_histogram_add(tw_histogram *histogram, const tw_kernel_row *kernel) {
     for (size_t bin = 0; bin < TW_ERROR_BINS; bin++) {
-        const json_t *cases = json_array_get(json_object_get(kernel, "errors"), bin);
-        histogram->cases[bin] += (size_t)json_integer_value(cases);
+        histogram->cases[bin] += kernel->errors.items[bin];
         if (histogram->cases[bin] > histogram->largest) {
             histogram->largest = histogram->cases[bin];
         }

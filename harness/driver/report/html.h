@@ -3,4 +3,4 @@
 
 #include "report.h"
 
-void tw_write_html(const json_t *report, FILE *stream);
+void tw_write_html(const tw_report *report, FILE *stream);

@@ -3,5 +3,4 @@
 
 #include "report.h"
 
-// `shard` has passed tw_check_run_report.
-void tw_join_shard(json_t *whole, const json_t *shard);
+void tw_join_shard(tw_report *whole, const tw_report *shard);

@@ -17,14 +17,17 @@ typedef struct test_case {
 typedef struct suite {
     FILE *stream;
     size_t counts[VERDICT_COUNT];
-    json_t *uses; // of each name, since CI servers drop a test whose name they have seen
+    tw_strings names; // so far, since CI servers drop a test whose name they have seen
 } suite;
 
 static void make_name_unique(suite *self, test_case *test) {
     tw_text key = {0};
     tw_text_add(&key, "%s\n%s", test->group, tw_text_string(&test->name));
-    tw_json_add_count(self->uses, tw_text_string(&key), 1);
-    const size_t uses = tw_json_count(self->uses, tw_text_string(&key));
+    size_t uses = 0;
+    tw_strings_add(&self->names, tw_text_string(&key));
+    for (size_t i = 0; i < self->names.count; i++) {
+        uses += tw_same_string(self->names.items[i], tw_text_string(&key));
+    }
     if (uses > 1) {
         tw_text_add(&test->name, " (%zu)", uses);
     }
@@ -61,36 +64,34 @@ static void add_test(suite *self, test_case *test) {
 }
 
 // Of the report itself, or of a row of its grid.
-static test_case test_of_counts(const char *group, const json_t *counts) {
+static test_case test_of_counts(const char *group, const tw_outcomes counts) {
     test_case test = {.group = group, .type = "cases"};
-    if (tw_json_count(counts, "failed") > 0) {
+    if (counts[TW_FAILED] > 0) {
         test.verdict = FAILURE;
-    } else if (tw_json_count(counts, "passed") == 0) {
+    } else if (counts[TW_PASSED] == 0) {
         test.verdict = SKIP;
     }
     tw_describe_counts(&test.message, counts);
     return test;
 }
 
-static void add_grid(suite *self, const json_t *report) {
-    size_t i = 0;
-    const json_t *row = NULL;
-    json_array_foreach(json_object_get(report, "grid"), i, row) {
-        test_case test = test_of_counts(tw_json_text(row, "op"), row);
-        tw_text_add(&test.name, "%s on %s", tw_json_text(row, "type"), tw_json_text(row, "cpu"));
+static void add_grid(suite *self, const tw_report *report) {
+    for (size_t i = 0; i < report->grid.count; i++) {
+        const tw_grid_row *row = report->grid.items[i];
+        test_case test = test_of_counts(row->op, row->outcomes);
+        tw_text_add(&test.name, "%s on %s", row->type, row->cpu);
         add_test(self, &test);
     }
 }
 
-static void add_finding(suite *self, const json_t *finding) {
-    test_case test = {.group = "findings",
-                      .verdict = tw_finding_is_planted(finding) ? PASS : FAILURE,
-                      .type = tw_json_text(finding, "kind")};
+static void add_finding(suite *self, const tw_finding *finding) {
+    test_case test = {
+        .group = "findings", .verdict = finding->planted ? PASS : FAILURE, .type = finding->kind};
     // Without counts, so that a server can follow the finding from run to run.
-    tw_text_add(&test.name, "%s: %s", tw_json_text(finding, "kernel"), test.type);
-    static const char *const particulars[] = {"cause", "vector"};
+    tw_text_add(&test.name, "%s: %s", finding->kernel, test.type);
+    const char *const particulars[] = {finding->cause, finding->vector};
     for (size_t i = 0; i < TW_COUNT(particulars); i++) {
-        const char *text = tw_json_text(finding, particulars[i]);
+        const char *text = tw_or_empty(particulars[i]);
         tw_text_add(&test.name, "%s%s", text[0] != '\0' ? " " : "", text);
     }
     tw_finding_title(&test.message, finding);
@@ -98,35 +99,33 @@ static void add_finding(suite *self, const json_t *finding) {
     add_test(self, &test);
 }
 
-static void add_known(suite *self, const json_t *report, const json_t *row) {
+static void add_known(suite *self, const tw_report *report, const tw_known_row *row) {
     const bool stale = tw_known_row_is_stale(report, row);
-    const bool strict = json_is_true(json_object_get(report, "strict_known"));
-    test_case test = {
-        .group = "known", .verdict = stale && strict ? FAILURE : SKIP, .type = "stale"};
+    test_case test = {.group = "known",
+                      .verdict = stale && report->strict_known ? FAILURE : SKIP,
+                      .type = "stale"};
     if (tw_describe_known(&test.message, report, row)) {
-        tw_text_add(&test.name, "%s", tw_json_text(row, "entry"));
+        tw_text_add(&test.name, "%s", row->entry);
         add_test(self, &test);
     }
 }
 
-static void add_tests(suite *self, const json_t *report) {
-    test_case whole = test_of_counts(tw_json_text(report, "command"), report);
+static void add_tests(suite *self, const tw_report *report) {
+    test_case whole = test_of_counts(report->command, report->totals);
     tw_text_add(&whole.name, "total");
     if (tw_report_status(report) == TW_EXIT_BROKEN) {
         whole.verdict = ERROR;
         whole.type = "incomplete";
         tw_text_add(&whole.message, "; incomplete: ");
-        tw_json_join(&whole.message, json_object_get(report, "errors"), "; ");
+        tw_strings_join(&whole.message, &report->errors, "; ");
     }
     add_test(self, &whole);
     add_grid(self, report);
-    size_t i = 0;
-    const json_t *row = NULL;
-    json_array_foreach(json_object_get(report, "findings"), i, row) {
-        add_finding(self, row);
+    for (size_t i = 0; i < report->findings.count; i++) {
+        add_finding(self, report->findings.items[i]);
     }
-    json_array_foreach(json_object_get(report, "known"), i, row) {
-        add_known(self, report, row);
+    for (size_t i = 0; i < report->known.count; i++) {
+        add_known(self, report, report->known.items[i]);
     }
 }
 
@@ -136,20 +135,18 @@ static void put_start_tag(const char *element, const size_t counts[VERDICT_COUNT
                   counts[FAILURE], counts[ERROR]);
 }
 
-static void put_properties(const json_t *report, FILE *stream) {
-    json_t *settings = tw_report_settings(report);
-    const char *name = NULL;
-    const json_t *value = NULL;
+static void put_properties(const tw_report *report, FILE *stream) {
+    tw_labelled settings = tw_report_settings(report);
     fputs("  <properties>\n", stream);
-    json_object_foreach(settings, name, value) {
-        tw_put_markup(stream, "    <property name=\"%s\" value=\"%s\"/>\n", name,
-                      json_string_value(value));
+    for (size_t i = 0; i < settings.labels.count; i++) {
+        tw_put_markup(stream, "    <property name=\"%s\" value=\"%s\"/>\n",
+                      settings.labels.items[i], settings.texts.items[i]);
     }
     fputs("  </properties>\n", stream);
-    json_decref(settings);
+    tw_labelled_free(&settings);
 }
 
-void tw_write_junit(const json_t *report, FILE *stream) {
+void tw_write_junit(const tw_report *report, FILE *stream) {
     suite census = {0};
     add_tests(&census, report);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", stream);
@@ -158,11 +155,11 @@ void tw_write_junit(const json_t *report, FILE *stream) {
     put_start_tag("testsuite", census.counts, stream);
     tw_put_markup(stream, " skipped=\"%zu\" time=\"0\">\n", census.counts[SKIP]);
     put_properties(report, stream);
-    suite written = {.stream = stream, .uses = json_object()};
+    suite written = {.stream = stream};
     add_tests(&written, report);
-    json_decref(written.uses);
+    tw_strings_free(&written.names);
     tw_text notes = {0};
-    tw_json_join(&notes, json_object_get(report, "notes"), "\n");
+    tw_strings_join(&notes, &report->notes, "\n");
     tw_put_markup(stream, "  <system-out>%s</system-out>\n</testsuite>\n</testsuites>\n",
                   tw_text_string(&notes));
     tw_text_free(&notes);

@@ -2,16 +2,11 @@
 
 #include "base/memory.h"
 #include "join.h"
-#include "schema.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_GAPS_LISTED = 20 };
-
-// The members that say which run a report belongs to.
-static const char *const settings[] = {"version",  "runner", "seed",         "cases",
-                                       "only_ops", "where",  "only_kernels", "strict_known"};
 
 typedef struct shard {
     const tw_named_report *source;
@@ -19,10 +14,11 @@ typedef struct shard {
 } shard;
 
 typedef struct merger {
-    json_t *whole;
+    tw_report *whole;
     shard *shards;
     size_t count;
-    json_t *identity; // of the run
+    // A shard that drew nothing, or was cut short, has not met all its CPUs.
+    const tw_report *first_complete;
 } merger;
 
 static void complain(merger *self, const char *name, tw_error *error) {
@@ -30,77 +26,79 @@ static void complain(merger *self, const char *name, tw_error *error) {
     tw_report_break(self->whole, error->message);
 }
 
-static bool is_earlier_text(const json_t *a, const json_t *b) {
-    return strcmp(json_string_value(a), json_string_value(b)) < 0;
-}
-
-// The different values of one member in a table, as an array.
-static json_t *column_of(const json_t *report, const char *table, const char *member) {
-    json_t *values = json_array();
-    size_t i = 0;
-    const json_t *row = NULL;
-    json_array_foreach(json_object_get(report, table), i, row) {
-        tw_json_add_unique(values, tw_json_text(row, member));
-    }
-    tw_json_sort(values, is_earlier_text);
-    return values;
-}
-
-static json_t *identify(const shard *part) {
-    const json_t *report = part->source->report;
-    json_t *identity = json_object();
-    for (size_t i = 0; i < TW_COUNT(settings); i++) {
-        json_t *value = json_object_get(report, settings[i]);
-        json_object_set(identity, settings[i], value != NULL ? value : json_null());
-    }
-    json_object_set_new(identity, "number of shards", tw_json_size(part->count));
-    // A shard that drew nothing, or was cut short, has not met all its CPUs.
-    if (json_is_true(json_object_get(report, "complete"))) {
-        json_object_set_new(identity, "CPU", column_of(report, "grid", "cpu"));
-        json_object_set_new(identity, "list of known failures",
-                            column_of(report, "known", "entry"));
-    }
-    return identity;
-}
-
-static bool refuse_as_foreign(const char *what, const json_t *own, const json_t *wanted,
-                              tw_error *error) {
-    char *texts[] = {json_dumps(own, JSON_ENCODE_ANY | JSON_ENSURE_ASCII),
-                     json_dumps(wanted, JSON_ENCODE_ANY | JSON_ENSURE_ASCII)};
-    tw_error_set(error, "is from another run: its %s is %.300s, not %.300s", what,
-                 json_is_null(own) ? "unset" : texts[0], json_is_null(wanted) ? "unset" : texts[1]);
-    free(texts[0]);
-    free(texts[1]);
-    return false;
-}
-
-static bool belongs(merger *self, const shard *part, tw_error *error) {
-    json_t *identity = identify(part);
-    const char *what = NULL;
-    const json_t *own = NULL;
+// Whether two records agree in their keys.
+static bool agree(const tw_schema *schema, const void *own, const void *wanted, tw_error *error) {
     bool same = true;
-    json_object_foreach(identity, what, own) {
-        const json_t *wanted = json_object_get(self->identity, what);
-        same = same && (wanted == NULL || json_equal(own, wanted) ||
-                        refuse_as_foreign(what, own, wanted, error));
+    for (const tw_member *member = schema->members; same && member->name != NULL; member++) {
+        if ((member->traits & TW_KEY) != 0) {
+            char *texts[] = {tw_member_text(member, own), tw_member_text(member, wanted)};
+            same = tw_same_string(texts[0], texts[1]) ||
+                   TW_FAIL(error, "is from another run: its %s is %.300s, not %.300s", member->name,
+                           texts[0] != NULL ? texts[0] : "unset",
+                           texts[1] != NULL ? texts[1] : "unset");
+            free(texts[0]);
+            free(texts[1]);
+        }
     }
-    if (same) {
-        json_object_update_missing(self->identity, identity);
+    return same;
+}
+
+// What else tells runs apart.
+typedef struct set_up {
+    tw_strings cpus, known;
+} set_up;
+
+static const tw_member set_up_members[] = {
+    TW_NAMED("CPU", set_up, cpus, TW_KEY),
+    TW_NAMED("list of known failures", set_up, known, TW_KEY),
+    {0},
+};
+static const tw_schema set_up_schema = {sizeof(set_up), set_up_members, NULL};
+
+static int compare_strings(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+static set_up *set_up_of(const tw_report *report) {
+    set_up *found = tw_allocate(1, sizeof *found);
+    for (size_t i = 0; i < report->grid.count; i++) {
+        tw_strings_add_unique(&found->cpus, report->grid.items[i]->cpu);
     }
-    json_decref(identity);
+    for (size_t i = 0; i < report->known.count; i++) {
+        tw_strings_add_unique(&found->known, report->known.items[i]->entry);
+    }
+    tw_list_sort(&found->cpus.any, compare_strings);
+    tw_list_sort(&found->known.any, compare_strings);
+    return found;
+}
+
+static bool belongs(const merger *self, const shard *part, tw_error *error) {
+    const tw_report *report = part->source->report;
+    const shard *other = &self->shards[0];
+    bool same = agree(&tw_report_schema, report, other->source->report, error) &&
+                (part->count == other->count ||
+                 TW_FAIL(error, "is from another run: its number of shards is %zu, not %zu",
+                         part->count, other->count));
+    if (same && report->complete && self->first_complete != NULL) {
+        set_up *own = set_up_of(report);
+        set_up *wanted = set_up_of(self->first_complete);
+        same = agree(&set_up_schema, own, wanted, error);
+        tw_record_free(&set_up_schema, own);
+        tw_record_free(&set_up_schema, wanted);
+    }
     return same;
 }
 
 // Keeps the shards in order, so that the order of the arguments does not show in the result.
 static bool admit(merger *self, const tw_named_report *source, tw_error *error) {
-    if (!tw_check_run_report(source->report, error)) {
+    const tw_shard share = source->report->shard;
+    const shard part =
+        share.count > 0 ? (shard){source, share.index, share.count} : (shard){source, 1, 1};
+    if (self->count > 0 && !belongs(self, &part, error)) {
         return false;
     }
-    const json_t *share = json_object_get(source->report, "shard");
-    const shard part = {source, share != NULL ? tw_json_count(share, "index") : 1,
-                        share != NULL ? tw_json_count(share, "count") : 1};
-    if (!belongs(self, &part, error)) {
-        return false;
+    if (self->first_complete == NULL && source->report->complete) {
+        self->first_complete = source->report;
     }
     size_t place = self->count;
     while (place > 0 && self->shards[place - 1].index > part.index) {
@@ -117,11 +115,10 @@ static bool admit(merger *self, const tw_named_report *source, tw_error *error) 
 
 // A small shard may well have checked nothing. What matters is whether the run has.
 static void check_complete(merger *self, const shard *part) {
-    const json_t *report = part->source->report;
+    const tw_report *report = part->source->report;
     tw_text causes = {0};
-    tw_json_join(&causes, json_object_get(report, "errors"), "; ");
-    if (!json_is_true(json_object_get(report, "complete")) &&
-        strcmp(tw_text_string(&causes), TW_NOTHING_CHECKED) != 0) {
+    tw_strings_join(&causes, &report->errors, "; ");
+    if (!report->complete && strcmp(tw_text_string(&causes), TW_NOTHING_CHECKED) != 0) {
         tw_error error;
         tw_error_set(&error, "is incomplete%s%s", causes.length > 0 ? ": " : "",
                      tw_text_string(&causes));
@@ -157,34 +154,22 @@ static void check_none_missing(merger *self) {
     tw_text_free(&message);
 }
 
-static void join_all(merger *self) {
-    for (size_t i = 0; i < TW_COUNT(settings); i++) {
-        json_t *value = json_object_get(self->identity, settings[i]);
-        if (!json_is_null(value)) {
-            json_object_set(self->whole, settings[i], value);
-        }
-    }
-    for (size_t i = 0; i < self->count; i++) {
-        check_complete(self, &self->shards[i]);
-        tw_join_shard(self->whole, self->shards[i].source->report);
-    }
-    check_none_missing(self);
-}
-
-json_t *tw_merge(const tw_named_report *reports, size_t count) {
-    merger self = {.whole = tw_report_new("merge"),
-                   .shards = tw_allocate(count, sizeof(shard)),
-                   .identity = json_object()};
+tw_report *tw_merge(const tw_named_report *reports, size_t count) {
+    merger self = {.whole = tw_report_new("merge"), .shards = tw_allocate(count, sizeof(shard))};
     for (size_t i = 0; i < count; i++) {
         tw_error error;
         if (!admit(&self, &reports[i], &error)) {
             complain(&self, reports[i].name, &error);
         }
     }
-    if (self.count > 0) {
-        join_all(&self);
+    for (size_t i = 0; i < self.count; i++) {
+        check_complete(&self, &self.shards[i]);
+        tw_join_shard(self.whole, self.shards[i].source->report);
     }
-    json_decref(self.identity);
+    if (self.count > 0) {
+        tw_set_string(&self.whole->version, self.shards[0].source->report->version);
+        check_none_missing(&self);
+    }
     free(self.shards);
     return self.whole;
 }

@@ -3,12 +3,15 @@
 
 #include "report.h"
 
+// The report of a run, in a format that this release reads; null if the stream holds anything else.
+// The error starts with `name`.
+tw_report *tw_read_run_report(FILE *stream, const char *name, tw_error *error);
+
 typedef struct tw_named_report {
-    const char *name;     // for messages
-    const json_t *report; // any JSON value
+    const char *name; // for messages
+    tw_report *report;
 } tw_named_report;
 
-// Returns a new report, whatever the input. A report that is malformed, repeated or from another
-// run than the first is left out. That, or a missing or incomplete shard, makes the result
-// incomplete, with the cause in `errors`.
-json_t *tw_merge(const tw_named_report *reports, size_t count);
+// Returns a new report. One that is repeated, or from another run than the first, is left out.
+// That, or a missing or incomplete shard, makes the result incomplete, with the cause in `errors`.
+tw_report *tw_merge(const tw_named_report *reports, size_t count);

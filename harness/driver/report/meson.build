@@ -5,6 +5,7 @@ driver_sources += files(
   'junit.c',
   'markup.c',
   'merge.c',
+  'read.c',
   'report.c',
   'schema.c',
   'style.c',

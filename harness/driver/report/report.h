@@ -1,7 +1,9 @@
-// A report is a JSON object, and every other format is a view of it. See docs/reports.md.
+// What a command found. Text, JSON, JUnit and HTML are views of it. The members are named as in
+// JSON, and docs/reports.md describes them; schema.c says how each is stored and joined.
 #pragma once
 
-#include "base/json.h"
+#include "base/record.h"
+#include "judge/explain.h"
 #include "protocol/result.h"
 
 enum { TW_REPORT_FORMAT = 1 };
@@ -9,39 +11,133 @@ enum { TW_REPORT_FORMAT = 1 };
 // Worst errors in tenths of what is allowed, then those beyond it.
 enum { TW_ERROR_BINS = 11 };
 
-// Every reader of JSON holds numbers up to this exactly.
-#define TW_LARGEST_COUNT ((json_int_t)1 << 53)
-
 #define TW_NOTHING_CHECKED "nothing was checked"
 
 typedef enum tw_exit { TW_EXIT_PASSED = 0, TW_EXIT_FAILED = 1, TW_EXIT_BROKEN = 2 } tw_exit;
 
-json_t *tw_report_new(const char *command);
+// Cases, indexed by tw_outcome.
+typedef size_t tw_outcomes[3];
 
-// The row of a table that has all the members of `key`, or null.
-json_t *tw_report_find(const json_t *report, const char *table, json_t *key);
-// Likewise, but `key` becomes that row if there is none. Takes the reference to `key`.
-json_t *tw_report_row(json_t *report, const char *table, json_t *key);
+// Net steps by which results were too low or too high.
+typedef struct tw_steps {
+    size_t negative_low, negative_high, positive_low, positive_high;
+} tw_steps;
+
+typedef struct tw_finding {
+    const char *kind, *kernel, *op;
+    size_t count;
+    tw_strings cpus;
+    const char *line, *first_case; // the case after shrinking, and before
+    const char *cause, *replay, *known_entry, *detail, *vector;
+    bool retried, reproduces;
+    tw_element element;
+    const char *pattern;
+    tw_strings map;
+    bool is_quantized, loose_passes;
+    bool has_lean;
+    tw_steps lean;
+    bool planted; // a fault that `selftest` has caught, which is a pass
+    size_t caught_at, input_elements;
+} tw_finding;
+
+typedef struct tw_grid_row {
+    const char *op, *type, *cpu;
+    tw_outcomes outcomes;
+} tw_grid_row;
+
+typedef struct tw_op_row {
+    const char *op;
+    size_t elements, saturated, not_judged;
+    bool was_drawn; // its cases were random
+    tw_strings never_drawn;
+} tw_op_row;
+
+typedef struct tw_kernel_row {
+    const char *op, *kernel;
+    size_t cases, failed;
+    tw_strings needs, lacked; // CPU features
+    tw_numbers errors;        // TW_ERROR_BINS of them
+} tw_kernel_row;
+
+typedef struct tw_declined_row {
+    const char *op, *reason;
+    size_t count;
+} tw_declined_row;
+
+typedef struct tw_known_row {
+    size_t line;
+    const char *entry, *reason;
+    bool has_kernel;
+    size_t reached, excused;
+} tw_known_row;
+
+typedef struct tw_shard {
+    size_t index, count; // both 0 in a run that was not divided
+} tw_shard;
+
+typedef struct tw_summary {
+    size_t median, most;
+} tw_summary;
+
+typedef struct tw_report {
+    const char *product, *version, *command;
+    size_t format;
+    bool complete;
+    tw_strings errors, notes;
+
+    // The options that say which run this is.
+    const char *runner, *seed, *only_ops, *where, *only_kernels;
+    size_t cases;
+    bool strict_known;
+    tw_shard shard;
+
+    bool has_totals;
+    tw_outcomes totals;
+    bool has_excused;
+    size_t excused;
+
+    TW_LIST(tw_finding) findings;
+    TW_LIST(tw_grid_row) grid;
+    TW_LIST(tw_op_row) ops;
+    TW_LIST(tw_kernel_row) kernels;
+    TW_LIST(tw_declined_row) declined;
+    TW_LIST(tw_known_row) known;
+
+    // Of `selftest`.
+    bool has_caught;
+    tw_summary caught_at, input_elements;
+    size_t right_kernel_cases;
+
+    // A record that only one command has, such as the results of `bench`. Borrowed, and may be
+    // null.
+    const void *more;
+    const tw_schema *more_schema;
+} tw_report;
+
+extern const tw_schema tw_report_schema, tw_finding_schema, tw_grid_schema, tw_op_schema,
+    tw_kernel_schema, tw_declined_schema, tw_known_schema;
+
+tw_report *tw_report_new(const char *command);
+void tw_report_free(tw_report *report);
+void tw_report_set_seed(tw_report *report, uint64_t seed);
 
 // Adds to the totals and to the grid of op by type by CPU.
-void tw_report_count(json_t *report, const char *op, tw_type type, const char *cpu,
+void tw_report_count(tw_report *report, const char *op, const char *type, const char *cpu,
                      tw_outcome outcome, size_t cases);
-// The member of the totals and of a grid row that counts an outcome.
-const char *tw_outcome_name(tw_outcome outcome);
-
-TW_PRINTF(2) void tw_report_note(json_t *report, const char *format, ...);
+// Adds a copy, and returns it.
+tw_finding *tw_report_add_finding(tw_report *report, const tw_finding *finding);
+TW_PRINTF(2) void tw_report_note(tw_report *report, const char *format, ...);
 // Marks the report as incomplete, with the cause. It can then never be a pass.
-void tw_report_break(json_t *report, const char *message);
-// Keeps what is missing from both, or all of `missing` the first time. Takes the reference to it.
-void tw_report_never_drawn(json_t *report, const char *op, json_t *missing);
+void tw_report_break(tw_report *report, const char *message);
 
-// A fault that `selftest` has caught, which is a pass.
-bool tw_finding_is_planted(const json_t *finding);
-
-// A row of `known` whose failures are gone: its cases ran and passed, or its kernel is no more.
-bool tw_known_row_is_stale(const json_t *report, const json_t *row);
+// Its failures are gone: its cases ran and passed, or its kernel is no more.
+bool tw_known_row_is_stale(const tw_report *report, const tw_known_row *row);
 
 // Puts the tables in an order that does not depend on how the work was divided.
-void tw_report_sort(json_t *report);
+void tw_report_sort(tw_report *report);
+// Of two types' names: those of this release in their order, then others.
+int tw_compare_types(const void *a, const void *b);
 
-tw_exit tw_report_status(const json_t *report);
+tw_exit tw_report_status(const tw_report *report);
+
+void tw_write_json(const tw_report *report, FILE *stream);

@@ -1,173 +1,183 @@
-#include "schema.h"
+// How the members of a report are stored in JSON, joined over CPUs and shards, and ordered.
+#include "cases/registry.h"
+#include "report.h"
 
 #include <string.h>
 
-#define KEY(name)                                                                                  \
-    { name, TW_MEMBER_KEY, false }
-#define COUNT(name)                                                                                \
-    { name, TW_MEMBER_COUNT, false }
+static int compare_ranks(size_t a, size_t b, const char *name_a, const char *name_b) {
+    return a != b ? (a < b ? -1 : 1) : strcmp(name_a, name_b);
+}
 
-const tw_table tw_totals_table = {"report",
-                                  {COUNT("passed"),
-                                   COUNT("failed"),
-                                   COUNT("skipped"),
-                                   {"excused", TW_MEMBER_COUNT, true},
-                                   {"notes", TW_MEMBER_UNION, true}}};
+static size_t rank_of_op(const char *name) {
+    const tw_op *op = tw_op_named(name);
+    return op != NULL ? tw_op_index(op) : SIZE_MAX;
+}
 
-const tw_table tw_findings_table = {"findings",
-                                    {KEY("kernel"),
-                                     KEY("kind"),
-                                     KEY("cause"),
-                                     COUNT("count"),
-                                     {"cpus", TW_MEMBER_UNION, false},
-                                     {"lean", TW_MEMBER_TALLIES, true}}};
+static size_t rank_of_type(const char *name) {
+    size_t type = 0;
+    while (type < TW_TYPE_COUNT && strcmp(tw_type_names[type], name) != 0) {
+        type++;
+    }
+    return type;
+}
 
-const tw_table tw_count_tables[] = {
-    {"grid",
-     {KEY("op"), KEY("type"), KEY("cpu"), COUNT("passed"), COUNT("skipped"), COUNT("failed")}},
-    {"ops",
-     {KEY("op"),
-      COUNT("elements"),
-      COUNT("saturated"),
-      COUNT("not_judged"),
-      {"never_drawn", TW_MEMBER_INTERSECT, true}}},
-    {"kernels",
-     {KEY("kernel"),
-      KEY("op"),
-      COUNT("cases"),
-      COUNT("failed"),
-      {"needs", TW_MEMBER_UNION, false},
-      {"lacked", TW_MEMBER_UNION, true},
-      {"errors", TW_MEMBER_COUNTS, false}}},
-    {"declined", {KEY("op"), KEY("reason"), COUNT("count")}},
-    {"known",
-     {{"line", TW_MEMBER_LINE, false},
-      KEY("entry"),
-      KEY("reason"),
-      {"has_kernel", TW_MEMBER_FLAG, false},
-      COUNT("reached"),
-      COUNT("excused")}},
+int tw_compare_types(const void *a, const void *b) {
+    return compare_ranks(rank_of_type(a), rank_of_type(b), a, b);
+}
+
+// Of rows whose first member is their op.
+static int compare_ops(const void *a, const void *b) {
+    const char *op_a = *(const char *const *)a;
+    const char *op_b = *(const char *const *)b;
+    return compare_ranks(rank_of_op(op_a), rank_of_op(op_b), op_a, op_b);
+}
+
+static int compare_cells(const void *a, const void *b) {
+    const tw_grid_row *first = a;
+    const tw_grid_row *second = b;
+    const int by_op = compare_ops(a, b);
+    const int by_type = tw_compare_types(first->type, second->type);
+    return by_op != 0 ? by_op : by_type != 0 ? by_type : strcmp(first->cpu, second->cpu);
+}
+
+static int compare_reasons(const void *a, const void *b) {
+    const int by_op = compare_ops(a, b);
+    return by_op != 0
+               ? by_op
+               : strcmp(((const tw_declined_row *)a)->reason, ((const tw_declined_row *)b)->reason);
+}
+
+static const tw_member steps[] = {
+    TW_MEMBER(tw_steps, negative_low, TW_ADDED | TW_JOINED),
+    TW_MEMBER(tw_steps, negative_high, TW_ADDED | TW_JOINED),
+    TW_MEMBER(tw_steps, positive_low, TW_ADDED | TW_JOINED),
+    TW_MEMBER(tw_steps, positive_high, TW_ADDED | TW_JOINED),
+    {0},
 };
+static const tw_schema steps_schema = {sizeof(tw_steps), steps, NULL};
 
-const size_t tw_count_table_count = TW_COUNT(tw_count_tables);
+static const tw_member finding[] = {
+    TW_MEMBER(tw_finding, kind, TW_KEY),
+    TW_MEMBER(tw_finding, kernel, TW_KEY),
+    TW_MEMBER(tw_finding, count, TW_JOINED),
+    TW_MEMBER(tw_finding, cpus, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_finding, op, TW_OPTIONAL),
+    TW_NAMED("case", tw_finding, line, TW_REQUIRED),
+    TW_MEMBER(tw_finding, cause, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_finding, replay, TW_OPTIONAL),
+    TW_MEMBER(tw_finding, known_entry, TW_OPTIONAL),
+    TW_MEMBER(tw_finding, reproduces, TW_OPTIONAL, TW_IF(tw_finding, retried)),
+    TW_MEMBER(tw_finding, detail, TW_OPTIONAL),
+    TW_MEMBER(tw_finding, first_case, TW_OPTIONAL),
+    TW_RECORD(tw_finding, element, tw_element_schema, TW_OPTIONAL),
+    TW_MEMBER(tw_finding, loose_passes, TW_OPTIONAL, TW_IF(tw_finding, is_quantized)),
+    TW_MEMBER(tw_finding, pattern, TW_OPTIONAL),
+    TW_MEMBER(tw_finding, map, TW_OPTIONAL),
+    TW_RECORD(tw_finding, lean, steps_schema, TW_OPTIONAL | TW_JOINED, TW_IF(tw_finding, has_lean)),
+    TW_MEMBER(tw_finding, vector, TW_OPTIONAL),
+    TW_MEMBER(tw_finding, caught_at, TW_OPTIONAL),
+    TW_MEMBER(tw_finding, input_elements, TW_OPTIONAL, TW_IF(tw_finding, planted)),
+    TW_MEMBER(tw_finding, planted, TW_OPTIONAL),
+    {0},
+};
+const tw_schema tw_finding_schema = {sizeof(tw_finding), finding, NULL};
 
-static bool is_count(const json_t *value) {
-    return json_is_integer(value) && json_integer_value(value) >= 0 &&
-           json_integer_value(value) <= TW_LARGEST_COUNT;
-}
+static const tw_member grid[] = {
+    TW_MEMBER(tw_grid_row, op, TW_KEY),
+    TW_MEMBER(tw_grid_row, type, TW_KEY),
+    TW_MEMBER(tw_grid_row, cpu, TW_KEY),
+    TW_NAMED("passed", tw_grid_row, outcomes[TW_PASSED], TW_JOINED),
+    TW_NAMED("skipped", tw_grid_row, outcomes[TW_SKIPPED], TW_JOINED),
+    TW_NAMED("failed", tw_grid_row, outcomes[TW_FAILED], TW_JOINED),
+    {0},
+};
+const tw_schema tw_grid_schema = {sizeof(tw_grid_row), grid, compare_cells};
 
-static bool is_text(const json_t *value) {
-    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
-}
+static const tw_member op[] = {
+    TW_MEMBER(tw_op_row, op, TW_KEY),
+    TW_MEMBER(tw_op_row, elements, TW_JOINED),
+    TW_MEMBER(tw_op_row, saturated, TW_JOINED),
+    TW_MEMBER(tw_op_row, not_judged, TW_JOINED),
+    TW_MEMBER(tw_op_row, never_drawn, TW_OPTIONAL | TW_COMMON, TW_IF(tw_op_row, was_drawn)),
+    {0},
+};
+const tw_schema tw_op_schema = {sizeof(tw_op_row), op, compare_ops};
 
-static bool is_array_of(const json_t *array, bool (*is_item)(const json_t *)) {
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        if (!is_item(json_array_get(array, i))) {
-            return false;
-        }
-    }
-    return json_is_array(array);
-}
+static const tw_member kernel[] = {
+    TW_MEMBER(tw_kernel_row, kernel, TW_KEY),
+    TW_MEMBER(tw_kernel_row, op, TW_KEY),
+    TW_MEMBER(tw_kernel_row, cases, TW_JOINED),
+    TW_MEMBER(tw_kernel_row, failed, TW_JOINED),
+    TW_MEMBER(tw_kernel_row, needs, TW_JOINED),
+    TW_MEMBER(tw_kernel_row, lacked, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_kernel_row, errors, TW_JOINED, .length = TW_ERROR_BINS),
+    {0},
+};
+const tw_schema tw_kernel_schema = {sizeof(tw_kernel_row), kernel, compare_ops};
 
-static bool is_object_of_counts(json_t *object) {
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach(object, name, value) {
-        if (!is_count(value)) {
-            return false;
-        }
-    }
-    return json_is_object(object);
-}
+static const tw_member declined[] = {
+    TW_MEMBER(tw_declined_row, op, TW_KEY),
+    TW_MEMBER(tw_declined_row, reason, TW_KEY),
+    TW_MEMBER(tw_declined_row, count, TW_JOINED),
+    {0},
+};
+const tw_schema tw_declined_schema = {sizeof(tw_declined_row), declined, compare_reasons};
 
-static bool suits(json_t *value, tw_member_role role) {
-    switch (role) {
-    case TW_MEMBER_KEY:
-        return is_text(value);
-    case TW_MEMBER_LINE:
-    case TW_MEMBER_COUNT:
-        return is_count(value);
-    case TW_MEMBER_COUNTS:
-        return is_array_of(value, is_count) && json_array_size(value) == TW_ERROR_BINS;
-    case TW_MEMBER_TALLIES:
-        return is_object_of_counts(value);
-    case TW_MEMBER_FLAG:
-        return json_is_boolean(value);
-    default:
-        return is_array_of(value, is_text);
-    }
-}
+static const tw_member known[] = {
+    TW_MEMBER(tw_known_row, line, TW_KEY),
+    TW_MEMBER(tw_known_row, entry, TW_KEY),
+    TW_MEMBER(tw_known_row, reason, TW_KEY),
+    TW_MEMBER(tw_known_row, has_kernel, TW_JOINED),
+    TW_MEMBER(tw_known_row, reached, TW_JOINED),
+    TW_MEMBER(tw_known_row, excused, TW_JOINED),
+    {0},
+};
+const tw_schema tw_known_schema = {sizeof(tw_known_row), known, NULL};
 
-static bool check_members(const json_t *row, const tw_table *table, tw_error *error) {
-    for (const tw_member *member = table->members; member->name != NULL; member++) {
-        json_t *value = json_object_get(row, member->name);
-        if (value == NULL ? !member->optional : !suits(value, member->role)) {
-            return TW_FAIL(error, "`%s` is %s", member->name,
-                           value == NULL ? "missing" : "malformed");
-        }
-    }
-    return true;
-}
+static const tw_member shard[] = {
+    TW_MEMBER(tw_shard, index, TW_REQUIRED),
+    TW_MEMBER(tw_shard, count, TW_REQUIRED),
+    {0},
+};
+static const tw_schema shard_schema = {sizeof(tw_shard), shard, NULL};
 
-static bool check_rows(const json_t *report, const tw_table *table, tw_error *error) {
-    const json_t *rows = json_object_get(report, table->name);
-    if (!json_is_array(rows) && (rows != NULL || table == &tw_findings_table)) {
-        return TW_FAIL(error, "`%s` is not an array", table->name);
-    }
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        if (!check_members(json_array_get(rows, i), table, error)) {
-            return TW_FAIL_IN(error, "%s[%zu]", table->name, i);
-        }
-    }
-    return true;
-}
+static const tw_member summary[] = {
+    TW_MEMBER(tw_summary, median, TW_REQUIRED),
+    TW_MEMBER(tw_summary, most, TW_REQUIRED),
+    {0},
+};
+static const tw_schema summary_schema = {sizeof(tw_summary), summary, NULL};
 
-static bool check_origin(const json_t *report, tw_error *error) {
-    const size_t format = tw_json_count(report, "format");
-    const char *command = tw_json_text(report, "command");
-    if (strcmp(tw_json_text(report, "product"), "twincheck") != 0 || format == 0) {
-        return TW_FAIL(error, "not a report of twincheck");
-    }
-    if (format > TW_REPORT_FORMAT) {
-        return TW_FAIL(error, "has format %zu, from a later release; this one reads up to %d",
-                       format, TW_REPORT_FORMAT);
-    }
-    return strcmp(command, "run") == 0 || strcmp(command, "merge") == 0 ||
-           TW_FAIL(error, "is a report of `%.40s`, and only `run` has shards", command);
-}
-
-static bool check_shard(const json_t *shard, tw_error *error) {
-    const size_t index = tw_json_count(shard, "index");
-    const size_t count = tw_json_count(shard, "count");
-    return shard == NULL || (index >= 1 && index <= count && count <= TW_MOST_SHARDS) ||
-           TW_FAIL(error, "`shard` is malformed");
-}
-
-// The exit status follows the total, so a failure that it leaves out would pass.
-static bool check_failures_are_counted(const json_t *report, tw_error *error) {
-    const json_t *grid = json_object_get(report, "grid");
-    bool shows_failure = json_array_size(json_object_get(report, "findings")) > 0;
-    for (size_t i = 0; i < json_array_size(grid); i++) {
-        shows_failure = shows_failure || tw_json_count(json_array_get(grid, i), "failed") > 0;
-    }
-    return !shows_failure || tw_json_count(report, "failed") > 0 ||
-           TW_FAIL(error, "it shows failures, but its total of failed cases is 0");
-}
-
-bool tw_check_run_report(const json_t *report, tw_error *error) {
-    static const tw_table header = {"report",
-                                    {KEY("version"),
-                                     KEY("seed"),
-                                     COUNT("cases"),
-                                     KEY("runner"),
-                                     {"complete", TW_MEMBER_FLAG, false},
-                                     {"errors", TW_MEMBER_UNION, true}}};
-    bool ok = check_origin(report, error) && check_members(report, &header, error) &&
-              check_members(report, &tw_totals_table, error) &&
-              check_shard(json_object_get(report, "shard"), error) &&
-              check_rows(report, &tw_findings_table, error);
-    for (size_t i = 0; ok && i < tw_count_table_count; i++) {
-        ok = check_rows(report, &tw_count_tables[i], error);
-    }
-    return ok && check_failures_are_counted(report, error);
-}
+// Its keys are what the shards of a run have in common.
+static const tw_member report[] = {
+    TW_MEMBER(tw_report, product, TW_REQUIRED),
+    TW_MEMBER(tw_report, version, TW_KEY),
+    TW_MEMBER(tw_report, format, TW_REQUIRED),
+    TW_MEMBER(tw_report, command, TW_REQUIRED),
+    TW_NAMED("passed", tw_report, totals[TW_PASSED], TW_JOINED, TW_IF(tw_report, has_totals)),
+    TW_NAMED("failed", tw_report, totals[TW_FAILED], TW_JOINED, TW_IF(tw_report, has_totals)),
+    TW_NAMED("skipped", tw_report, totals[TW_SKIPPED], TW_JOINED, TW_IF(tw_report, has_totals)),
+    TW_MEMBER(tw_report, complete, TW_REQUIRED),
+    TW_ROWS(tw_report, findings, tw_finding_schema, TW_REQUIRED),
+    TW_MEMBER(tw_report, errors, TW_OPTIONAL),
+    TW_MEMBER(tw_report, notes, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_report, runner, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_report, seed, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_report, cases, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_report, only_ops, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_report, where, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_report, only_kernels, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_report, strict_known, TW_OPTIONAL | TW_KEY),
+    TW_RECORD(tw_report, shard, shard_schema, TW_OPTIONAL),
+    TW_MEMBER(tw_report, excused, TW_OPTIONAL | TW_JOINED, TW_IF(tw_report, has_excused)),
+    TW_ROWS(tw_report, grid, tw_grid_schema, TW_OPTIONAL | TW_JOINED),
+    TW_ROWS(tw_report, ops, tw_op_schema, TW_OPTIONAL | TW_JOINED),
+    TW_ROWS(tw_report, kernels, tw_kernel_schema, TW_OPTIONAL | TW_JOINED),
+    TW_ROWS(tw_report, declined, tw_declined_schema, TW_OPTIONAL | TW_JOINED),
+    TW_ROWS(tw_report, known, tw_known_schema, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_report, right_kernel_cases, TW_OPTIONAL | TW_JOINED),
+    TW_RECORD(tw_report, caught_at, summary_schema, TW_OPTIONAL, TW_IF(tw_report, has_caught)),
+    TW_RECORD(tw_report, input_elements, summary_schema, TW_OPTIONAL, TW_IF(tw_report, has_caught)),
+    {0},
+};
+const tw_schema tw_report_schema = {sizeof(tw_report), report, NULL};

@@ -26,7 +26,7 @@ static void put_marked(FILE *stream, tw_colour colour, const char *mark, tw_text
     tw_text_free(text);
 }
 
-void tw_write_finding(const json_t *finding, FILE *stream) {
+void tw_write_finding(const tw_finding *finding, FILE *stream) {
     tw_text text = {0};
     tw_finding_title(&text, finding);
     put_marked(stream, TW_RED, "FAIL", &text);
@@ -35,33 +35,27 @@ void tw_write_finding(const json_t *finding, FILE *stream) {
     tw_text_free(&text);
 }
 
-static bool is_of_op(const json_t *row, const char *op) {
-    return strcmp(tw_json_text(row, "op"), op) == 0;
-}
-
-static size_t sum_for_op(const json_t *rows, const char *op, const char *key) {
+static size_t count_for_op(const tw_report *report, const char *op, tw_outcome outcome) {
     size_t sum = 0;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        sum +=
-            is_of_op(json_array_get(rows, i), op) ? tw_json_count(json_array_get(rows, i), key) : 0;
+    for (size_t i = 0; i < report->grid.count; i++) {
+        const tw_grid_row *row = report->grid.items[i];
+        sum += strcmp(row->op, op) == 0 ? row->outcomes[outcome] : 0;
     }
     return sum;
 }
 
-static void write_kernels(const json_t *kernels, const char *op, FILE *stream) {
+static void write_kernels(const tw_report *report, const char *op, FILE *stream) {
     tw_text line = {0};
-    for (size_t i = 0; i < json_array_size(kernels); i++) {
-        const json_t *kernel = json_array_get(kernels, i);
-        const json_t *needs = json_object_get(kernel, "lacked");
-        if (!is_of_op(kernel, op)) {
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        const tw_kernel_row *kernel = report->kernels.items[i];
+        if (strcmp(kernel->op, op) != 0) {
             continue;
         }
         tw_text item = {0};
-        tw_text_add(&item, "%s %zu", tw_json_text(kernel, "kernel"),
-                    tw_json_count(kernel, "cases"));
-        if (tw_json_count(kernel, "cases") == 0 && json_array_size(needs) > 0) {
+        tw_text_add(&item, "%s %zu", kernel->kernel, kernel->cases);
+        if (kernel->cases == 0 && kernel->lacked.count > 0) {
             tw_text_add(&item, " (needs ");
-            tw_json_join(&item, needs, "+");
+            tw_strings_join(&item, &kernel->lacked, "+");
             tw_text_add(&item, ")");
         }
         tw_text_separate(&line, ",");
@@ -76,83 +70,75 @@ static void write_kernels(const json_t *kernels, const char *op, FILE *stream) {
     tw_text_free(&line);
 }
 
-static void write_op(const json_t *report, const json_t *row, FILE *stream) {
-    const char *op = tw_json_text(row, "op");
-    const json_t *grid = json_object_get(report, "grid");
-    const size_t failed = sum_for_op(grid, op, "failed");
+static void write_op(const tw_report *report, const tw_op_row *row, FILE *stream) {
+    const char *op = row->op;
+    const size_t failed = count_for_op(report, op, TW_FAILED);
     fputs(tw_colour_code(stream, failed > 0 ? TW_RED : TW_BOLD), stream);
     tw_put_visible(op, stream);
     tw_text line = {0};
     tw_describe_elements(&line, row);
     fprintf(stream, "%s: %zu ok, %zu bad; %s\n%s", tw_colour_code(stream, TW_PLAIN),
-            sum_for_op(grid, op, "passed"), failed, tw_text_string(&line),
+            count_for_op(report, op, TW_PASSED), failed, tw_text_string(&line),
             tw_colour_code(stream, TW_DIM));
     tw_text_free(&line);
-    write_kernels(json_object_get(report, "kernels"), op, stream);
+    write_kernels(report, op, stream);
     fputs(tw_colour_code(stream, TW_PLAIN), stream);
-    if (json_array_size(json_object_get(row, "never_drawn")) > 0) {
-        tw_json_join(&line, json_object_get(row, "never_drawn"), " ");
+    if (row->never_drawn.count > 0) {
+        tw_strings_join(&line, &row->never_drawn, " ");
         put_marked(stream, TW_YELLOW, "  never drawn:", &line);
     }
 }
 
-static void write_remarks(const json_t *report, FILE *stream) {
-    json_t *remarks = tw_report_remarks(report);
-    for (size_t i = 0; i < json_array_size(remarks); i++) {
-        const json_t *remark = json_array_get(remarks, i);
+static void write_remarks(const tw_report *report, FILE *stream) {
+    tw_labelled remarks = tw_report_remarks(report);
+    for (size_t i = 0; i < remarks.labels.count; i++) {
         tw_text line = {0};
-        tw_text_add(&line, "%s", tw_json_text(remark, "text"));
-        put_marked(stream, TW_YELLOW, tw_json_text(remark, "label"), &line);
+        tw_text_add(&line, "%s", remarks.texts.items[i]);
+        put_marked(stream, TW_YELLOW, remarks.labels.items[i], &line);
     }
-    json_decref(remarks);
+    tw_labelled_free(&remarks);
 }
 
 // A planted fault that `selftest` has caught.
-static void write_catch(const json_t *finding, FILE *stream) {
+static void write_catch(const tw_finding *finding, FILE *stream) {
     tw_text text = {0};
-    tw_text_add(&text, "%s at case %zu: %s", tw_json_text(finding, "kernel"),
-                tw_json_count(finding, "caught_at"), tw_json_text(finding, "kind"));
+    tw_text_add(&text, "%s at case %zu: %s", finding->kernel, finding->caught_at, finding->kind);
     put_marked(stream, TW_GREEN, "caught", &text);
-    tw_text_add(&text, "%s", tw_json_text(finding, "case"));
+    tw_text_add(&text, "%s", finding->line);
     put_lines(&text, "  ", stream);
     tw_text_free(&text);
 }
 
-static void write_medians(const json_t *report, FILE *stream) {
-    const json_t *caught_at = json_object_get(report, "caught_at");
-    const json_t *elements = json_object_get(report, "input_elements");
-    if (caught_at != NULL) {
+static void write_medians(const tw_report *report, FILE *stream) {
+    if (report->has_caught) {
         fprintf(stream,
                 "\ncaught at case: median %zu, most %zu\n"
                 "input elements: median %zu, most %zu\n"
                 "without their faults, the kernels were checked on %zu cases\n",
-                tw_json_count(caught_at, "median"), tw_json_count(caught_at, "most"),
-                tw_json_count(elements, "median"), tw_json_count(elements, "most"),
-                tw_json_count(report, "right_kernel_cases"));
+                report->caught_at.median, report->caught_at.most, report->input_elements.median,
+                report->input_elements.most, report->right_kernel_cases);
     }
 }
 
-void tw_write_text(const json_t *report, FILE *stream) {
-    size_t i = 0;
-    const json_t *row = NULL;
-    json_array_foreach(json_object_get(report, "ops"), i, row) {
-        if (json_object_get(report, "seed") != NULL) { // reach is a matter of random cases
-            write_op(report, row, stream);
-        }
+void tw_write_text(const tw_report *report, FILE *stream) {
+    // What was reached is a matter of random cases.
+    for (size_t i = 0; report->seed != NULL && i < report->ops.count; i++) {
+        write_op(report, report->ops.items[i], stream);
     }
     write_remarks(report, stream);
-    json_array_foreach(json_object_get(report, "findings"), i, row) {
-        if (tw_finding_is_planted(row)) {
-            write_catch(row, stream);
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const tw_finding *finding = report->findings.items[i];
+        if (finding->planted) {
+            write_catch(finding, stream);
         } else {
             fputc('\n', stream);
-            tw_write_finding(row, stream);
+            tw_write_finding(finding, stream);
         }
     }
     write_medians(report, stream);
     tw_text counts = {0};
-    tw_describe_counts(&counts, report);
-    fprintf(stream, "%s%s%s%s\n", i > 0 ? "\n" : "",
+    tw_describe_counts(&counts, report->totals);
+    fprintf(stream, "%s%s%s%s\n", report->findings.count > 0 ? "\n" : "",
             tw_colour_code(stream, tw_report_status(report) == TW_EXIT_PASSED ? TW_GREEN : TW_RED),
             tw_text_string(&counts), tw_colour_code(stream, TW_PLAIN));
     tw_text_free(&counts);

@@ -4,6 +4,6 @@
 #include "wording.h"
 
 // What was reached, the findings, and the closing line of counts.
-void tw_write_text(const json_t *report, FILE *stream);
+void tw_write_text(const tw_report *report, FILE *stream);
 
-void tw_write_finding(const json_t *finding, FILE *stream);
+void tw_write_finding(const tw_finding *finding, FILE *stream);

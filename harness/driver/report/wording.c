@@ -4,129 +4,126 @@ static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
-void tw_describe_counts(tw_text *out, const json_t *counts) {
-    tw_text_add(out, "%zu passed, %zu failed, %zu skipped", tw_json_count(counts, "passed"),
-                tw_json_count(counts, "failed"), tw_json_count(counts, "skipped"));
+void tw_describe_counts(tw_text *out, const tw_outcomes counts) {
+    tw_text_add(out, "%zu passed, %zu failed, %zu skipped", counts[TW_PASSED], counts[TW_FAILED],
+                counts[TW_SKIPPED]);
 }
 
-void tw_describe_elements(tw_text *out, const json_t *op) {
-    const size_t elements = tw_json_count(op, "elements");
-    const double percent = elements > 0 ? 100 / (double)elements : 0;
-    tw_text_add(out, "of %zu element%s %.1f%% saturated, %.1f%% not judged", elements,
-                plural(elements), percent * (double)tw_json_count(op, "saturated"),
-                percent * (double)tw_json_count(op, "not_judged"));
+void tw_describe_elements(tw_text *out, const tw_op_row *op) {
+    const double percent = op->elements > 0 ? 100 / (double)op->elements : 0;
+    tw_text_add(out, "of %zu element%s %.1f%% saturated, %.1f%% not judged", op->elements,
+                plural(op->elements), percent * (double)op->saturated,
+                percent * (double)op->not_judged);
 }
 
-bool tw_describe_known(tw_text *out, const json_t *report, const json_t *row) {
-    const size_t excused = tw_json_count(row, "excused");
+bool tw_describe_known(tw_text *out, const tw_report *report, const tw_known_row *row) {
     const bool stale = tw_known_row_is_stale(report, row);
     if (stale) {
-        tw_text_add(out, "known failure on line %zu no longer matches: %s",
-                    tw_json_count(row, "line"), tw_json_text(row, "entry"));
-    } else if (excused > 0) {
-        tw_text_add(out, "%zu failure%s: %s", excused, plural(excused),
-                    tw_json_text(row, "reason"));
+        tw_text_add(out, "known failure on line %zu no longer matches: %s", row->line, row->entry);
+    } else if (row->excused > 0) {
+        tw_text_add(out, "%zu failure%s: %s", row->excused, plural(row->excused), row->reason);
     }
-    return stale || excused > 0;
+    return stale || row->excused > 0;
+}
+
+void tw_labelled_free(tw_labelled *list) {
+    tw_strings_free(&list->labels);
+    tw_strings_free(&list->texts);
+}
+
+// Frees the text.
+static void add_labelled(tw_labelled *list, const char *label, tw_text *text) {
+    tw_strings_add(&list->labels, label);
+    tw_strings_add(&list->texts, tw_text_string(text));
+    tw_text_free(text);
 }
 
 // Leaves an empty text out. Text from a runner or a file cannot start a line of its own.
-static void add_fact(json_t *facts, const char *label, const char *text) {
+static void add_fact(tw_labelled *facts, const char *label, const char *text) {
     tw_text line = {0};
-    for (const char *c = text; *c != '\0'; c++) {
+    for (const char *c = tw_or_empty(text); *c != '\0'; c++) {
         tw_text_add_bytes(&line, *c == '\n' ? "\\n" : c, *c == '\n' ? 2 : 1);
     }
     if (line.length > 0) {
-        json_object_set_new(facts, label, tw_json_take(&line));
+        add_labelled(facts, label, &line);
     }
 }
 
-json_t *tw_report_settings(const json_t *report) {
-    static const char *const labels[][2] = {{"runner", "runner"},
-                                            {"seed", "seed"},
-                                            {"only_ops", "op"},
-                                            {"where", "where"},
-                                            {"only_kernels", "kernel"}};
-    json_t *settings = json_object();
-    for (size_t i = 0; i < TW_COUNT(labels); i++) {
-        add_fact(settings, labels[i][1], tw_json_text(report, labels[i][0]));
+tw_labelled tw_report_settings(const tw_report *report) {
+    tw_labelled settings = {0};
+    tw_text line = {0};
+    add_fact(&settings, "runner", report->runner);
+    add_fact(&settings, "seed", report->seed);
+    add_fact(&settings, "op", report->only_ops);
+    add_fact(&settings, "where", report->where);
+    add_fact(&settings, "kernel", report->only_kernels);
+    if (report->cases > 0) {
+        tw_text_add(&line, "%zu", report->cases);
+        add_labelled(&settings, "cases", &line);
     }
-    if (json_object_get(report, "cases") != NULL) {
-        json_object_set_new(settings, "cases", json_sprintf("%zu", tw_json_count(report, "cases")));
+    if (report->shard.count > 0) {
+        tw_text_add(&line, "%zu/%zu", report->shard.index, report->shard.count);
+        add_labelled(&settings, "shard", &line);
     }
-    const json_t *shard = json_object_get(report, "shard");
-    if (shard != NULL) {
-        json_object_set_new(
-            settings, "shard",
-            json_sprintf("%zu/%zu", tw_json_count(shard, "index"), tw_json_count(shard, "count")));
-    }
-    add_fact(settings, "version", tw_json_text(report, "version"));
+    add_fact(&settings, "version", report->version);
     return settings;
 }
 
-static void add_remark(json_t *remarks, const char *label, tw_text *text) {
-    json_array_append_new(remarks,
-                          json_pack("{ss so}", "label", label, "text", tw_json_take(text)));
-}
-
-json_t *tw_report_remarks(const json_t *report) {
-    json_t *remarks = json_array();
+tw_labelled tw_report_remarks(const tw_report *report) {
+    tw_labelled remarks = {0};
     tw_text line = {0};
-    size_t i = 0;
-    const json_t *row = NULL;
-    json_array_foreach(json_object_get(report, "declined"), i, row) {
-        tw_text_add(&line, "%zu of %s: %s", tw_json_count(row, "count"), tw_json_text(row, "op"),
-                    tw_json_text(row, "reason"));
-        add_remark(remarks, "declined", &line);
+    for (size_t i = 0; i < report->declined.count; i++) {
+        const tw_declined_row *row = report->declined.items[i];
+        tw_text_add(&line, "%zu of %s: %s", row->count, row->op, row->reason);
+        add_labelled(&remarks, "declined", &line);
     }
-    json_array_foreach(json_object_get(report, "known"), i, row) {
+    for (size_t i = 0; i < report->known.count; i++) {
+        const tw_known_row *row = report->known.items[i];
         if (tw_describe_known(&line, report, row)) {
-            add_remark(remarks, tw_known_row_is_stale(report, row) ? "stale" : "known", &line);
+            add_labelled(&remarks, tw_known_row_is_stale(report, row) ? "stale" : "known", &line);
         }
     }
-    json_array_foreach(json_object_get(report, "notes"), i, row) {
-        tw_text_add(&line, "%s", json_is_string(row) ? json_string_value(row) : "");
-        add_remark(remarks, "note", &line);
+    for (size_t i = 0; i < report->notes.count; i++) {
+        tw_text_add(&line, "%s", report->notes.items[i]);
+        add_labelled(&remarks, "note", &line);
     }
     return remarks;
 }
 
-void tw_finding_extent(tw_text *out, const json_t *finding) {
-    const size_t count = tw_json_count(finding, "count");
-    const json_t *cpus = json_object_get(finding, "cpus");
-    if (tw_finding_is_planted(finding)) {
-        tw_text_add(out, "caught at case %zu", tw_json_count(finding, "caught_at"));
+void tw_finding_extent(tw_text *out, const tw_finding *finding) {
+    if (finding->planted) {
+        tw_text_add(out, "caught at case %zu", finding->caught_at);
     } else {
-        tw_text_add(out, "in %zu case%s", count, plural(count));
+        tw_text_add(out, "in %zu case%s", finding->count, plural(finding->count));
     }
-    tw_text_add(out, "%s", json_array_size(cpus) > 0 ? " on " : "");
-    tw_json_join(out, cpus, ", ");
+    tw_text_add(out, "%s", finding->cpus.count > 0 ? " on " : "");
+    tw_strings_join(out, &finding->cpus, ", ");
 }
 
-void tw_finding_title(tw_text *out, const json_t *finding) {
-    tw_text_add(out, "%s: %s, ", tw_json_text(finding, "kernel"), tw_json_text(finding, "kind"));
+void tw_finding_title(tw_text *out, const tw_finding *finding) {
+    tw_text_add(out, "%s: %s, ", finding->kernel, finding->kind);
     tw_finding_extent(out, finding);
 }
 
-static void add_element(json_t *facts, const json_t *element) {
+static void add_element(tw_labelled *facts, const tw_element *element) {
     tw_text line = {0};
-    tw_text_add(&line, "output%zu[", tw_json_count(element, "output"));
-    tw_json_join(&line, json_object_get(element, "position"), ",");
-    tw_text_add(&line, "] is %s; exact %s; acceptable %s", tw_json_text(element, "got"),
-                tw_json_text(element, "exact"), tw_json_text(element, "acceptable"));
+    tw_text_add(&line, "output%zu[", element->output);
+    for (size_t axis = 0; axis < element->position.count; axis++) {
+        tw_text_add(&line, "%s%zu", axis > 0 ? "," : "", element->position.items[axis]);
+    }
+    tw_text_add(&line, "] is %s; exact %s; acceptable %s", element->got, element->exact,
+                element->acceptable);
     add_fact(facts, "wrong", tw_text_string(&line));
     tw_text_clear(&line);
-    tw_json_join(&line, json_object_get(element, "inputs"), "; ");
+    tw_strings_join(&line, &element->inputs, "; ");
     add_fact(facts, "from", tw_text_string(&line));
     tw_text_free(&line);
 }
 
 // Which way misses go, if nine in ten agree.
-static const char *describe_lean(const json_t *lean) {
-    const size_t down[] = {tw_json_count(lean, "negative_low"),
-                           tw_json_count(lean, "positive_low")};
-    const size_t up[] = {tw_json_count(lean, "negative_high"),
-                         tw_json_count(lean, "positive_high")};
+static const char *describe_lean(const tw_steps *lean) {
+    const size_t down[] = {lean->negative_low, lean->positive_low};
+    const size_t up[] = {lean->negative_high, lean->positive_high};
     const size_t all = down[0] + down[1] + up[0] + up[1];
     const size_t counts[] = {down[0] + down[1], up[0] + up[1], up[0] + down[1], down[0] + up[1]};
     static const char *const ways[] = {"downward", "upward", "toward zero", "away from zero"};
@@ -138,45 +135,40 @@ static const char *describe_lean(const json_t *lean) {
     return NULL;
 }
 
-json_t *tw_finding_facts(const json_t *finding) {
-    json_t *facts = json_object();
-    add_fact(facts, "vector", tw_json_text(finding, "vector"));
-    add_fact(facts, "what", tw_json_text(finding, "detail"));
-    if (json_object_get(finding, "element") != NULL) {
-        add_element(facts, json_object_get(finding, "element"));
+tw_labelled tw_finding_facts(const tw_finding *finding) {
+    tw_labelled facts = {0};
+    const bool replays = finding->replay != NULL;
+    add_fact(&facts, "vector", finding->vector);
+    add_fact(&facts, "what", finding->detail);
+    if (finding->element.got != NULL) {
+        add_element(&facts, &finding->element);
     }
     tw_text line = {0};
-    if (json_object_get(finding, "pattern") != NULL) {
-        tw_text_add(&line, "%s%s", json_object_get(finding, "replay") != NULL ? "as found, " : "",
-                    tw_json_text(finding, "pattern"));
+    if (finding->pattern != NULL) {
+        tw_text_add(&line, "%s%s", replays ? "as found, " : "", finding->pattern);
     }
-    const json_t *loose = json_object_get(finding, "loose_passes");
-    if (loose != NULL) {
+    if (finding->is_quantized) {
         tw_text_separate(&line, "; ");
-        tw_text_add(&line, "tolerance=loose would %s", json_is_true(loose) ? "pass" : "fail too");
+        tw_text_add(&line, "tolerance=loose would %s", finding->loose_passes ? "pass" : "fail too");
     }
-    const char *lean = describe_lean(json_object_get(finding, "lean"));
+    const char *lean = describe_lean(&finding->lean);
     if (lean != NULL) {
         tw_text_add(&line, "; rounding is one-sided, %s", lean);
     }
-    add_fact(facts, "pattern", tw_text_string(&line));
+    add_fact(&facts, "pattern", tw_text_string(&line));
     tw_text_free(&line);
-    if (json_is_false(json_object_get(finding, "reproduces"))) {
-        add_fact(facts, "note", "it passes alone, so it depends on earlier cases or on timing");
+    if (finding->retried && !finding->reproduces) {
+        add_fact(&facts, "note", "it passes alone, so it depends on earlier cases or on timing");
     }
-    const bool replays = json_object_get(finding, "replay") != NULL;
-    add_fact(facts, replays ? "replay" : "case",
-             tw_json_text(finding, replays ? "replay" : "case"));
-    add_fact(facts, "excuse", tw_json_text(finding, "known_entry"));
+    add_fact(&facts, replays ? "replay" : "case", replays ? finding->replay : finding->line);
+    add_fact(&facts, "excuse", finding->known_entry);
     return facts;
 }
 
-void tw_finding_body(tw_text *out, const json_t *finding) {
-    json_t *facts = tw_finding_facts(finding);
-    const char *label = NULL;
-    const json_t *text = NULL;
-    json_object_foreach(facts, label, text) {
-        tw_text_add(out, "%-8s %s\n", label, json_string_value(text));
+void tw_finding_body(tw_text *out, const tw_finding *finding) {
+    tw_labelled facts = tw_finding_facts(finding);
+    for (size_t i = 0; i < facts.labels.count; i++) {
+        tw_text_add(out, "%-8s %s\n", facts.labels.items[i], facts.texts.items[i]);
     }
-    json_decref(facts);
+    tw_labelled_free(&facts);
 }

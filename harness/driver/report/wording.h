@@ -3,23 +3,29 @@
 
 #include "report.h"
 
-// `N passed, N failed, N skipped`, of a report or a row of its grid.
-void tw_describe_counts(tw_text *out, const json_t *counts);
-// What became of the output elements in a row of `ops`.
-void tw_describe_elements(tw_text *out, const json_t *op);
-// Adds nothing, and returns false, for a row of `known` that neither excused nor is stale.
-bool tw_describe_known(tw_text *out, const json_t *report, const json_t *row);
+// `N passed, N failed, N skipped`.
+void tw_describe_counts(tw_text *out, const tw_outcomes counts);
+// What became of an op's output elements.
+void tw_describe_elements(tw_text *out, const tw_op_row *op);
+// Adds nothing, and returns false, for a row that neither excused nor is stale.
+bool tw_describe_known(tw_text *out, const tw_report *report, const tw_known_row *row);
 
-// What was run, as a new object of strings.
-json_t *tw_report_settings(const json_t *report);
-// Declined cases, known failures and notes, as a new array of objects with `label` and `text`.
-json_t *tw_report_remarks(const json_t *report);
+// Texts with a label each, in the order to show them.
+typedef struct tw_labelled {
+    tw_strings labels, texts;
+} tw_labelled;
+
+void tw_labelled_free(tw_labelled *list);
+
+// What was run.
+tw_labelled tw_report_settings(const tw_report *report);
+// Declined cases, known failures and notes.
+tw_labelled tw_report_remarks(const tw_report *report);
+tw_labelled tw_finding_facts(const tw_finding *finding);
 
 // `KERNEL: KIND, ` and the extent.
-void tw_finding_title(tw_text *out, const json_t *finding);
+void tw_finding_title(tw_text *out, const tw_finding *finding);
 // `in N cases on CPU`.
-void tw_finding_extent(tw_text *out, const json_t *finding);
-// A new object of strings by label, in the order to show them.
-json_t *tw_finding_facts(const json_t *finding);
+void tw_finding_extent(tw_text *out, const tw_finding *finding);
 // The facts, a line each.
-void tw_finding_body(tw_text *out, const json_t *finding);
+void tw_finding_body(tw_text *out, const tw_finding *finding);

@@ -7,6 +7,7 @@
 #include "meter.h"
 #include "report/report.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -85,67 +86,60 @@ static void run_workers(worker *workers, size_t count) {
     show_progress("");
 }
 
-static void set_counts(json_t *row, const tw_measurement *measured, const tw_model *model) {
-    const uint64_t *instructions = measured->counts.instructions;
-    json_object_set_new(row, "instructions", tw_json_size(instructions[TW_TRACED_RUN]));
-    json_object_set_new(row, "configure_instructions",
-                        tw_json_size(instructions[TW_TRACED_CONFIGURE]));
-    json_object_set_new(row, "prepare_instructions", tw_json_size(instructions[TW_TRACED_PREPARE]));
-    if (model != NULL) {
-        json_object_set_new(row, "modelled_cycles", tw_json_size(measured->cycles));
-        json_object_set_new(row, "cycle_model",
-                            json_sprintf("%s, llvm-mca %s", model->core, model->version));
-    }
-}
-
-static void set_time(json_t *row, const tw_measurement *measured, const tw_meter *meter) {
-    json_object_set_new(row, "seconds", json_real(measured->timing.median));
-    json_object_set_new(row, "seconds_spread", json_real(measured->timing.spread));
-    json_object_set_new(row, "samples", tw_json_size(measured->timing.samples));
-    json_object_set_new(row, "timed_kernel", tw_json_string(measured->timed_kernel));
-    json_object_set_new(row, "timed_on", json_sprintf("MIDR 0x%08x", meter->timed_core));
-}
-
-static json_t *new_row(const tw_case *c, const tw_measurement *measured, const tw_meter *meter,
-                       const tw_model *model) {
+static tw_bench_result *add_row(const tw_bench *bench, const tw_case *c,
+                                const tw_measurement *measured, const tw_meter *meter) {
     const tw_session *session = &meter->checker.session;
     const tw_verdict *verdict = &measured->verdict;
-    json_t *row = json_pack(
-        "{so so so so so sn so}", "case", tw_case_json(c), "runner",
-        tw_json_string(tw_launch_name(&session->launch)), "cpu", tw_json_string(session->start.cpu),
-        "compiler", tw_json_string(session->hello.compiler), "kernel",
-        measured->kernel != NULL ? tw_json_string(measured->kernel) : json_null(), "instructions",
-        "elements", tw_json_size(tw_tensor_count(&c->problem.outputs[0])));
-    if (verdict->outcome != TW_PASSED) {
-        json_object_set_new(
-            row, tw_outcome_name(verdict->outcome),
-            tw_json_string(verdict->outcome == TW_FAILED ? verdict->kind : verdict->detail));
-        return row;
+    const bool passed = verdict->outcome == TW_PASSED;
+    const bool counted = passed && measured->counted;
+    const bool modelled = counted && bench->model != NULL;
+    const bool timed = passed && measured->timing.samples > 0;
+    const uint64_t *instructions = measured->counts.instructions;
+    tw_text model = {0};
+    if (modelled) {
+        tw_text_add(&model, "%s, llvm-mca %s", bench->model->core, bench->model->version);
     }
-    if (measured->excuse != NULL) {
-        json_object_set_new(row, "excused", tw_json_string(measured->excuse->reason));
-    }
-    if (measured->counted) {
-        set_counts(row, measured, model);
-    }
-    if (measured->timing.samples > 0) {
-        set_time(row, measured, meter);
-    }
-    return row;
+    char core[24];
+    snprintf(core, sizeof core, "MIDR 0x%08x", meter->timed_core);
+    const tw_bench_result row = {
+        .line = tw_case_line(c),
+        .runner = tw_launch_name(&session->launch),
+        .cpu = session->start.cpu,
+        .compiler = session->hello.compiler,
+        .kernel = measured->kernel,
+        .failed = verdict->outcome == TW_FAILED ? verdict->kind : NULL,
+        .skipped = verdict->outcome == TW_SKIPPED ? verdict->detail : NULL,
+        .excused = passed && measured->excuse != NULL ? measured->excuse->reason : NULL,
+        .elements = tw_tensor_count(&c->problem.outputs[0]),
+        .instructions = counted ? (double)instructions[TW_TRACED_RUN] : NAN,
+        .configure_instructions = counted ? (double)instructions[TW_TRACED_CONFIGURE] : NAN,
+        .prepare_instructions = counted ? (double)instructions[TW_TRACED_PREPARE] : NAN,
+        .modelled_cycles = modelled ? (double)measured->cycles : NAN,
+        .cycle_model = model.characters,
+        .seconds = timed ? measured->timing.median : NAN,
+        .seconds_spread = timed ? measured->timing.spread : NAN,
+        .samples = timed ? measured->timing.samples : 0,
+        .timed_kernel = timed ? measured->timed_kernel : NULL,
+        .timed_on = timed ? core : NULL,
+        .change_percent = {NAN, NAN, NAN},
+    };
+    tw_bench_result *added = tw_add_row(&bench->out->results.any, &tw_bench_result_schema, &row);
+    free((void *)row.line);
+    tw_text_free(&model);
+    return added;
 }
 
 static bool report_row(const tw_bench *bench, const tw_case *c, const tw_measurement *measured,
                        const tw_meter *meter, tw_findings *findings, tw_error *error) {
-    json_t *report = findings->report;
-    json_t *row = new_row(c, measured, meter, bench->model);
-    json_array_append_new(tw_json_list(report, "results"), row);
+    tw_report *report = findings->report;
+    tw_bench_result *row = add_row(bench, c, measured, meter);
     if (measured->counts.other_threads) {
         tw_report_note(report, "%s runs threads of its own, whose instructions are not counted",
                        measured->kernel);
     }
     const bool slower = bench->baseline != NULL &&
                         tw_compare_with_baseline(row, bench->baseline, bench->threshold, report);
-    tw_json_add_count(report, tw_outcome_name(slower ? TW_FAILED : measured->verdict.outcome), 1);
+    report->totals[slower ? TW_FAILED : measured->verdict.outcome]++;
     const tw_failure failure = {c, measured->kernel, &measured->verdict};
     return measured->verdict.outcome != TW_FAILED ||
            tw_findings_add(findings, measured->judged_in, &failure, NULL, error);
@@ -185,7 +179,7 @@ bool tw_run_bench(const tw_bench *bench, tw_findings *findings, tw_error *error)
     if (ok) {
         run_workers(workers, count);
         ok = report_rows(&shared, meters, findings, error) && !shared.broken &&
-             (bench->baseline == NULL || tw_baseline_was_used(findings->report, error));
+             (bench->baseline == NULL || tw_baseline_was_used(bench->out, findings->report, error));
     }
     for (size_t i = 0; i < count * bench->launch_count; i++) {
         tw_meter_close(&meters[i]);

@@ -29,14 +29,16 @@ static tw_launch *list_launches(const tw_options *options, size_t *count) {
 static tw_exit bench(const tw_options *options) {
     tw_case_list cases = {0};
     tw_model model = {0};
-    json_t *baseline = NULL;
+    tw_bench_results *baseline = NULL;
+    tw_bench_results out = {0};
     tw_inquest inquest;
     tw_bench plan = {.cases = &cases,
                      .known = &inquest.known,
                      .kernels = options->kernels,
                      .jobs = options->jobs,
                      .model = options->cycles != NULL ? &model : NULL,
-                     .threshold = options->threshold};
+                     .threshold = options->threshold,
+                     .out = &out};
     tw_launch *launches = list_launches(options, &plan.launch_count);
     plan.launches = launches;
     tw_error error;
@@ -47,10 +49,13 @@ static tw_exit bench(const tw_options *options) {
          (plan.baseline = baseline = tw_load_baseline(options->baseline, &error)) != NULL) &&
         (options->cycles == NULL || tw_model_open(&model, options->cycles, &error)) &&
         tw_run_bench(&plan, &inquest.findings, &error);
-    tw_write_bench_table(inquest.findings.report, plan.launch_count, tw_text_stream(options));
+    inquest.findings.report->more = &out;
+    inquest.findings.report->more_schema = &tw_bench_results_schema;
+    tw_write_bench_table(&out, plan.launch_count, tw_text_stream(options));
     const tw_exit status = tw_inquest_end(&inquest, options, ok ? NULL : &error);
     tw_model_close(&model);
-    json_decref(baseline);
+    tw_record_free(&tw_bench_results_schema, baseline);
+    tw_free_rows(&out.results.any, &tw_bench_result_schema);
     free(launches);
     tw_case_list_free(&cases);
     return status;

@@ -4,6 +4,7 @@ driver_sources += files(
   'command.c',
   'meter.c',
   'model.c',
+  'results.c',
   'table.c',
   'tap.c',
   'timing.c',

@@ -1,12 +1,12 @@
 // The results as text: a line for each case, or for each runner under each case.
-#include "base/json.h"
 #include "bench.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct line {
-    const json_t *row;
-    const json_t *first; // of its case, if there are several; otherwise null
+    const tw_bench_result *row;
+    const tw_bench_result *first; // of its case, if there are several; otherwise null
 } line;
 
 void tw_add_grouped(tw_text *out, uint64_t number) {
@@ -16,80 +16,80 @@ void tw_add_grouped(tw_text *out, uint64_t number) {
     tw_text_add(out, number >= 1000 ? ",%03u" : "%u", (unsigned)(number % 1000));
 }
 
-static double figure(const json_t *row, const char *key) {
-    return json_number_value(json_object_get(row, key));
-}
-
-static void add_count(tw_text *cell, const json_t *row, const char *key) {
-    if (figure(row, key) > 0) {
-        tw_add_grouped(cell, tw_json_count(row, key));
+static void add_count(tw_text *cell, double count) {
+    if (count > 0) {
+        tw_add_grouped(cell, (uint64_t)count);
     }
 }
 
 static void add_runner(tw_text *cell, const line *at) {
     if (at->first != NULL) {
-        tw_text_add(cell, "%s", tw_json_text(at->row, "runner"));
+        tw_text_add(cell, "%s", at->row->runner);
     }
 }
 
 static void add_cpu(tw_text *cell, const line *at) {
     if (at->first != NULL) {
-        tw_text_add(cell, "%s", tw_json_text(at->row, "cpu"));
+        tw_text_add(cell, "%s", at->row->cpu);
     }
 }
 
 static void add_instructions(tw_text *cell, const line *at) {
-    add_count(cell, at->row, "instructions");
+    add_count(cell, at->row->instructions);
 }
 
 static void add_per_element(tw_text *cell, const line *at) {
-    if (figure(at->row, "instructions") > 0) {
-        tw_text_add(cell, "%.3f", figure(at->row, "instructions") / figure(at->row, "elements"));
+    if (at->row->instructions > 0) {
+        tw_text_add(cell, "%.3f", at->row->instructions / (double)at->row->elements);
     }
 }
 
 static void add_ratio(tw_text *cell, const line *at) {
-    const char *key = figure(at->row, "instructions") > 0 ? "instructions" : "seconds";
-    if (figure(at->row, key) > 0 && figure(at->first, key) > 0) {
-        tw_text_add(cell, "%.2f", figure(at->row, key) / figure(at->first, key));
+    if (at->first == NULL) {
+        return;
+    }
+    const bool counted = at->row->instructions > 0;
+    const double own = counted ? at->row->instructions : at->row->seconds;
+    const double first = counted ? at->first->instructions : at->first->seconds;
+    if (own > 0 && first > 0) {
+        tw_text_add(cell, "%.2f", own / first);
     }
 }
 
 static void add_set_up(tw_text *cell, const line *at) {
-    if (figure(at->row, "instructions") > 0) {
-        tw_add_grouped(cell, tw_json_count(at->row, "configure_instructions") +
-                                 tw_json_count(at->row, "prepare_instructions"));
+    if (at->row->instructions > 0) {
+        tw_add_grouped(cell,
+                       (uint64_t)(at->row->configure_instructions + at->row->prepare_instructions));
     }
 }
 
 static void add_cycles(tw_text *cell, const line *at) {
-    add_count(cell, at->row, "modelled_cycles");
+    add_count(cell, at->row->modelled_cycles);
 }
 
 static void add_time(tw_text *cell, const line *at) {
-    if (figure(at->row, "seconds") > 0) {
-        tw_text_add(cell, "%.3f", 1e6 * figure(at->row, "seconds"));
+    if (at->row->seconds > 0) {
+        tw_text_add(cell, "%.3f", 1e6 * at->row->seconds);
     }
 }
 
 static void add_spread(tw_text *cell, const line *at) {
-    if (figure(at->row, "seconds") > 0) {
-        tw_text_add(cell, "%.1f%%",
-                    100 * figure(at->row, "seconds_spread") / figure(at->row, "seconds"));
+    if (at->row->seconds > 0) {
+        tw_text_add(cell, "%.1f%%", 100 * at->row->seconds_spread / at->row->seconds);
     }
 }
 
 static void add_change(tw_text *cell, const line *at) {
-    const json_t *changes = json_object_get(at->row, "change_percent");
-    const char *key = json_object_get(changes, "instructions") != NULL ? "instructions" : "seconds";
-    if (json_object_get(changes, key) != NULL) {
-        tw_text_add(cell, "%+.1f%%", figure(changes, key));
+    const tw_bench_change *change = &at->row->change_percent;
+    const double percent = isnan(change->instructions) ? change->seconds : change->instructions;
+    if (!isnan(percent)) {
+        tw_text_add(cell, "%+.1f%%", percent);
     }
 }
 
 static void add_kernel(tw_text *cell, const line *at) {
-    const char *kernel = tw_json_text(at->row, "kernel");
-    const char *timed = tw_json_text(at->row, "timed_kernel");
+    const char *kernel = tw_or_empty(at->row->kernel);
+    const char *timed = tw_or_empty(at->row->timed_kernel);
     tw_text_add(cell, "%s", kernel[0] != '\0' ? kernel : "-");
     if (timed[0] != '\0' && strcmp(timed, kernel) != 0) {
         tw_text_add(cell, " (timed: %s)", timed);
@@ -115,16 +115,16 @@ static const struct column {
     {"kernel", add_kernel, true},
 };
 
-static line line_at(const json_t *rows, size_t index, size_t group) {
-    return (line){json_array_get(rows, index),
-                  group > 1 ? json_array_get(rows, index - index % group) : NULL};
+static line line_at(const tw_bench_results *all, size_t index, size_t group) {
+    return (line){all->results.items[index],
+                  group > 1 ? all->results.items[index - index % group] : NULL};
 }
 
-static void find_widths(const json_t *rows, size_t group, size_t *widths) {
+static void find_widths(const tw_bench_results *all, size_t group, size_t *widths) {
     tw_text cell = {0};
     for (size_t i = 0; i < TW_COUNT(columns); i++) {
-        for (size_t index = 0; index < json_array_size(rows); index++) {
-            const line at = line_at(rows, index, group);
+        for (size_t index = 0; index < all->results.count; index++) {
+            const line at = line_at(all, index, group);
             tw_text_clear(&cell);
             columns[i].add(&cell, &at);
             widths[i] = cell.length > widths[i] ? cell.length : widths[i];
@@ -159,64 +159,67 @@ static void put_line(tw_text *text, FILE *stream) {
     tw_text_clear(text);
 }
 
-// A line with the distinct values of a member, if any row has it.
-static void put_legend(const json_t *rows, const char *label, const char *key, FILE *stream) {
-    json_t *values = json_array();
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *value = tw_json_text(json_array_get(rows, i), key);
-        if (value[0] != '\0') {
-            tw_json_add_unique(values, value);
+// A line with the distinct values of the string at that offset, if any result has one.
+static void put_legend(const tw_bench_results *all, const char *label, size_t offset,
+                       FILE *stream) {
+    tw_strings values = {0};
+    for (size_t i = 0; i < all->results.count; i++) {
+        const char *value = *(const char **)((char *)all->results.items[i] + offset);
+        if (tw_or_empty(value)[0] != '\0') {
+            tw_strings_add_unique(&values, value);
         }
     }
     tw_text text = {0};
     tw_text_add(&text, "%s: ", label);
-    tw_json_join(&text, values, "; ");
-    if (json_array_size(values) > 0) {
+    tw_strings_join(&text, &values, "; ");
+    if (values.count > 0) {
         put_line(&text, stream);
     }
     tw_text_free(&text);
-    json_decref(values);
+    tw_strings_free(&values);
+}
+
+static void add_remark(tw_text *text, const char *label, const char *remark) {
+    if (remark != NULL) {
+        tw_text_add(text, " (%s: %s)", label, remark);
+    }
 }
 
 static void put_row(const line *at, const size_t *widths, FILE *stream) {
     tw_text text = {0};
     if (at->first == at->row) {
         fputc('\n', stream);
-        tw_text_add(&text, "%s", tw_json_text(at->row, "case"));
+        tw_text_add(&text, "%s", at->row->line);
         put_line(&text, stream);
     }
     add_cells(&text, at, widths);
-    tw_text_add(&text, "%s", at->first == NULL ? tw_json_text(at->row, "case") : "");
-    static const char *const troubles[] = {"failed", "skipped", "excused"};
-    for (size_t i = 0; i < TW_COUNT(troubles); i++) {
-        if (json_object_get(at->row, troubles[i]) != NULL) {
-            tw_text_add(&text, " (%s: %s)", troubles[i], tw_json_text(at->row, troubles[i]));
-        }
-    }
+    tw_text_add(&text, "%s", at->first == NULL ? at->row->line : "");
+    add_remark(&text, "failed", at->row->failed);
+    add_remark(&text, "skipped", at->row->skipped);
+    add_remark(&text, "excused", at->row->excused);
     put_line(&text, stream);
     tw_text_free(&text);
 }
 
-void tw_write_bench_table(const json_t *report, size_t group, FILE *stream) {
-    const json_t *rows = json_object_get(report, "results");
-    if (json_array_size(rows) == 0) {
+void tw_write_bench_table(const tw_bench_results *all, size_t group, FILE *stream) {
+    if (all->results.count == 0) {
         return;
     }
-    put_legend(rows, "CPU", "cpu", stream);
-    put_legend(rows, "Compiler", "compiler", stream);
-    put_legend(rows, "Cycles are modelled, without caches or mispredictions", "cycle_model",
-               stream);
-    put_legend(rows, "Timed on", "timed_on", stream);
+    put_legend(all, "CPU", offsetof(tw_bench_result, cpu), stream);
+    put_legend(all, "Compiler", offsetof(tw_bench_result, compiler), stream);
+    put_legend(all, "Cycles are modelled, without caches or mispredictions",
+               offsetof(tw_bench_result, cycle_model), stream);
+    put_legend(all, "Timed on", offsetof(tw_bench_result, timed_on), stream);
     fputc('\n', stream);
     size_t widths[TW_COUNT(columns)] = {0};
-    find_widths(rows, group, widths);
+    find_widths(all, group, widths);
     tw_text titles = {0};
     add_cells(&titles, NULL, widths);
     tw_text_add(&titles, "%s", group == 1 ? "case" : "");
     put_line(&titles, stream);
     tw_text_free(&titles);
-    for (size_t index = 0; index < json_array_size(rows); index++) {
-        const line at = line_at(rows, index, group);
+    for (size_t index = 0; index < all->results.count; index++) {
+        const line at = line_at(all, index, group);
         put_row(&at, widths, stream);
     }
     fputc('\n', stream);

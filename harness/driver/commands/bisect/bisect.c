@@ -13,40 +13,42 @@ typedef struct hunt {
     tw_workshop workshop;
     const tw_symptom_kind *kind;
     tw_symptom symptom;
-    json_t *report;
-    json_t *finding; // at the earliest commit that is known to be bad
-    bool seen_good;
+    tw_bisect_outcome *outcome;
+    tw_finding *finding; // at the earliest commit that is known to be bad
 } hunt;
 
-static json_t *describe_commit(const hunt *self, const tw_commit *commit) {
+static tw_bisect_step *add_commit(const hunt *self, tw_list *list, const tw_commit *commit) {
     tw_text subject = {0};
     tw_repository_show(&self->repository, commit, "%s", false, &subject);
-    return json_pack("{ss so}", "commit", commit->hash, "subject", tw_json_take(&subject));
+    tw_bisect_step *step =
+        tw_add_row(list, &tw_bisect_step_schema,
+                   &(tw_bisect_step){.commit = commit->hash, .subject = tw_text_string(&subject)});
+    tw_text_free(&subject);
+    return step;
 }
 
 static bool record(hunt *self, const tw_commit *commit, const tw_reading *reading,
                    tw_error *error) {
     static const char *const marks[] = {[TW_GOOD] = "good", [TW_BAD] = "bad", [TW_SKIP] = "skip"};
     const char *remark = tw_text_string(&reading->remark);
-    json_t *step = describe_commit(self, commit);
-    json_object_set_new(step, "mark", json_string(marks[reading->mark]));
-    json_object_set_new(step, "remark", tw_json_string(remark));
-    json_array_append_new(tw_json_list(self->report, "steps"), step);
+    tw_bisect_step *step = add_commit(self, &self->outcome->steps.any, commit);
+    tw_set_string(&step->mark, marks[reading->mark]);
+    tw_set_string(&step->remark, remark);
     tw_text line = {0};
-    tw_text_add(&line, "%-4s %.12s %s: %s", marks[reading->mark], commit->hash,
-                tw_json_text(step, "subject"), remark);
+    tw_text_add(&line, "%-4s %.12s %s: %s", marks[reading->mark], commit->hash, step->subject,
+                remark);
     tw_put_visible_line(tw_text_string(&line), stderr);
     tw_text_clear(&line);
-    self->seen_good |= reading->mark == TW_GOOD;
+    self->outcome->seen_good |= reading->mark == TW_GOOD;
     if (reading->mark == TW_BAD) {
-        json_decref(self->finding);
-        self->finding = json_incref(reading->finding);
+        tw_record_free(&tw_finding_schema, self->finding);
+        self->finding = tw_record_copy(&tw_finding_schema, reading->finding);
     }
     const bool ok = reading->mark != TW_SKIP ||
                     tw_workshop_keep_log(&self->workshop, commit, remark, &line, error);
     if (ok && reading->mark == TW_SKIP) {
-        json_object_set_new(step, "log", tw_json_string(tw_text_string(&line)));
-        json_object_set_new(self->report, "logs", tw_json_string(self->workshop.log_folder));
+        tw_set_string(&step->log, tw_text_string(&line));
+        tw_set_string(&self->outcome->logs, self->workshop.log_folder);
     }
     tw_text_free(&line);
     return ok;
@@ -93,15 +95,15 @@ static bool check_ends(hunt *self, tw_error *error) {
         (build_end(self, good, error) && self->kind->choose(&self->symptom, &at_good, error)) ||
         TW_FAIL_IN(error, "the good commit %.12s", good->hash);
     if (ok) {
-        json_t *finding = self->symptom.chosen->finding;
-        tw_reading at_bad = {.mark = TW_BAD, .finding = json_incref(finding)};
+        const tw_finding *finding = self->symptom.chosen->finding;
+        tw_reading at_bad = {.mark = TW_BAD,
+                             .finding = tw_record_copy(&tw_finding_schema, finding)};
         if (self->symptom.plan->c == NULL) {
-            tw_text_add(&at_bad.remark, "case %s", tw_json_text(finding, "case"));
+            tw_text_add(&at_bad.remark, "case %s", finding->line);
             tw_put_visible_line(tw_text_string(&at_bad.remark), stderr);
             tw_text_clear(&at_bad.remark);
         }
-        tw_text_add(&at_bad.remark, "fails (%s: %s)", tw_json_text(finding, "kernel"),
-                    tw_json_text(finding, "kind"));
+        tw_text_add(&at_bad.remark, "fails (%s: %s)", finding->kernel, finding->kind);
         ok = record(self, bad, &at_bad, error) && record(self, good, &at_good, error);
         tw_reading_free(&at_bad);
     }
@@ -139,49 +141,41 @@ static bool narrow_down(hunt *self, tw_error *error) {
     return ok;
 }
 
-static void add_files(const hunt *self, const tw_commit *commit) {
-    tw_text names = {0};
-    tw_repository_show(&self->repository, commit, "", true, &names);
-    json_t *files = tw_json_list(self->report, "files");
-    char *rest = names.characters;
-    for (const char *name = NULL; (name = strsep(&rest, "\n")) != NULL;) {
-        if (name[0] != '\0') {
-            json_array_append_new(files, tw_json_string(name));
-        }
-    }
-    tw_text_free(&names);
-}
-
-static bool conclude(const hunt *self, tw_error *error) {
+static bool conclude(const hunt *self, tw_report *report, tw_error *error) {
+    tw_bisect_outcome *outcome = self->outcome;
     tw_commit *suspects = NULL;
     size_t count = 0;
     const bool ok = tw_bisection_suspects(&self->repository, &suspects, &count, error);
     for (size_t i = 0; ok && i < count; i++) {
-        json_array_append_new(tw_json_list(self->report, "suspects"),
-                              describe_commit(self, &suspects[i]));
+        add_commit(self, &outcome->suspects.any, &suspects[i]);
     }
     if (ok) {
-        json_array_append(tw_json_list(self->report, "findings"), self->finding);
-        json_object_set_new(self->report, "seen_good", json_boolean(self->seen_good));
+        tw_report_add_finding(report, self->finding);
+        outcome->concluded = true;
     }
-    if (ok && count == 1 && self->seen_good) {
-        json_object_set_new(self->report, "first_bad_commit", json_string(suspects->hash));
-        add_files(self, suspects);
+    if (ok && count == 1 && outcome->seen_good) {
+        tw_text names = {0};
+        tw_repository_show(&self->repository, suspects, "", true, &names);
+        tw_strings_add_lines(&outcome->files, tw_text_string(&names));
+        tw_set_string(&outcome->first_bad_commit, suspects->hash);
+        tw_text_free(&names);
     }
     free(suspects);
     return ok;
 }
 
-bool tw_run_bisect(const tw_bisect *plan, json_t *report, tw_error *error) {
+bool tw_run_bisect(const tw_bisect *plan, tw_bisect_outcome *outcome, tw_report *report,
+                   tw_error *error) {
     hunt self = {.kind = plan->slower >= 0 ? &tw_slowdown : &tw_wrong_result,
                  .symptom = {.plan = plan, .launch = &self.workshop.launch},
-                 .report = report};
+                 .outcome = outcome};
     bool ok = tw_repository_open(&self.repository, plan->good, plan->bad, error);
     if (ok) {
         tw_workshop_open(&self.workshop, &self.repository, plan->build, &plan->launch);
-        ok = check_ends(&self, error) && narrow_down(&self, error) && conclude(&self, error);
+        ok =
+            check_ends(&self, error) && narrow_down(&self, error) && conclude(&self, report, error);
     }
-    json_decref(self.finding);
+    tw_record_free(&tw_finding_schema, self.finding);
     tw_symptom_free(&self.symptom);
     tw_workshop_close(&self.workshop);
     tw_repository_close(&self.repository);

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "bisect.h"
 #include "commands/publish.h"
 #include "commands/vectors/files.h"
@@ -45,22 +46,24 @@ static bool read_case(const char *argument, tw_vector *vector, char **folder, tw
 
 static tw_exit hunt(const tw_bisect *plan, const tw_options *options) {
     tw_error error;
-    json_t *report = tw_report_new("bisect");
-    for (tw_outcome outcome = TW_PASSED; outcome <= TW_FAILED; outcome++) {
-        json_object_del(report, tw_outcome_name(outcome));
-    }
+    tw_bisect_outcome *outcome = tw_allocate(1, sizeof *outcome);
+    tw_report *report = tw_report_new("bisect");
+    report->has_totals = false;
+    report->more = outcome;
+    report->more_schema = &tw_bisect_outcome_schema;
     tw_exit status = TW_EXIT_FAILED;
-    if (!tw_run_bisect(plan, report, &error)) {
+    if (!tw_run_bisect(plan, outcome, report, &error)) {
         tw_report_break(report, error.message);
         status = tw_complain(&error);
-    } else if (json_object_get(report, "first_bad_commit") != NULL) {
+    } else if (outcome->first_bad_commit != NULL) {
         status = TW_EXIT_PASSED;
     }
     if (!tw_write_report(report, options, TW_JSON, &error)) {
         status = tw_complain(&error);
     }
-    tw_write_bisect_outcome(report, tw_text_stream(options));
-    json_decref(report);
+    tw_write_bisect_outcome(outcome, report, tw_text_stream(options));
+    tw_report_free(report);
+    tw_record_free(&tw_bisect_outcome_schema, outcome);
     return status;
 }
 

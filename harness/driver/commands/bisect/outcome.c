@@ -1,52 +1,69 @@
-// The end of a bisection, as text.
+// The end of a bisection, as a record and as text.
 #include "bisect.h"
 #include "report/text.h"
 
 enum { MOST_FILES = 40 };
+
+static const tw_member step_members[] = {
+    TW_MEMBER(tw_bisect_step, commit, TW_REQUIRED), TW_MEMBER(tw_bisect_step, subject, TW_REQUIRED),
+    TW_MEMBER(tw_bisect_step, mark, TW_OPTIONAL),   TW_MEMBER(tw_bisect_step, remark, TW_OPTIONAL),
+    TW_MEMBER(tw_bisect_step, log, TW_OPTIONAL),    {0},
+};
+const tw_schema tw_bisect_step_schema = {sizeof(tw_bisect_step), step_members, NULL};
+
+static const tw_member outcome_members[] = {
+    TW_ROWS(tw_bisect_outcome, steps, tw_bisect_step_schema, TW_OPTIONAL),
+    TW_MEMBER(tw_bisect_outcome, logs, TW_OPTIONAL),
+    TW_ROWS(tw_bisect_outcome, suspects, tw_bisect_step_schema, TW_OPTIONAL),
+    TW_MEMBER(tw_bisect_outcome, seen_good, TW_OPTIONAL, TW_IF(tw_bisect_outcome, concluded)),
+    TW_MEMBER(tw_bisect_outcome, first_bad_commit, TW_OPTIONAL),
+    TW_MEMBER(tw_bisect_outcome, files, TW_OPTIONAL),
+    {0},
+};
+const tw_schema tw_bisect_outcome_schema = {sizeof(tw_bisect_outcome), outcome_members, NULL};
 
 static void put_line(const char *label, const char *text, FILE *stream) {
     fputs(label, stream);
     tw_put_visible_line(text, stream);
 }
 
-static void write_culprit(const json_t *report, const json_t *culprit, FILE *stream) {
-    const json_t *files = json_object_get(report, "files");
-    put_line("first bad commit: ", tw_json_text(culprit, "commit"), stream);
-    put_line("  subject  ", tw_json_text(culprit, "subject"), stream);
-    for (size_t i = 0; i < json_array_size(files) && i < MOST_FILES; i++) {
-        put_line(i == 0 ? "  changed  " : "           ",
-                 json_string_value(json_array_get(files, i)), stream);
+static void write_culprit(const tw_bisect_outcome *outcome, FILE *stream) {
+    const tw_strings *files = &outcome->files;
+    put_line("first bad commit: ", outcome->first_bad_commit, stream);
+    put_line("  subject  ", outcome->suspects.items[0]->subject, stream);
+    for (size_t i = 0; i < files->count && i < MOST_FILES; i++) {
+        put_line(i == 0 ? "  changed  " : "           ", files->items[i], stream);
     }
-    if (json_array_size(files) > MOST_FILES) {
-        fprintf(stream, "           and %zu more\n", json_array_size(files) - MOST_FILES);
+    if (files->count > MOST_FILES) {
+        fprintf(stream, "           and %zu more\n", files->count - MOST_FILES);
     }
 }
 
-static void write_range(const json_t *report, const json_t *suspects, FILE *stream) {
-    fputs(json_is_true(json_object_get(report, "seen_good"))
+static void write_range(const tw_bisect_outcome *outcome, FILE *stream) {
+    fputs(outcome->seen_good
               ? "Skipped commits leave the range open. The fault came with one of these:\n"
               : "No commit passed the case, so it may never have worked. It fails from one of "
                 "these on:\n",
           stream);
-    for (size_t i = 0; i < json_array_size(suspects); i++) {
-        const json_t *suspect = json_array_get(suspects, i);
-        fprintf(stream, "  %s %s ", tw_json_text(suspect, "commit"), i == 0 ? "bad " : "skip");
-        put_line("", tw_json_text(suspect, "subject"), stream);
+    for (size_t i = 0; i < outcome->suspects.count; i++) {
+        const tw_bisect_step *suspect = outcome->suspects.items[i];
+        fprintf(stream, "  %s %s ", suspect->commit, i == 0 ? "bad " : "skip");
+        put_line("", suspect->subject, stream);
     }
 }
 
-void tw_write_bisect_outcome(const json_t *report, FILE *stream) {
-    const json_t *suspects = json_object_get(report, "suspects");
-    if (json_object_get(report, "logs") != NULL) {
-        put_line("logs of skipped commits: ", tw_json_text(report, "logs"), stream);
+void tw_write_bisect_outcome(const tw_bisect_outcome *outcome, const tw_report *report,
+                             FILE *stream) {
+    if (outcome->logs != NULL) {
+        put_line("logs of skipped commits: ", outcome->logs, stream);
     }
-    if (json_array_size(suspects) == 0) {
+    if (outcome->suspects.count == 0) {
         return;
     }
-    if (json_object_get(report, "first_bad_commit") != NULL) {
-        write_culprit(report, json_array_get(suspects, 0), stream);
+    if (outcome->first_bad_commit != NULL) {
+        write_culprit(outcome, stream);
     } else {
-        write_range(report, suspects, stream);
+        write_range(outcome, stream);
     }
-    tw_write_finding(json_array_get(json_object_get(report, "findings"), 0), stream);
+    tw_write_finding(report->findings.items[0], stream);
 }

@@ -5,6 +5,8 @@
 #include "commands/bench/workloads.h"
 #include "symptom.h"
 
+#include <stdlib.h>
+
 static bool open_meter(const tw_symptom *self, tw_meter *meter, tw_error *error) {
     return tw_meter_open(meter, self->launch, self->plan->kernels, error) &&
            (meter->tap != NULL ||
@@ -79,16 +81,22 @@ static double growth(uint64_t from, uint64_t to) {
     return 100 * ((double)to - (double)from) / (double)from;
 }
 
-static json_t *new_finding(const tw_symptom *self, const char *kernel, uint64_t instructions) {
+static tw_finding *new_finding(const tw_symptom *self, const char *kernel, uint64_t instructions) {
     tw_text detail = {0};
     tw_text_add(&detail, "instructions rose from ");
     tw_add_grouped(&detail, self->good_instructions);
     tw_text_add(&detail, " at --good to ");
     tw_add_grouped(&detail, instructions);
     tw_text_add(&detail, " (%+.1f%%)", growth(self->good_instructions, instructions));
-    json_t *finding =
-        json_pack("{ss so si so so}", "kind", "slower", "kernel", tw_json_string(kernel), "count",
-                  1, "case", tw_case_json(&self->chosen->c), "detail", tw_json_take(&detail));
+    char *line = tw_case_line(&self->chosen->c);
+    tw_finding *finding =
+        tw_record_copy(&tw_finding_schema, &(tw_finding){.kind = "slower",
+                                                         .kernel = kernel,
+                                                         .count = 1,
+                                                         .line = line,
+                                                         .detail = tw_text_string(&detail)});
+    free(line);
+    tw_text_free(&detail);
     tw_set_replay(self, finding, "bench", self->plan->kernels, &self->chosen->c);
     return finding;
 }

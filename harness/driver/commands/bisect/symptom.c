@@ -13,7 +13,7 @@ tw_lead *tw_add_lead(tw_symptom *self, const tw_case *c) {
 
 void tw_reading_free(tw_reading *reading) {
     tw_text_free(&reading->remark);
-    json_decref(reading->finding);
+    tw_record_free(&tw_finding_schema, reading->finding);
     *reading = (tw_reading){0};
 }
 
@@ -21,13 +21,13 @@ void tw_symptom_free(tw_symptom *self) {
     for (size_t i = 0; i < self->lead_count; i++) {
         tw_case_free(&self->leads[i].c);
         free(self->leads[i].kernel);
-        json_decref(self->leads[i].finding);
+        tw_record_free(&tw_finding_schema, self->leads[i].finding);
     }
     free(self->leads);
 }
 
-void tw_set_replay(const tw_symptom *self, json_t *finding, const char *command, const char *kernel,
-                   const tw_case *c) {
+void tw_set_replay(const tw_symptom *self, tw_finding *finding, const char *command,
+                   const char *kernel, const tw_case *c) {
     const tw_bisect *plan = self->plan;
     const bool verifies = plan->vector != NULL && strcmp(command, "replay") == 0;
     char *line = verifies ? tw_duplicate_string(plan->vector) : tw_case_line(c);
@@ -35,6 +35,7 @@ void tw_set_replay(const tw_symptom *self, json_t *finding, const char *command,
     tw_add_command_line(&replay, plan->program, verifies ? "verify" : command, &plan->launch,
                         kernel, line);
     free(line);
-    json_object_set_new(finding, "replay", tw_json_take(&replay));
-    json_object_del(finding, "known_entry");
+    tw_set_string(&finding->replay, tw_text_string(&replay));
+    tw_set_string(&finding->known_entry, NULL);
+    tw_text_free(&replay);
 }

@@ -1,16 +1,15 @@
 // What is wrong at the bad commit, and the test that tells whether another commit has it too.
 #pragma once
 
-#include "base/json.h"
 #include "bisect.h"
 #include "repository.h"
 
 // What one commit made of the case.
 typedef struct tw_reading {
     tw_mark mark;
-    bool declined;   // skipped because no kernel took the case
-    tw_text remark;  // such as "passes"
-    json_t *finding; // for a bad commit
+    bool declined;       // skipped because no kernel took the case
+    tw_text remark;      // such as "passes"
+    tw_finding *finding; // for a bad commit
 } tw_reading;
 
 // A case that may show the regression, and what the bad commit made of it.
@@ -18,7 +17,7 @@ typedef struct tw_lead {
     tw_case c;
     char *kernel;
     char kind[TW_KIND_SIZE];
-    json_t *finding;
+    tw_finding *finding;
     uint64_t instructions;
 } tw_lead;
 
@@ -50,5 +49,5 @@ void tw_reading_free(tw_reading *reading);
 void tw_symptom_free(tw_symptom *self);
 
 // Gives a finding the command that shows it again, once its commit is checked out and built.
-void tw_set_replay(const tw_symptom *self, json_t *finding, const char *command, const char *kernel,
-                   const tw_case *c);
+void tw_set_replay(const tw_symptom *self, tw_finding *finding, const char *command,
+                   const char *kernel, const tw_case *c);

@@ -10,14 +10,14 @@ static const char *name_of(const tw_checker *checker, const tw_verdict *verdict)
 
 // The finding for the case as it is, unshrunk.
 static bool describe(const tw_symptom *self, const tw_checker *checker, const tw_case *c,
-                     const tw_verdict *verdict, json_t **finding, tw_error *error) {
+                     const tw_verdict *verdict, tw_finding **finding, tw_error *error) {
     tw_findings findings = {
         .report = tw_report_new("bisect"), .known = self->plan->known, .program = ""};
     const tw_failure failure = {c, name_of(checker, verdict), verdict};
     const bool ok = tw_findings_add(&findings, &checker->session, &failure, finding, error);
-    json_incref(*finding);
+    *finding = tw_record_copy(&tw_finding_schema, *finding);
     tw_set_replay(self, *finding, "replay", failure.kernel, c);
-    json_decref(findings.report);
+    tw_report_free(findings.report);
     tw_findings_free(&findings);
     return ok;
 }
@@ -66,8 +66,7 @@ static bool search(tw_symptom *self, tw_checker *checker, tw_error *why_not, tw_
     tw_campaign_close(&campaign);
     for (size_t i = 0; ok && i < findings.count; i++) {
         const tw_cause *cause = &findings.causes[i];
-        const tw_trial trial = {.c = &cause->smallest,
-                                .kernel = tw_json_text(cause->finding, "kernel")};
+        const tw_trial trial = {.c = &cause->smallest, .kernel = cause->finding->kernel};
         tw_session_reset(&checker->session);
         ok = follow(self, checker, trial, why_not, error);
     }
@@ -76,10 +75,10 @@ static bool search(tw_symptom *self, tw_checker *checker, tw_error *why_not, tw_
     } else {
         tw_error_set(why_not,
                      "passes all %zu random cases that it takes; give a case, or more --cases",
-                     tw_json_count(findings.report, "passed"));
+                     findings.report->totals[TW_PASSED]);
     }
     tw_selection_free(&selection);
-    json_decref(findings.report);
+    tw_report_free(findings.report);
     tw_findings_free(&findings);
     return ok;
 }

@@ -5,10 +5,9 @@ static tw_exit selftest(const tw_options *options) {
     tw_inquest inquest;
     tw_error error;
     bool ok = tw_inquest_begin(&inquest, "selftest", options, &error);
-    json_t *report = inquest.findings.report;
-    json_object_set_new(report, "seed",
-                        json_sprintf("%llu", (unsigned long long)options->selectors.seed));
-    json_object_set_new(report, "cases", tw_json_size(options->selectors.cases));
+    tw_report *report = inquest.findings.report;
+    tw_report_set_seed(report, options->selectors.seed);
+    report->cases = options->selectors.cases;
     for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
         tw_selftest settings = {.launch = tw_launch_for(options, cpu),
                                 .selectors = options->selectors,
@@ -18,7 +17,7 @@ static tw_exit selftest(const tw_options *options) {
                                 .jobs = options->jobs};
         if (settings.launch.runner == NULL && settings.launch.exec == NULL) {
             settings.launch.runner = "faults";
-            json_object_set_new(report, "runner", json_string(settings.launch.runner));
+            tw_set_string(&report->runner, settings.launch.runner);
         }
         ok = tw_run_selftest(&settings, report, &error);
     }

@@ -13,8 +13,8 @@ enum { LEAST_CASES_FOR_THE_RIGHT_KERNEL = 100 };
 // What is known about one kernel.
 typedef struct quarry {
     bool selected;
-    bool passed_a_case; // one that has a result
-    json_t *finding;    // in the hunt's own report
+    bool passed_a_case;  // one that has a result
+    tw_finding *finding; // in the hunt's own report
 } quarry;
 
 typedef struct hunt {
@@ -61,13 +61,15 @@ static bool note_verdict(hunt *self, const tw_case *c, const tw_verdict *verdict
     bool ok = true;
     if (target->finding == NULL) {
         const tw_failure failure = {c, name_of(self, verdict->kernel), verdict};
-        const json_t *findings = tw_json_list(self->findings.report, "findings");
-        const size_t before = json_array_size(findings);
+        const tw_report *own = self->findings.report;
+        const size_t before = own->findings.count;
         ok = verdict->outcome == TW_FAILED
                  ? tw_findings_add(&self->findings, self->session, &failure, NULL, error)
                  : tw_campaign_judge_kernel_bias(&self->campaign, verdict->kernel, error);
-        target->finding = json_array_get(findings, before);
-        json_object_set_new(target->finding, "caught_at", tw_json_size(self->drawn));
+        if (own->findings.count > before) {
+            target->finding = own->findings.items[before];
+            target->finding->caught_at = self->drawn;
+        }
     }
     if (target->finding != NULL && target->passed_a_case) {
         self->session->kernels[verdict->kernel].runnable = verdict->kernel == self->right;
@@ -114,12 +116,12 @@ static bool check_cases(hunt *self, tw_error *error) {
 
 // Reads the shrunk line back, for its size and to show it to the right kernel. The line of a bias
 // overrides the contract, so that it proves nothing there.
-static bool examine_line(hunt *self, json_t *finding, bool *right_fails, tw_error *error) {
+static bool examine_line(hunt *self, tw_finding *finding, bool *right_fails, tw_error *error) {
     tw_case c;
-    if (!tw_parse_case(tw_json_text(finding, "case"), &c, error)) {
+    if (!tw_parse_case(finding->line, &c, error)) {
         return TW_FAIL_IN(error, "a bug in twincheck: a shrunk line does not parse");
     }
-    json_object_set_new(finding, "input_elements", tw_json_size(tw_case_input_elements(&c)));
+    finding->input_elements = tw_case_input_elements(&c);
     tw_verdict verdict;
     const bool ok = tw_check_one(&self->campaign.checkers[0], &c, name_of(self, self->right), false,
                                  &verdict, error);
@@ -136,20 +138,21 @@ static const char *objection_to(const hunt *self, const quarry *target, bool rig
     if (target->finding == NULL) {
         return "no case caught it";
     }
-    if (!json_is_true(json_object_get(target->finding, "reproduces"))) {
+    if (!target->finding->reproduces) {
         return "its case passes in a new runner";
     }
     return target->passed_a_case ? NULL : "it fails every case, so catching it proves nothing";
 }
 
-static void count_fault(const hunt *self, size_t kernel, tw_outcome outcome, json_t *report) {
+static void count_fault(const hunt *self, size_t kernel, tw_outcome outcome, tw_report *report) {
     const tw_session_kernel *planted = &self->session->kernels[kernel];
-    const tw_type first_type = (tw_type)__builtin_ctz(planted->info->types | TW_TYPE(TW_S32));
-    tw_report_count(report, planted->info->op_name, first_type, self->session->start.cpu, outcome,
-                    1);
+    const tw_type first_type =
+        (tw_type)__builtin_ctz(planted->info->types | TW_TYPE(TW_TYPE_COUNT - 1));
+    tw_report_count(report, planted->info->op_name, tw_type_names[first_type],
+                    self->session->start.cpu, outcome, 1);
 }
 
-static bool report_fault(hunt *self, size_t kernel, json_t *report, tw_error *error) {
+static bool report_fault(hunt *self, size_t kernel, tw_report *report, tw_error *error) {
     const quarry *target = &self->quarries[kernel];
     bool right_fails = false;
     if (target->finding != NULL && !examine_line(self, target->finding, &right_fails, error)) {
@@ -157,27 +160,26 @@ static bool report_fault(hunt *self, size_t kernel, json_t *report, tw_error *er
     }
     const char *objection = objection_to(self, target, right_fails);
     count_fault(self, kernel, objection == NULL ? TW_PASSED : TW_FAILED, report);
-    json_t *findings = tw_json_list(report, "findings");
     if (objection == NULL) {
-        json_object_set_new(target->finding, "planted", json_true());
-        json_array_append(findings, target->finding);
+        tw_report_add_finding(report, target->finding)->planted = true;
     } else {
-        json_array_append_new(
-            findings,
-            json_pack("{ss so so s[o] ss ss ss}", "kind", TW_KIND_MISSED, "kernel",
-                      tw_json_string(name_of(self, kernel)), "count", tw_json_size(self->drawn),
-                      "cpus", tw_json_string(self->session->start.cpu), "op",
-                      self->session->kernels[kernel].info->op_name, "case",
-                      tw_json_text(target->finding, "case"), "detail", objection));
+        tw_finding *missed = tw_report_add_finding(
+            report, &(tw_finding){.kind = TW_KIND_MISSED,
+                                  .kernel = name_of(self, kernel),
+                                  .op = self->session->kernels[kernel].info->op_name,
+                                  .count = self->drawn,
+                                  .line = target->finding != NULL ? target->finding->line : "",
+                                  .detail = objection});
+        tw_strings_add(&missed->cpus, self->session->start.cpu);
     }
     return true;
 }
 
-static bool hunt_and_report(hunt *self, json_t *report, tw_error *error) {
+static bool hunt_and_report(hunt *self, tw_report *report, tw_error *error) {
     const bool runnable = self->session->kernels[self->right].runnable;
     bool ok = !runnable || check_cases(self, error);
     if (self->quarries[self->right].finding != NULL) {
-        json_array_append(tw_json_list(report, "findings"), self->quarries[self->right].finding);
+        tw_report_add_finding(report, self->quarries[self->right].finding);
     }
     for (size_t i = 0; ok && i < self->session->hello.kernel_count; i++) {
         if (self->quarries[i].selected && runnable) {
@@ -186,12 +188,11 @@ static bool hunt_and_report(hunt *self, json_t *report, tw_error *error) {
             count_fault(self, i, TW_SKIPPED, report);
         }
     }
-    tw_json_add_count(report, "right_kernel_cases",
-                      self->campaign.tally.kernels[self->right].cases);
+    report->right_kernel_cases += self->campaign.tally.kernels[self->right].row.cases;
     return ok;
 }
 
-bool tw_hunt(const tw_selftest *settings, const char *right, json_t *report, tw_error *error) {
+bool tw_hunt(const tw_selftest *settings, const char *right, tw_report *report, tw_error *error) {
     static const tw_known nothing_known;
     hunt self = {.settings = settings,
                  .findings = {.report = tw_report_new("selftest"),
@@ -207,7 +208,7 @@ bool tw_hunt(const tw_selftest *settings, const char *right, json_t *report, tw_
     }
     tw_campaign_close(&self.campaign);
     tw_findings_free(&self.findings);
-    json_decref(self.findings.report);
+    tw_report_free(self.findings.report);
     free(self.quarries);
     return ok;
 }

@@ -13,7 +13,7 @@
 // A right kernel and its faults: what a job takes at a time.
 typedef struct family {
     const char *right;
-    json_t *report;
+    tw_report *report;
     bool failed;
     tw_error error;
 } family;
@@ -38,7 +38,8 @@ static bool list_families(queue *self, const tw_hello *hello, tw_error *error) {
             wanted = wanted || tw_selects_fault(self->settings, hello->kernels[i].name, name);
         }
         if (wanted) {
-            self->families[self->count++] = (family){.right = name, .report = json_object()};
+            self->families[self->count++] =
+                (family){.right = name, .report = tw_report_new("selftest")};
         }
     }
     if (self->count == 0 && self->settings->kernels != NULL) {
@@ -65,48 +66,43 @@ static void work(void *context, size_t job) {
     pthread_mutex_unlock(&self->lock);
 }
 
-static void add_family(json_t *report, json_t *part) {
-    size_t i = 0;
-    const json_t *row = NULL;
-    json_array_foreach(json_object_get(part, "grid"), i, row) {
-        tw_type type = 0;
-        while (strcmp(tw_type_names[type], tw_json_text(row, "type")) != 0) {
-            type++;
-        }
-        for (tw_outcome outcome = TW_PASSED; outcome <= TW_FAILED; outcome++) {
-            tw_report_count(report, tw_json_text(row, "op"), type, tw_json_text(row, "cpu"),
-                            outcome, tw_json_count(row, tw_outcome_name(outcome)));
-        }
+static void add_family(tw_report *report, const tw_report *part) {
+    tw_record_join(&tw_report_schema, report, part);
+    for (size_t i = 0; i < part->findings.count; i++) {
+        tw_report_add_finding(report, part->findings.items[i]);
     }
-    json_array_extend(tw_json_list(report, "findings"), tw_json_list(part, "findings"));
-    tw_json_add_count(report, "right_kernel_cases", tw_json_count(part, "right_kernel_cases"));
 }
 
 static int compare_sizes(const void *a, const void *b) {
     return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
 }
 
-// Over the caught faults. The median of an even number is the higher of the middle two.
-static void summarize(json_t *report, const char *key) {
-    const json_t *findings = json_object_get(report, "findings");
-    size_t *values = tw_allocate(json_array_size(findings), sizeof *values);
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        if (tw_finding_is_planted(finding)) {
-            values[count++] = tw_json_count(finding, key);
-        }
-    }
-    if (count > 0) {
-        qsort(values, count, sizeof *values, compare_sizes);
-        json_object_set_new(report, key,
-                            json_pack("{so so}", "median", tw_json_size(values[count / 2]), "most",
-                                      tw_json_size(values[count - 1])));
-    }
-    free(values);
+// Sorts the values. The median of an even number is the higher of the middle two.
+static tw_summary summarize(size_t *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_sizes);
+    return (tw_summary){values[count / 2], values[count - 1]};
 }
 
-bool tw_run_selftest(const tw_selftest *settings, json_t *report, tw_error *error) {
+static void summarize_caught(tw_report *report) {
+    size_t *cases = tw_allocate(report->findings.count, sizeof *cases);
+    size_t *elements = tw_allocate(report->findings.count, sizeof *elements);
+    size_t count = 0;
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const tw_finding *finding = report->findings.items[i];
+        cases[count] = finding->caught_at;
+        elements[count] = finding->input_elements;
+        count += finding->planted;
+    }
+    report->has_caught = count > 0;
+    if (count > 0) {
+        report->caught_at = summarize(cases, count);
+        report->input_elements = summarize(elements, count);
+    }
+    free(cases);
+    free(elements);
+}
+
+bool tw_run_selftest(const tw_selftest *settings, tw_report *report, tw_error *error) {
     tw_session session;
     queue self = {.settings = settings, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = tw_session_open(&session, &settings->launch, error) &&
@@ -123,10 +119,9 @@ bool tw_run_selftest(const tw_selftest *settings, json_t *report, tw_error *erro
             ok = false;
         }
         add_family(report, each->report);
-        json_decref(each->report);
+        tw_report_free(each->report);
     }
-    summarize(report, "caught_at");
-    summarize(report, "input_elements");
+    summarize_caught(report);
     free(self.families);
     tw_session_close(&session);
     return ok;

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "commands/selection.h"
-
-#include <jansson.h>
+#include "report/report.h"
 
 #define TW_KIND_MISSED "missed"
 
@@ -21,4 +20,4 @@ typedef struct tw_selftest {
 
 // Adds each fault to the report's counts and findings, and updates its medians. The report does
 // not depend on the number of jobs.
-bool tw_run_selftest(const tw_selftest *settings, json_t *report, tw_error *error);
+bool tw_run_selftest(const tw_selftest *settings, tw_report *report, tw_error *error);

@@ -2,8 +2,6 @@
 
 #include "cases/keys.h"
 #include "cases/line.h"
-#include "judge/explain.h"
-#include "report/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,23 +31,22 @@ bool tw_apply_contract(const char *words, tw_case *c, tw_error *error) {
     return ok;
 }
 
-static json_t *add_finding(json_t *report, const char *folder, const char *kind) {
-    json_t *finding = json_pack("{ss ss si so ss}", "kind", kind, "kernel", TW_STORED, "count", 1,
-                                "vector", tw_json_string(folder), "case", "");
-    json_array_append_new(tw_json_list(report, "findings"), finding);
-    return finding;
+static tw_finding *add_finding(tw_report *report, const char *folder, const char *kind) {
+    return tw_report_add_finding(
+        report,
+        &(tw_finding){.kind = kind, .kernel = TW_STORED, .count = 1, .vector = folder, .line = ""});
 }
 
 static bool reject(tw_inspection *inspection, const char *folder, const char *why, bool bad_input) {
-    json_t *finding =
+    tw_finding *finding =
         add_finding(inspection->report, folder, bad_input ? "unreadable" : "checksum");
-    json_object_set_new(finding, "detail", tw_json_string(why));
-    tw_json_add_count(inspection->report, "failed", 1);
+    tw_set_string(&finding->detail, why);
+    inspection->report->totals[TW_FAILED]++;
     inspection->unreadable += bad_input;
     return false;
 }
 
-static void explain(json_t *finding, const tw_vector *vector, const tw_expectation *expectation,
+static void explain(tw_finding *finding, const tw_vector *vector, const tw_expectation *expectation,
                     const tw_judgement *judgement) {
     const tw_evidence evidence = {
         .expectation = expectation,
@@ -58,18 +55,22 @@ static void explain(json_t *finding, const tw_vector *vector, const tw_expectati
         .data = vector->outputs[judgement->output],
         .index = judgement->first,
     };
-    json_object_update_new(finding, tw_explain(&evidence));
+    tw_explanation *explanation = tw_explain(&evidence);
+    finding->element = explanation->element;
+    finding->pattern = explanation->pattern;
+    finding->map = explanation->map;
+    free(explanation); // the finding owns its members now
     // The data is in the folder, so the line leaves it out.
     tw_case described = vector->c;
     memset((void *)described.values, 0, sizeof described.values);
-    json_object_set_new(finding, "case", tw_case_json(&described));
-    json_object_set_new(finding, "op", json_string(described.problem.op->name));
-    if (tw_type_is_quantized(described.problem.outputs[0].type)) {
-        json_object_set_new(finding, "loose_passes", json_boolean(judgement->loose_passes));
-    }
+    free((void *)finding->line);
+    finding->line = tw_case_line(&described);
+    tw_set_string(&finding->op, described.problem.op->name);
+    finding->is_quantized = tw_type_is_quantized(described.problem.outputs[0].type);
+    finding->loose_passes = judgement->loose_passes;
 }
 
-static void note_lean(json_t *report, const char *folder, const tw_lean *lean) {
+static void note_lean(tw_report *report, const char *folder, const tw_lean *lean) {
     for (size_t sign = 0; sign < 2; sign++) {
         if (lean->elements[sign] < FEWEST_FOR_A_LEAN) {
             continue;
@@ -98,8 +99,9 @@ static bool judge(tw_inspection *inspection, const char *folder, const tw_vector
                        expectation->not_judged, expectation->outputs[0].count);
     }
     if (!right || inspection->counts_passes) {
-        tw_report_count(inspection->report, problem->op->name, tw_problem_subject(problem)->type,
-                        TW_STORED, right ? TW_PASSED : TW_FAILED, 1);
+        tw_report_count(inspection->report, problem->op->name,
+                        tw_type_names[tw_problem_subject(problem)->type], TW_STORED,
+                        right ? TW_PASSED : TW_FAILED, 1);
     }
     return right;
 }

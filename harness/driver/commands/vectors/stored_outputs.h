@@ -2,10 +2,8 @@
 #pragma once
 
 #include "folder.h"
-#include "protocol/result.h"
+#include "report/report.h"
 #include "search.h"
-
-#include <jansson.h>
 
 // Stands for the kernel in findings, and for the CPU in counts.
 #define TW_STORED "stored"
@@ -14,7 +12,7 @@
 bool tw_apply_contract(const char *words, tw_case *c, tw_error *error);
 
 typedef struct tw_inspection {
-    json_t *report;
+    tw_report *report;
     const char *contract; // for tw_apply_contract; or null
     bool counts_passes;   // no kernel will count them later
     size_t unreadable;

@@ -2,9 +2,9 @@
 #include "report/html.h"
 #include "report/junit.h"
 #include "report/merge.h"
-#include "report/schema.h"
 #include "report/text.h"
 
+#include <jansson.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 static json_t *shards[2];
 static size_t accepted, refused;
 
-static void write_formats(const json_t *report) {
+static void write_formats(const tw_report *report) {
     char *text = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
@@ -29,22 +29,50 @@ static void write_formats(const json_t *report) {
     free(text);
 }
 
-static void merge_shards(void) {
-    const tw_named_report reports[] = {{"first", shards[0]}, {"second", shards[1]}};
+// Null if it is refused. Frees the text.
+static tw_report *read_text(char *text) {
     tw_error error;
-    const bool sound =
-        tw_check_run_report(shards[0], &error) && tw_check_run_report(shards[1], &error);
-    json_t *whole = tw_merge(reports, TW_COUNT(reports));
+    FILE *stream = fmemopen(text, strlen(text), "r");
+    tw_report *report = tw_read_run_report(stream, "shard", &error);
+    assert_true(report != NULL || strncmp(error.message, "shard:", strlen("shard:")) == 0);
+    fclose(stream);
+    free(text);
+    return report;
+}
+
+static void check_reads_back(const tw_report *report) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    tw_write_json(report, stream);
+    fclose(stream);
+    tw_report *again = read_text(text);
+    assert_non_null(again);
+    assert_int_equal(tw_report_status(again), tw_report_status(report));
+    tw_report_free(again);
+}
+
+static void merge_shards(void) {
+    tw_named_report reports[TW_COUNT(shards)];
+    size_t count = 0;
+    for (size_t i = 0; i < TW_COUNT(shards); i++) {
+        reports[count] = (tw_named_report){"shard", read_text(json_dumps(shards[i], 0))};
+        count += reports[count].report != NULL;
+    }
+    tw_report *whole = tw_merge(reports, count);
     tw_report_sort(whole);
     write_formats(whole);
-    if (sound) {
-        assert_true(tw_check_run_report(whole, &error));
+    if (count == TW_COUNT(shards)) {
+        check_reads_back(whole);
         accepted++;
     } else {
         assert_int_equal(tw_report_status(whole), TW_EXIT_BROKEN);
         refused++;
     }
-    json_decref(whole);
+    tw_report_free(whole);
+    while (count > 0) {
+        tw_report_free(reports[--count].report);
+    }
 }
 
 // Recurses as deep as the stored reports go.
@@ -90,13 +118,12 @@ static void any_damage_is_survived(void **state) {
 
 static void no_report_is_no_pass(void **state) {
     (void)state;
-    const tw_named_report reports[] = {{"null", json_null()}, {"true", json_true()}};
-    for (size_t count = 0; count <= TW_COUNT(reports); count++) {
-        json_t *whole = tw_merge(reports, count);
-        assert_int_equal(tw_report_status(whole), TW_EXIT_BROKEN);
-        write_formats(whole);
-        json_decref(whole);
-    }
+    assert_null(read_text(strdup("null")));
+    assert_null(read_text(strdup("{}")));
+    tw_report *whole = tw_merge(NULL, 0);
+    assert_int_equal(tw_report_status(whole), TW_EXIT_BROKEN);
+    write_formats(whole);
+    tw_report_free(whole);
 }
 
 int main(int argc, char **argv) {
