@@ -1,4 +1,5 @@
 // add and mul, with NumPy broadcasting.
+#include "position.h"
 #include "result.h"
 
 typedef tw_ref_result operation(const tw_ref_job *job, double x, double y);
@@ -44,9 +45,7 @@ static void compute(const tw_ref_job *job) {
     for (size_t i = 0; i < job->count; i++) {
         tw_ref_set(&job->outputs[0], i,
                    apply(job, element_for(job, 0, position), element_for(job, 1, position)));
-        for (uint32_t axis = output->rank; axis-- > 0 && ++position[axis] == output->shape[axis];) {
-            position[axis] = 0;
-        }
+        tw_ref_advance(output, position);
     }
     tw_ref_clamp(job, problem->params.binary.clamp);
 }

@@ -55,7 +55,7 @@ static image describe(const tw_tensor *tensor, tw_layout layout) {
     };
 }
 
-static inline size_t index_of(const image *in, size_t batch, size_t channel, size_t y, size_t x) {
+static size_t index_of(const image *in, size_t batch, size_t channel, size_t y, size_t x) {
     return batch * in->batch_step + channel * in->channel_step + y * in->y_step + x * in->x_step;
 }
 
@@ -81,31 +81,28 @@ static double start_of_maximum(const tw_problem *problem) {
     return type == TW_F32 ? -FLT_MAX : -65504;
 }
 
-static inline void accumulate_max(const pooling *pool, running *state, double value, size_t index) {
-    if (!islessgreater(value, state->maximum)) { // a tie or a NaN
-        if (isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum)) {
-            state->maximum = value;
-            state->index = index;
-        }
-        state->zeros_tie |=
-            value == 0 && state->maximum == 0 && !signbit(value) != !signbit(state->maximum);
+static void accumulate_max(const pooling *pool, running *state, double value, size_t index) {
+    const bool first_nan =
+        isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum);
+    if (value > state->maximum || first_nan) {
+        state->maximum = value;
+        state->index = index;
+    } else if (value == 0 && state->maximum == 0 && !signbit(value) != !signbit(state->maximum)) {
+        state->zeros_tie = true;
     }
-    state->index = value > state->maximum ? index : state->index;
-    state->maximum = value > state->maximum ? value : state->maximum;
 }
 
-static inline void accumulate_avg(const pooling *pool, running *state, double value, size_t index) {
+static void accumulate_avg(const pooling *pool, running *state, double value, size_t index) {
     (void)pool, (void)index;
     tw_ref_add_term(&state->sum, value);
 }
 
-static inline void accumulate_l2(const pooling *pool, running *state, double value, size_t index) {
+static void accumulate_l2(const pooling *pool, running *state, double value, size_t index) {
     (void)pool, (void)index;
     tw_ref_add_term(&state->sum, value * value);
 }
 
-static inline tw_ref_result finish_max(const pooling *pool, const running *state,
-                                       const window *at) {
+static tw_ref_result finish_max(const pooling *pool, const running *state, const window *at) {
     const bool zeroed = at->taps == 0 && pool->params->empty == TW_EMPTY_ZERO;
     const bool tied = state->zeros_tie && state->maximum == 0;
     return (tw_ref_result){
@@ -115,15 +112,14 @@ static inline tw_ref_result finish_max(const pooling *pool, const running *state
 }
 
 // Whether neither the sum, of stored values or of steps from zero, nor the division rounds.
-static inline bool averages_exactly(const pooling *pool, const running *state, const window *at) {
+static bool averages_exactly(const pooling *pool, const running *state, const window *at) {
     const tw_quantization *in = &pool->job->problem->inputs[0].quantization;
     const double offsets = (double)at->taps * fabs((double)in->zero_point) * in->scale;
     return (at->divisor & (at->divisor - 1)) == 0 &&
            (state->sum.magnitude + offsets) * pool->job->precision.unit <= in->scale;
 }
 
-static inline tw_ref_result finish_avg(const pooling *pool, const running *state,
-                                       const window *at) {
+static tw_ref_result finish_avg(const pooling *pool, const running *state, const window *at) {
     if (at->taps == 0) {
         return (tw_ref_result){.exact = 0, .flags = TW_REF_EITHER_ZERO};
     }
@@ -135,7 +131,7 @@ static inline tw_ref_result finish_avg(const pooling *pool, const running *state
     return result;
 }
 
-static inline tw_ref_result finish_l2(const pooling *pool, const running *state, const window *at) {
+static tw_ref_result finish_l2(const pooling *pool, const running *state, const window *at) {
     if (at->taps == 0) {
         return (tw_ref_result){.exact = 0, .flags = TW_REF_EITHER_ZERO};
     }
@@ -151,18 +147,15 @@ static inline tw_ref_result finish_l2(const pooling *pool, const running *state,
     };
 }
 
-static inline window window_at(const pooling *pool, tw_ref_taps rows, size_t x) {
+static window window_at(const pooling *pool, tw_ref_taps rows, size_t x) {
     const tw_ref_taps columns = tw_ref_clip(&pool->slides[TW_X], x);
     const size_t taps = rows.count * columns.count;
     const bool padding_counts = pool->params->count == TW_COUNT_INCLUDE;
     return (window){rows, columns, taps, padding_counts ? rows.padded * columns.padded : taps};
 }
 
-// The loops are inlined once per mode, which takes the calls through pointers out of them.
-#define PER_MODE static inline __attribute__((always_inline))
-
-PER_MODE running visit_taps(const pooling *pool, const window *at, size_t batch, size_t channel,
-                            accumulator *accumulate) {
+static running visit_taps(const pooling *pool, const window *at, size_t batch, size_t channel,
+                          accumulator *accumulate) {
     const double *values = pool->job->inputs[0];
     const image *input = &pool->input;
     running state = {
@@ -180,12 +173,12 @@ PER_MODE running visit_taps(const pooling *pool, const window *at, size_t batch,
     return state;
 }
 
-static inline tw_ref_result finish_index(const running *state, const window *at) {
+static tw_ref_result finish_index(const running *state, const window *at) {
     return at->taps > 0 ? (tw_ref_result){.exact = (double)state->index}
                         : (tw_ref_result){.exact = 0, .flags = TW_REF_NOT_JUDGED};
 }
 
-PER_MODE void visit_windows(const pooling *pool, accumulator *accumulate, finisher *finish) {
+static void visit_windows(const pooling *pool, accumulator *accumulate, finisher *finish) {
     const tw_ref_output values = pool->job->outputs[0];
     const image *output = &pool->output;
     for (size_t batch = 0; batch < output->batches; batch++) {

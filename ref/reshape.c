@@ -9,11 +9,7 @@ static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS])
 static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK], size_t input,
                     tw_ref_region *region) {
     const tw_tensor *from = &problem->inputs[input];
-    const tw_tensor *to = &problem->outputs[0];
-    size_t index = 0;
-    for (size_t axis = 0; axis < to->rank; axis++) {
-        index = index * to->shape[axis] + position[axis];
-    }
+    size_t index = tw_ref_index(&problem->outputs[0], position);
     memset(region->begin, 0, sizeof region->begin);
     for (size_t axis = from->rank; axis-- > 0;) {
         region->begin[axis] = index % from->shape[axis];
