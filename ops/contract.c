@@ -20,7 +20,7 @@ const tw_field tw_contract_fields[] = {
      .offset = AT(math),
      .choices = (const char *const[]){"f32", "f16", NULL}},
     {.name = "subnormals",
-     .help = "flush lets subnormal inputs and outputs read as zero",
+     .help = "flush lets any subnormal operand or result become zero",
      .offset = AT(subnormals),
      .choices = (const char *const[]){"keep", "flush", NULL}},
     {.name = "ulp",
@@ -33,6 +33,12 @@ const tw_field tw_contract_fields[] = {
      .kind = TW_FIELD_SIZE,
      .offset = AT(slack),
      .max = 1 << 20},
+    {.name = "winograd",
+     .help = "conv2d may use Winograd tiles of up to so many outputs each way",
+     .kind = TW_FIELD_SIZE,
+     .offset = AT(winograd),
+     .max = 7,
+     .zero = "none"},
 };
 
 const size_t tw_contract_field_count = TW_COUNT(tw_contract_fields);

@@ -11,7 +11,14 @@ static bool is_quantized(const tw_ref_job *job) {
 // Quantized inputs cost each term one more rounding.
 static tw_ref_result sum(const tw_ref_job *job, double x, double y) {
     const double k = is_quantized(job) ? 2 : 1;
-    return (tw_ref_result){.exact = x + y, .bound = tw_ref_bound(job, k, fabs(x) + fabs(y))};
+    const double carried = tw_ref_input_error(job, x) + tw_ref_input_error(job, y);
+    // In a float type that is no wider than the arithmetic, an overflow is the right result.
+    if (job->precision.narrows &&
+        isinf(carried + tw_ref_range_error(job, (x + y) * (1 + 4 * job->precision.unit)))) {
+        return (tw_ref_result){.exact = x + y, .flags = TW_REF_NOT_JUDGED};
+    }
+    return (tw_ref_result){.exact = x + y,
+                           .bound = tw_ref_bound(job, k, fabs(x) + fabs(y)) + carried};
 }
 
 // Here those two roundings add up.

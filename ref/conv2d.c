@@ -2,6 +2,7 @@
 // the channels of its group times its own weights.
 #include "taps.h"
 #include "weighted.h"
+#include "winograd.h"
 
 enum { BATCH, HEIGHT, WIDTH, CHANNELS };
 
@@ -33,9 +34,9 @@ static bool is_inside(tw_ref_taps taps, size_t tap) {
     return tap >= taps.skipped && tap < taps.skipped + taps.count;
 }
 
-static bool all_finite(const double *values, size_t count) {
+static bool all_finite(const tw_ref_job *job, const double *values, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (!isfinite(values[i])) {
+        if (!(fabs(values[i]) <= job->precision.largest)) {
             return false;
         }
     }
@@ -49,7 +50,7 @@ static tw_ref_result convolve(const tw_ref_job *job, size_t batch, tw_ref_taps r
     const size_t *dilation = job->problem->params.conv2d.dilation;
     const size_t depth = filter->shape[CHANNELS];
     const size_t first = group_start(job->problem, channel);
-    tw_ref_sum sum = {0};
+    tw_ref_sum sum = tw_ref_new_sum(job);
     bool judged = true;
     for (size_t row = 0; depth > 0 && row < filter->shape[HEIGHT]; row++) {
         for (size_t column = 0; column < filter->shape[WIDTH]; column++) {
@@ -58,15 +59,14 @@ static tw_ref_result convolve(const tw_ref_job *job, size_t batch, tw_ref_taps r
                 const size_t y = rows.first + (row - rows.skipped) * dilation[TW_Y];
                 const size_t x = columns.first + (column - columns.skipped) * dilation[TW_X];
                 const double *values = job->inputs[0] + index_of(input, batch, y, x, first);
-                sum = tw_ref_add_products(sum, values, weights, depth);
+                tw_ref_add_products(&sum, values, weights, depth);
             } else {
                 // A kernel may skip padding or multiply by 0, which only finite weights survive.
-                judged = judged && all_finite(weights, depth);
+                judged = judged && all_finite(job, weights, depth);
             }
         }
     }
-    tw_ref_result result =
-        tw_ref_weighted_result(job, channel, sum, rows.count * columns.count * depth);
+    tw_ref_result result = tw_ref_weighted_result(sum, channel);
     result.flags |= judged ? 0 : TW_REF_NOT_JUDGED;
     return result;
 }
@@ -87,6 +87,7 @@ static void compute(const tw_ref_job *job) {
             }
         }
     }
+    tw_ref_allow_winograd(job);
     tw_ref_clamp(job, job->problem->params.conv2d.clamp);
 }
 

@@ -82,11 +82,12 @@ double tw_ref_decode(const tw_tensor *tensor, const void *data, size_t index) {
     return real;
 }
 
+double tw_ref_least_normal(tw_type type) {
+    return type == TW_F32 ? FLT_MIN : type == TW_F16 ? 0x1p-14 : 0;
+}
+
 void tw_ref_flush_subnormals(tw_type type, double *reals, size_t count) {
-    if (!tw_type_is_float(type)) {
-        return;
-    }
-    const double least_normal = type == TW_F32 ? FLT_MIN : 0x1p-14;
+    const double least_normal = tw_ref_least_normal(type);
     for (size_t i = 0; i < count; i++) {
         if (fabs(reals[i]) < least_normal) {
             reals[i] = copysign(0, reals[i]);

@@ -7,6 +7,10 @@
 typedef struct tw_ref_precision {
     double unit;      // the relative error of one rounding
     double underflow; // the absolute error of one rounding among the subnormals
+    double least_normal, largest;
+    // Below these, an intermediate result and a stored input may become zero. 0 without `flush`.
+    double flushed, flushed_input;
+    bool narrows; // it is half precision, and the inputs are not
 } tw_ref_precision;
 
 // One call of tw_ref_run.

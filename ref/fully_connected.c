@@ -7,10 +7,10 @@ static void compute(const tw_ref_job *job) {
     const size_t channels = job->problem->inputs[1].shape[0];
     for (size_t m = 0; m < rows; m++) {
         for (size_t n = 0; n < channels; n++) {
-            const tw_ref_sum sum = tw_ref_add_products((tw_ref_sum){0}, job->inputs[0] + m * depth,
-                                                       job->inputs[1] + n * depth, depth);
-            tw_ref_set(&job->outputs[0], m * channels + n,
-                       tw_ref_weighted_result(job, n, sum, depth));
+            tw_ref_sum sum = tw_ref_new_sum(job);
+            tw_ref_add_products(&sum, job->inputs[0] + m * depth, job->inputs[1] + n * depth,
+                                depth);
+            tw_ref_set(&job->outputs[0], m * channels + n, tw_ref_weighted_result(sum, n));
         }
     }
     tw_ref_clamp(job, job->problem->params.fully_connected.clamp);

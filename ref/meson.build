@@ -18,6 +18,8 @@ ref_sources = files(
   'reshape.c',
   'result.c',
   'softmax.c',
+  'sum.c',
+  'winograd.c',
 )
 
 ref_lib = static_library('twincheck-ref', ref_sources,

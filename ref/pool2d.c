@@ -1,5 +1,5 @@
 // Pooling: a start value, an accumulator and a finisher per mode, inside one set of loops.
-#include "result.h"
+#include "sum.h"
 #include "taps.h"
 
 // A rank-4 tensor in either layout.
@@ -14,6 +14,7 @@ typedef struct pooling {
     const tw_pool2d_params *params;
     tw_slide slides[2];
     image input, output;
+    tw_ref_sum empty_sum;
     double lowest;  // where a maximum starts
     unsigned flags; // of every result
 } pooling;
@@ -24,6 +25,7 @@ typedef struct running {
     double maximum;
     size_t index;   // of the maximum, within the plane
     bool zeros_tie; // +0 met -0
+    bool flushes;   // a tap may read as zero, although it is not
 } running;
 
 typedef struct window {
@@ -81,7 +83,18 @@ static double start_of_maximum(const tw_problem *problem) {
     return type == TW_F32 ? -FLT_MAX : -65504;
 }
 
+// A kernel may square quantized values as floats, and may scale any to keep the squares in range.
+static tw_ref_sum start_of_sum(const tw_ref_job *job) {
+    tw_ref_sum sum = tw_ref_new_sum(job);
+    if (job->problem->params.pool2d.mode == TW_POOL_L2) {
+        sum.in_integers = false;
+        sum.rescales = true;
+    }
+    return sum;
+}
+
 static void accumulate_max(const pooling *pool, running *state, double value, size_t index) {
+    state->flushes |= value != 0 && fabs(value) < pool->job->precision.flushed_input;
     const bool first_nan =
         isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum);
     if (value > state->maximum || first_nan) {
@@ -99,14 +112,20 @@ static void accumulate_avg(const pooling *pool, running *state, double value, si
 
 static void accumulate_l2(const pooling *pool, running *state, double value, size_t index) {
     (void)pool, (void)index;
-    tw_ref_add_term(&state->sum, value * value);
+    tw_ref_add_product(&state->sum, value, value);
+}
+
+// Whether the winner depends on which of the taps are flushed.
+static bool winner_may_flush(const running *state) {
+    return state->flushes && fabs(state->maximum) < state->sum.job->precision.flushed_input;
 }
 
 static tw_ref_result finish_max(const pooling *pool, const running *state, const window *at) {
     const bool zeroed = at->taps == 0 && pool->params->empty == TW_EMPTY_ZERO;
-    const bool tied = state->zeros_tie && state->maximum == 0;
+    const bool tied = (state->zeros_tie || state->flushes) && state->maximum == 0;
     return (tw_ref_result){
         .exact = zeroed ? 0 : state->maximum,
+        .bound = winner_may_flush(state) ? fmax(state->maximum, 0) : 0,
         .flags = pool->flags | (tied ? TW_REF_EITHER_ZERO : 0),
     };
 }
@@ -123,8 +142,7 @@ static tw_ref_result finish_avg(const pooling *pool, const running *state, const
     if (at->taps == 0) {
         return (tw_ref_result){.exact = 0, .flags = TW_REF_EITHER_ZERO};
     }
-    tw_ref_result result =
-        tw_ref_sum_result(pool->job, state->sum, (double)at->taps, (double)at->divisor);
+    tw_ref_result result = tw_ref_sum_result(&state->sum, (double)at->divisor);
     if (pool->flags != 0 && averages_exactly(pool, state, at)) {
         result.flags |= pool->flags;
     }
@@ -135,15 +153,17 @@ static tw_ref_result finish_l2(const pooling *pool, const running *state, const 
     if (at->taps == 0) {
         return (tw_ref_result){.exact = 0, .flags = TW_REF_EITHER_ZERO};
     }
-    const tw_ref_precision precision = pool->job->precision;
-    const double k = (double)at->taps + 2;
-    const double root = sqrt(state->sum.value / (double)at->divisor);
-    // Beside an infinite square, an overflow changes nothing.
-    const bool overflows = isfinite(root) && tw_ref_sum_can_overflow(state->sum, (double)at->taps);
+    const tw_ref_result mean = tw_ref_sum_result(&state->sum, (double)at->divisor);
+    const double root = sqrt(mean.exact);
+    // A root falls further than it rises. Its own roundings leave room for Newton's method.
+    const double carried = mean.bound < mean.exact
+                               ? mean.bound / (root + sqrt(mean.exact - mean.bound))
+                               : sqrt(mean.bound);
+    const double k = fmin((double)at->taps / 2 + 1, 4);
     return (tw_ref_result){
         .exact = root,
-        .bound = k * precision.unit * root + sqrt(k * precision.underflow),
-        .flags = overflows ? TW_REF_NOT_JUDGED : 0,
+        .bound = carried + k * pool->job->precision.unit * root,
+        .flags = isfinite(root) ? mean.flags : 0, // beside an infinity, overflow changes nothing
     };
 }
 
@@ -159,6 +179,7 @@ static running visit_taps(const pooling *pool, const window *at, size_t batch, s
     const double *values = pool->job->inputs[0];
     const image *input = &pool->input;
     running state = {
+        .sum = pool->empty_sum,
         .maximum = pool->lowest,
         .index = at->rows.first * input->width + at->columns.first,
     };
@@ -174,8 +195,10 @@ static running visit_taps(const pooling *pool, const window *at, size_t batch, s
 }
 
 static tw_ref_result finish_index(const running *state, const window *at) {
-    return at->taps > 0 ? (tw_ref_result){.exact = (double)state->index}
-                        : (tw_ref_result){.exact = 0, .flags = TW_REF_NOT_JUDGED};
+    return (tw_ref_result){
+        .exact = at->taps > 0 ? (double)state->index : 0,
+        .flags = at->taps == 0 || winner_may_flush(state) ? TW_REF_NOT_JUDGED : 0,
+    };
 }
 
 static void visit_windows(const pooling *pool, accumulator *accumulate, finisher *finish) {
@@ -210,6 +233,7 @@ static void compute(const tw_ref_job *job) {
         .slides = {slide_along(problem, TW_Y), slide_along(problem, TW_X)},
         .input = describe(&problem->inputs[0], params->layout),
         .output = describe(&problem->outputs[0], params->layout),
+        .empty_sum = start_of_sum(job),
         .lowest = start_of_maximum(problem),
         .flags = tw_ref_exact_scales(problem) | (selects ? TW_REF_NEVER_LOOSE : 0),
     };

@@ -2,6 +2,7 @@
 #include "codec.h"
 #include "entry.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,9 +24,25 @@ static const tw_ref_entry *const entries[] = {
 };
 
 static const tw_ref_precision precisions[] = {
-    [TW_MATH_F32] = {.unit = 0x1p-24, .underflow = 0x1p-149},
-    [TW_MATH_F16] = {.unit = 0x1p-11, .underflow = 0x1p-24},
+    [TW_MATH_F32] = {.unit = 0x1p-24,
+                     .underflow = 0x1p-149,
+                     .least_normal = FLT_MIN,
+                     .largest = FLT_MAX},
+    [TW_MATH_F16] = {.unit = 0x1p-11,
+                     .underflow = 0x1p-24,
+                     .least_normal = 0x1p-14,
+                     .largest = 65504},
 };
+
+static tw_ref_precision precision_of(const tw_contract *contract, tw_type type) {
+    tw_ref_precision precision = precisions[contract->math];
+    precision.narrows = contract->math == TW_MATH_F16 && type != TW_F16;
+    if (contract->subnormals == TW_SUBNORMALS_FLUSH) {
+        precision.flushed = precision.least_normal;
+        precision.flushed_input = tw_ref_least_normal(type);
+    }
+    return precision;
+}
 
 static const tw_ref_entry *find_entry(const tw_problem *problem) {
     for (size_t i = 0; i < TW_COUNT(entries); i++) {
@@ -78,7 +95,7 @@ static void scale_bias(const tw_problem *problem, double *bias, size_t channels)
 }
 
 // Returns the one block that holds all of job->inputs, or null if memory ran out.
-static double *decode_inputs(tw_ref_job *job) {
+static double *decode_inputs(tw_ref_job *job, bool flushes) {
     const tw_problem *problem = job->problem;
     size_t counts[TW_MAX_INPUTS];
     size_t total = 1; // malloc(0) may give null
@@ -94,7 +111,7 @@ static double *decode_inputs(tw_ref_job *job) {
     for (size_t i = 0; block != NULL && i < TW_MAX_INPUTS && problem->inputs[i].rank > 0; i++) {
         const tw_tensor *input = &problem->inputs[i];
         tw_ref_decode_all(input, job->stored[i], reals, counts[i]);
-        if (job->contract->subnormals == TW_SUBNORMALS_FLUSH) {
+        if (flushes) {
             tw_ref_flush_subnormals(input->type, reals, counts[i]);
         }
         if (problem->op->operands == TW_WEIGHTED && input->type == TW_S32) {
@@ -118,14 +135,14 @@ static void encode_output(const tw_tensor *tensor, const tw_ref_output *output) 
     }
 }
 
-bool tw_ref_run(const tw_problem *problem, const tw_contract *contract,
+static bool run(const tw_problem *problem, const tw_contract *contract, bool flushes_inputs,
                 const void *const inputs[TW_MAX_INPUTS],
                 const tw_ref_output outputs[TW_MAX_OUTPUTS]) {
     const tw_ref_entry *entry = find_entry(problem);
     tw_ref_job job = {
         .problem = problem,
         .contract = contract,
-        .precision = precisions[contract->math],
+        .precision = precision_of(contract, tw_problem_subject(problem)->type),
         .stored = inputs,
         .outputs = outputs,
         .count = tw_tensor_count(&problem->outputs[0]),
@@ -137,7 +154,7 @@ bool tw_ref_run(const tw_problem *problem, const tw_contract *contract,
         entry->compute(&job);
         return true;
     }
-    double *decoded = decode_inputs(&job);
+    double *decoded = decode_inputs(&job, flushes_inputs);
     if (decoded == NULL) {
         return false;
     }
@@ -147,4 +164,16 @@ bool tw_ref_run(const tw_problem *problem, const tw_contract *contract,
         encode_output(&problem->outputs[i], &outputs[i]);
     }
     return true;
+}
+
+bool tw_ref_run(const tw_problem *problem, const tw_contract *contract,
+                const void *const inputs[TW_MAX_INPUTS],
+                const tw_ref_output outputs[TW_MAX_OUTPUTS]) {
+    return run(problem, contract, contract->subnormals == TW_SUBNORMALS_FLUSH, inputs, outputs);
+}
+
+bool tw_ref_run_unflushed(const tw_problem *problem, const tw_contract *contract,
+                          const void *const inputs[TW_MAX_INPUTS],
+                          const tw_ref_output outputs[TW_MAX_OUTPUTS]) {
+    return run(problem, contract, false, inputs, outputs);
 }

@@ -1,5 +1,14 @@
 #include "result.h"
 
+double tw_ref_range_error(const tw_ref_job *job, double x) {
+    const tw_ref_precision *precision = &job->precision;
+    const double size = fabs(x);
+    if (size < precision->least_normal) {
+        return size <= precision->flushed ? size : fabs(remainder(size, precision->underflow));
+    }
+    return size > precision->largest && isfinite(size) ? INFINITY : 0;
+}
+
 void tw_ref_clamp(const tw_ref_job *job, const float clamp[2]) {
     const double lowest = clamp[0];
     const double highest = clamp[1];

@@ -19,41 +19,24 @@ static inline void tw_ref_set(const tw_ref_output *output, size_t index, tw_ref_
     output->flags[index] = (uint8_t)result.flags;
 }
 
-// The error of k roundings of values no larger than `magnitude`.
+// The error of k roundings of values no larger than `magnitude`. A lone one gives the result
+// itself, whose flushing is the judge's matter.
 static inline double tw_ref_bound(const tw_ref_job *job, double k, double magnitude) {
-    return k * (job->precision.unit * magnitude + job->precision.underflow);
+    const tw_ref_precision *precision = &job->precision;
+    return k *
+           (precision->unit * magnitude + precision->underflow + (k > 1 ? precision->flushed : 0));
 }
 
-// A running sum. Starts as {0}.
-typedef struct tw_ref_sum {
-    double value;
-    double magnitude; // of the finite terms
-} tw_ref_sum;
+// What the range of the contract's arithmetic does to a finite number, beside rounding it: the
+// error if it underflows or is flushed, infinity if it overflows, and otherwise 0.
+double tw_ref_range_error(const tw_ref_job *job, double x);
 
-static inline void tw_ref_add_term(tw_ref_sum *sum, double term) {
-    const double size = fabs(term);
-    sum->value += term;
-    sum->magnitude += size <= DBL_MAX ? size : 0;
-}
-
-// Whether some order of adding the finite terms in float32 overflows, and so changes the result.
-static inline bool tw_ref_sum_can_overflow(tw_ref_sum sum, double terms) {
-    // No partial sum passes the total of the terms of one sign.
-    const double reach =
-        isfinite(sum.value) ? (sum.magnitude + fabs(sum.value)) / 2 : sum.magnitude;
-    return reach * (1 + terms * 0x1p-24) > FLT_MAX && !isnan(sum.value);
-}
-
-// The result of adding so many terms and dividing by `divisor`.
-static inline tw_ref_result tw_ref_sum_result(const tw_ref_job *job, tw_ref_sum sum, double terms,
-                                              double divisor) {
-    const bool in_integers =
-        tw_type_is_quantized(job->problem->inputs[0].type) && job->contract->sums == TW_SUMS_EXACT;
-    return (tw_ref_result){
-        .exact = sum.value / divisor,
-        .bound = tw_ref_bound(job, in_integers ? 4 : terms + 2, sum.magnitude / divisor),
-        .flags = tw_ref_sum_can_overflow(sum, terms) ? TW_REF_NOT_JUDGED : 0,
-    };
+// The same for an element of an input, which may also be flushed in its own type.
+static inline double tw_ref_input_error(const tw_ref_job *job, double x) {
+    if (!job->precision.narrows && job->precision.flushed == 0) {
+        return 0;
+    }
+    return fabs(x) < job->precision.flushed_input ? fabs(x) : tw_ref_range_error(job, x);
 }
 
 // Limits a value, and lets NaN through.

@@ -2,18 +2,18 @@
 #pragma once
 
 #include "codec.h"
-#include "result.h"
+#include "sum.h"
 
-static inline tw_ref_sum tw_ref_add_products(tw_ref_sum sum, const double *values,
-                                             const double *weights, size_t count) {
+static inline void tw_ref_add_products(tw_ref_sum *sum, const double *values, const double *weights,
+                                       size_t count) {
     for (size_t i = 0; i < count; i++) {
-        tw_ref_add_term(&sum, values[i] * weights[i]);
+        tw_ref_add_product(sum, values[i], weights[i]);
     }
-    return sum;
 }
 
 // Whether the sum, counted in steps of the bias, scales to the output without any rounding.
-static inline bool tw_ref_weighs_exactly(const tw_ref_job *job, size_t channel, tw_ref_sum sum) {
+static inline bool tw_ref_weighs_exactly(const tw_ref_sum *sum, size_t channel) {
+    const tw_ref_job *job = sum->job;
     const tw_problem *problem = job->problem;
     if (tw_ref_exact_scales(problem) == 0) {
         return false;
@@ -21,18 +21,17 @@ static inline bool tw_ref_weighs_exactly(const tw_ref_job *job, size_t channel, 
     int exponent = 0;
     const double scale = tw_ref_channel_scale(&problem->inputs[1], channel);
     const double step = problem->inputs[0].quantization.scale * scale;
-    return frexp(scale, &exponent) == 0.5 && sum.magnitude * job->precision.unit <= step;
+    return frexp(scale, &exponent) == 0.5 && sum->magnitude * job->precision.unit <= step;
 }
 
-// Adds the channel's bias to a sum of so many products.
-static inline tw_ref_result tw_ref_weighted_result(const tw_ref_job *job, size_t channel,
-                                                   tw_ref_sum sum, size_t products) {
-    const double *bias = job->inputs[2];
+// Adds the channel's bias to a sum of products.
+static inline tw_ref_result tw_ref_weighted_result(tw_ref_sum sum, size_t channel) {
+    const double *bias = sum.job->inputs[2];
     if (bias != NULL) {
         tw_ref_add_term(&sum, bias[channel]);
     }
-    tw_ref_result result = tw_ref_sum_result(job, sum, (double)products + (bias != NULL), 1);
-    if (tw_ref_weighs_exactly(job, channel, sum)) {
+    tw_ref_result result = tw_ref_sum_result(&sum, 1);
+    if (tw_ref_weighs_exactly(&sum, channel)) {
         result.flags |= TW_REF_EXACT_MATH;
     }
     return result;

@@ -35,6 +35,9 @@ test('driver', executable('test-driver',
   'unit.c', 'test_generated.c', 'test_judge.c', 'test_lines.c', 'test_where.c', '../runner/pieces.c',
   dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
 
+test('sums', executable('test-sums', 'test_sums.c', 'summing.c',
+  dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
+
 if has_runner
   unruly_runner = executable('twincheck-runner-unruly', 'unruly_runner.c',
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')

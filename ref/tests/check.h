@@ -83,20 +83,21 @@ static inline void run_on(trial *test, size_t count, const double *reals) {
     run_trial(test);
 }
 
-// Equal to 12 digits. Zeros must have one sign, and NaN matches NaN.
-static inline bool agree(double found, double expected) {
+// Equal to within a share. Zeros must have one sign, and NaN matches NaN.
+static inline bool agree(double found, double expected, double share) {
     if (isnan(expected) || isnan(found)) {
         return isnan(expected) && isnan(found);
     }
     if (expected == 0 || isinf(expected)) {
         return found == expected && !signbit(found) == !signbit(expected);
     }
-    return fabs(found - expected) <= 1e-12 * fabs(expected);
+    return fabs(found - expected) <= share * fabs(expected);
 }
 
-static inline void check_list(const double *found, size_t count, const double *expected, int line) {
+static inline void check_list(const double *found, size_t count, const double *expected,
+                              double share, int line) {
     for (size_t i = 0; i < count; i++) {
-        if (!agree(found[i], expected[i])) {
+        if (!agree(found[i], expected[i], share)) {
             fail_msg("line %d, element %zu: %.17g, not %.17g", line, i, found[i], expected[i]);
         }
     }
@@ -111,7 +112,7 @@ static inline void check_stored(const trial *test, size_t output, size_t count,
     for (size_t i = 0; i < count; i++) {
         found[i] = tw_ref_decode(&raw, &test->out[output].stored, i);
     }
-    check_list(found, count, expected, line);
+    check_list(found, count, expected, 0, line);
 }
 
 static inline void check_flags(const results *out, size_t count, const double *expected, int line) {
@@ -119,12 +120,13 @@ static inline void check_flags(const results *out, size_t count, const double *e
     for (size_t i = 0; i < count; i++) {
         found[i] = out->flags[i];
     }
-    check_list(found, count, expected, line);
+    check_list(found, count, expected, 0, line);
 }
 
 // These check the first elements of output 0; assert_stored and assert_indices check them all.
-#define assert_exact(test, ...) check_list((test).out[0].exact, REALS(__VA_ARGS__), __LINE__)
-#define assert_bounds(test, ...) check_list((test).out[0].bound, REALS(__VA_ARGS__), __LINE__)
+// Bounds are given to first order in u.
+#define assert_exact(test, ...) check_list((test).out[0].exact, REALS(__VA_ARGS__), 1e-12, __LINE__)
+#define assert_bounds(test, ...) check_list((test).out[0].bound, REALS(__VA_ARGS__), 1e-6, __LINE__)
 #define assert_flags(test, ...) check_flags(&(test).out[0], REALS(__VA_ARGS__), __LINE__)
 #define assert_stored(test, ...) check_stored(&(test), 0, REALS(__VA_ARGS__), __LINE__)
 #define assert_indices(test, ...) check_stored(&(test), 1, REALS(__VA_ARGS__), __LINE__)

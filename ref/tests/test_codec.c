@@ -15,7 +15,7 @@ static void every_half_decodes_and_comes_back(void **state) {
     (void)state;
     for (unsigned half = 0; half <= UINT16_MAX; half++) {
         const double real = tw_ref_half_to_double((uint16_t)half);
-        assert_true(agree(real, half_by_definition(half)));
+        assert_true(agree(real, half_by_definition(half), 0));
         assert_int_equal(tw_ref_double_to_half(real), isnan(real) ? 0x7e00 : half);
     }
 }

@@ -63,7 +63,7 @@ static void softmax_holds_a_far_element_to_zero(void **state) {
     trial test = new_trial(&tw_op_softmax, TW_F32, SHAPE(2));
     test.problem.params.softmax.beta = 1e30F;
     run_on(&test, REALS(0, -FLT_MAX));
-    assert_bounds(test, 10 * UNIT, 10 * UNDERFLOW);
+    assert_bounds(test, 10 * UNIT, 8 * UNDERFLOW);
 }
 
 static void softmax_does_not_judge_undefined_lines(void **state) {

@@ -23,7 +23,47 @@ static void the_bias_is_a_term_of_the_sum(void **state) {
     set_bias(REALS(10, -20));
     run_on(&test, REALS(1, 2, 3, -4, 5, 6));
     assert_stored(test, 8, -8, 0, -6);
-    assert_bounds(test, 6 * UNIT * 14, 6 * UNIT * 32, 6 * UNIT * 20, 6 * UNIT * 50);
+    assert_bounds(test, 4 * UNIT * 8, 4 * UNIT * 8, 4 * UNDERFLOW, 4 * UNIT * 6);
+    set_bias(REALS(0x1p-30, -0x1p-30)); // now the additions round
+    run_on(&test, REALS(1, 2, 3, -4, 5, 6));
+    assert_bounds(test, 6 * UNIT * 4, 6 * UNIT * 12, 6 * UNIT * 10, 6 * UNIT * 30);
+}
+
+// The sum of 2,000 terms: `count` of them `term`, and the rest 0.
+static void add_up(tw_type type, tw_contract contract, size_t count, double term) {
+    enum { DEPTH = 2000 };
+    static double ones[DEPTH];
+    static double terms[DEPTH];
+    for (size_t i = 0; i < DEPTH; i++) {
+        ones[i] = 1;
+        terms[i] = i < count ? term : 0;
+    }
+    test = new_trial(&tw_op_fully_connected, type, SHAPE(1, DEPTH));
+    test.contract = contract;
+    set_weights(SHAPE(1, DEPTH), DEPTH, ones);
+    run_on(&test, DEPTH, terms);
+}
+
+static void zeros_and_small_integers_round_nothing(void **state) {
+    (void)state;
+    const tw_contract half = {.math = TW_MATH_F16};
+    add_up(TW_F32, (tw_contract){0}, 10, 0.1F);
+    assert_bounds(test, 14 * UNIT);
+    add_up(TW_F16, half, 682, 3); // 2046 is a half
+    assert_bounds(test, 4 * 0x1p-11 * 2046);
+    add_up(TW_F16, half, 683, 3); // 2049 is not
+    assert_bounds(test, 687 * 0x1p-11 * 2049);
+}
+
+static void sums_that_can_overflow_half_precision_are_not_judged_in_it(void **state) {
+    (void)state;
+    const tw_contract half = {.math = TW_MATH_F16};
+    add_up(TW_F16, half, 1023, 64);
+    assert_flags(test, 0);
+    add_up(TW_F16, half, 1024, 64);
+    assert_flags(test, TW_REF_NOT_JUDGED);
+    add_up(TW_F16, (tw_contract){0}, 1024, 64);
+    assert_flags(test, 0);
 }
 
 static void no_depth_leaves_the_clamped_bias(void **state) {
@@ -119,6 +159,8 @@ static void shapes_that_disagree_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_bias_is_a_term_of_the_sum),
+        cmocka_unit_test(zeros_and_small_integers_round_nothing),
+        cmocka_unit_test(sums_that_can_overflow_half_precision_are_not_judged_in_it),
         cmocka_unit_test(no_depth_leaves_the_clamped_bias),
         cmocka_unit_test(each_channel_scales_its_weights_and_bias),
         cmocka_unit_test(windows_step_dilate_and_skip_padding),

@@ -4,14 +4,16 @@
 
 #include "base/memory.h"
 #include "protocol/random.h"
+#include "sparse.h"
 #include "stored.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 const char *const tw_pattern_names[] = {
-    "uniform", "positive", "negative", "narrow", "cluster", "wide", "log",  "tiny",  "extremes",
-    "high",    "low",      "special",  "nan",    "neg_inf", "ties", "bits", "sweep", NULL,
+    "uniform", "positive", "negative", "narrow", "cluster", "wide",  "log",
+    "tiny",    "extremes", "high",     "low",    "special", "nan",   "neg_inf",
+    "ties",    "bits",     "sweep",    "sparse", "peaks",   "signs", NULL,
 };
 
 typedef struct source {
@@ -149,6 +151,8 @@ TW_PER_TYPE uint32_t next_float(source *from, tw_pattern pattern) {
                                                       : between(from, -8, 8);
     case TW_DATA_TIES:
         return near_tie(from);
+    case TW_DATA_SIGNS:
+        return tw_float_bits(type, 1) | random_sign(from);
     case TW_DATA_BITS:
         return raw_bits(from);
     default:
@@ -191,6 +195,8 @@ TW_PER_TYPE int64_t next_integer(source *from, tw_pattern pattern) {
     case TW_DATA_SPECIAL:
     case TW_DATA_NAN:
         return (const int64_t[]){min, min + 1, from->zero, max - 1, max, 0}[below(from, 6)];
+    case TW_DATA_SIGNS:
+        return from->zero + (below(from, 2) != 0 ? 1 : -1);
     default:
         return integer_between(from, from->low, from->high);
     }
@@ -264,6 +270,8 @@ static void *make_input(const tw_case *c, size_t input) {
         for (size_t i = 0; i < count; i++) {
             tw_store_bits(data, size, i, (uint32_t)(from.mood + i * step));
         }
+    } else if (pattern == TW_DATA_SPARSE || pattern == TW_DATA_PEAKS) {
+        tw_fill_sparse(&c->problem, input, pattern, &from.random, data);
     } else {
         TW_FOR_TYPE(tensor->type, type, fill_pattern(from, type, pattern, data, count));
     }

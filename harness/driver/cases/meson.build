@@ -8,5 +8,6 @@ driver_sources += files(
   'numbers.c',
   'registry.c',
   'retype.c',
+  'sparse.c',
   'where.c',
 )

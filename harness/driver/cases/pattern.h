@@ -19,6 +19,9 @@ typedef enum tw_pattern {
     TW_DATA_TIES,
     TW_DATA_BITS,
     TW_DATA_SWEEP,
+    TW_DATA_SPARSE,
+    TW_DATA_PEAKS,
+    TW_DATA_SIGNS,
 } tw_pattern;
 
 // Indexed by tw_pattern, and ended by a null.

@@ -138,7 +138,7 @@ static void draw_conv2d(tw_draw *draw) {
     tw_problem *problem = &draw->c->problem;
     size_t *weights = problem->inputs[1].shape;
     const family kind = TW_PICK(draw, families);
-    const bool deep = kind != DEPTHWISE_3X3 && tw_chance(draw, 7);
+    const bool deep = kind != DEPTHWISE_3X3 && (tw_chance(draw, 7) || draw->long_sum > 0);
     const size_t work = tw_draw_work(draw);
     problem->inputs[1].rank = 4;
     draw_window(draw, kind);

@@ -135,6 +135,28 @@ void tw_draw_input(tw_draw *draw, size_t input) {
     tw_pin(draw);
 }
 
+size_t tw_draw_long_sum(tw_draw *draw) {
+    return draw->long_sum + tw_between(draw, 0, 300);
+}
+
+bool tw_wants_sparse(tw_draw *draw, size_t terms) {
+    return draw->long_sum > 0 || tw_chance(draw, terms < 32 ? 4 : terms < 256 ? 15 : 70);
+}
+
+void tw_draw_sparse(tw_draw *draw, size_t input, tw_pattern pattern) {
+    const tw_type type = tw_case_subject(draw->c)->type;
+    tw_quantization *quantization = &draw->c->problem.inputs[input].quantization;
+    draw->c->patterns[input] = pattern;
+    draw->fit_percent = 100;
+    if (tw_type_is_quantized(type)) { // the same real values as floats get, or nearly
+        quantization->scale = tw_log_uniform(draw, -1, 0);
+        if (pattern == TW_DATA_PEAKS && (TW_TYPE(type) & TW_BYTE_TYPES) != 0) {
+            quantization->zero_point = tw_type_max(type);
+        }
+    }
+    tw_pin(draw);
+}
+
 double tw_draw_real(tw_draw *draw, const tw_tensor *tensor) {
     static const double specials[] = {0,         -0.0,    1,        -1,     INFINITY,
                                       -INFINITY, NAN,     65504,    65520,  1e-40,

@@ -11,7 +11,8 @@ typedef struct tw_draw {
 
     // A few cases of each run are set aside for exhaustive sweeps: their number, or -1.
     int sweep;
-    bool large; // likewise, for tens of thousands of elements
+    bool large;      // likewise, for tens of thousands of elements
+    size_t long_sum; // likewise, for an op that sums: about so many terms, on sparse data; or 0
 
     // A generator may change these.
     double output_scale;  // what the output's scale is drawn around; 0 means the input's
@@ -46,6 +47,15 @@ int32_t tw_draw_zero_point(tw_draw *draw, tw_type type);
 void tw_draw_input(tw_draw *draw, size_t input);
 // A real parameter that makes sense for a tensor: in its range, on a tie, beyond it or special.
 double tw_draw_real(tw_draw *draw, const tw_tensor *tensor);
+
+// A little over `long_sum`.
+size_t tw_draw_long_sum(tw_draw *draw);
+// Whether a sum of so many terms should get data under which its bound stays narrow. The longer
+// it is the likelier, since on other data the bound of a long sum is wider than any of its terms.
+bool tw_wants_sparse(tw_draw *draw, size_t terms);
+// Gives an input that has been drawn the pattern `sparse`, `peaks` or `signs`, and a quantization
+// that suits it. The output's is then fitted to the results.
+void tw_draw_sparse(tw_draw *draw, size_t input, tw_pattern pattern);
 
 // Draws the whole of an elementwise op's input: as a sweep of all values if it is the turn of one.
 void tw_draw_elementwise(tw_draw *draw);

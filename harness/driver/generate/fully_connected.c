@@ -25,7 +25,7 @@ static void draw_sizes(tw_draw *draw, size_t sizes[3]) {
 static void draw_fully_connected(tw_draw *draw) {
     tw_tensor *input = &draw->c->problem.inputs[0];
     tw_tensor *weights = &draw->c->problem.inputs[1];
-    const bool deep = tw_chance(draw, 8);
+    const bool deep = tw_chance(draw, 8) || draw->long_sum > 0;
     size_t sizes[3];
     if (deep) {
         sizes[DEPTH] = tw_draw_deep(draw);

@@ -18,6 +18,13 @@ static int sweep_number(size_t index) {
     return index % period == period - 1 ? (int)(index / period % SWEEPS) : -1;
 }
 
+// Past the lengths at which 8-bit sums overflow 16 bits, half precision stops counting, and so on.
+static size_t long_sum_terms(size_t index) {
+    enum { PERIOD = 19 };
+    static const size_t terms[] = {300, 66000, 4200, 1100, 17000, 2100, 8300};
+    return index % PERIOD == PERIOD - 1 ? terms[index / PERIOD % TW_COUNT(terms)] : 0;
+}
+
 static uint64_t hash_name(const char *name) {
     uint64_t hash = 0;
     for (; *name != '\0'; name++) {
@@ -54,6 +61,7 @@ bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *w
                         .where = where,
                         .sweep = attempts == 0 ? sweep_number(index) : -1,
                         .large = index % LARGE_PERIOD == FIRST_LARGE && attempts < LARGE_ATTEMPTS,
+                        .long_sum = attempts < LARGE_ATTEMPTS ? long_sum_terms(index) : 0,
                         .fit_percent = 40};
         if (attempt(&draw, error)) {
             return true;

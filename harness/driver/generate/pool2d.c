@@ -103,6 +103,29 @@ static void draw_shape(tw_draw *draw, const tw_pool2d_params *params) {
     set_shape(draw, batched ? tw_between(draw, 2, 4) : 1, plane, channels);
 }
 
+static size_t count_taps(const tw_problem *problem) {
+    const tw_pool2d_params *params = &problem->params.pool2d;
+    const size_t *plane = &problem->inputs[0].shape[spatial_axis(params, TW_Y)];
+    const size_t *window = params->window[TW_Y] > 0 ? params->window : plane;
+    return window[TW_Y] * window[TW_X];
+}
+
+// One window of about so many taps, or a few that overlap.
+static void set_huge_window(tw_draw *draw, size_t taps, size_t most_channels) {
+    tw_pool2d_params *params = &draw->c->problem.params.pool2d;
+    size_t plane[2];
+    const size_t odd = tw_chance(draw, 60); // an even count may survive rounding
+    plane[TW_Y] = tw_between(draw, 1, 40) | odd;
+    plane[TW_X] = (taps / plane[TW_Y] + 1) | odd;
+    const bool global = tw_chance(draw, 60);
+    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
+        params->window[direction] = global ? 0 : plane[direction];
+        plane[direction] += global ? 0 : tw_between(draw, 0, 1);
+    }
+    set_shape(draw, 1, plane, tw_draw_length(draw, most_channels));
+    tw_draw_input(draw, 0);
+}
+
 // Hundreds or thousands of taps on data of one sign: where narrow accumulators give way.
 static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
     static const tw_pattern one_sided[] = {TW_DATA_HIGH,     TW_DATA_HIGH,     TW_DATA_LOW,
@@ -113,17 +136,7 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
     const size_t taps = style == 0       ? tw_between(draw, 66000, 70000)
                         : style < medium ? tw_between(draw, 2049, style % 4 == 0 ? 4500 : 2400)
                                          : tw_between(draw, 258, 700);
-    size_t plane[2];
-    const size_t odd = tw_chance(draw, 60); // an even count may survive rounding
-    plane[TW_Y] = tw_between(draw, 1, 40) | odd;
-    plane[TW_X] = (taps / plane[TW_Y] + 1) | odd;
-    const bool global = tw_chance(draw, 60);
-    for (size_t direction = TW_Y; direction <= TW_X; direction++) {
-        params->window[direction] = global ? 0 : plane[direction];
-        plane[direction] += global ? 0 : tw_between(draw, 0, 1);
-    }
-    set_shape(draw, 1, plane, tw_draw_length(draw, style == 0 ? 2 : style < medium ? 9 : 20));
-    tw_draw_input(draw, 0);
+    set_huge_window(draw, taps, style == 0 ? 2 : style < medium ? 9 : 20);
     if (params->mode != TW_POOL_MAX || tw_chance(draw, 30)) { // a maximum should lie anywhere
         draw->c->patterns[0] = TW_PICK(draw, one_sided);
     }
@@ -159,6 +172,12 @@ static void draw_pool2d(tw_draw *draw) {
     tw_pool2d_params *params = &draw->c->problem.params.pool2d;
     draw_options(draw, params);
     draw->fit_percent = 25;
+    const bool sums = params->mode != TW_POOL_MAX;
+    if (sums && draw->long_sum > 0) {
+        set_huge_window(draw, tw_draw_long_sum(draw), 1 + 6000 / draw->long_sum);
+        tw_draw_sparse(draw, 0, TW_DATA_SPARSE);
+        return;
+    }
     if (tw_chance(draw, huge_percent[params->mode])) {
         draw_huge_window(draw, params);
         return;
@@ -178,6 +197,8 @@ static void draw_pool2d(tw_draw *draw) {
     if (params->mode == TW_POOL_MAX && tw_type_is_float(draw->c->problem.inputs[0].type) &&
         tw_chance(draw, 45)) {
         draw->c->patterns[0] = TW_PICK(draw, for_maxima);
+    } else if (sums && tw_wants_sparse(draw, count_taps(&draw->c->problem))) {
+        tw_draw_sparse(draw, 0, TW_DATA_SPARSE);
     }
 }
 

@@ -11,6 +11,21 @@ static void draw_long_lines(tw_draw *draw) {
     draw->c->problem.params.softmax.axis = innermost;
 }
 
+static void draw_long_sum(tw_draw *draw) {
+    tw_tensor *input = &draw->c->problem.inputs[0];
+    const bool innermost = tw_chance(draw, 65);
+    input->rank = 2;
+    input->shape[innermost] = tw_draw_long_sum(draw);
+    input->shape[!innermost] = tw_draw_length(draw, 1 + 6000 / draw->long_sum);
+    draw->c->problem.params.softmax.axis = innermost;
+}
+
+static size_t line_length(const tw_problem *problem) {
+    const int32_t rank = (int32_t)problem->inputs[0].rank;
+    const int32_t axis = problem->params.softmax.axis;
+    return axis >= -rank && axis < rank ? problem->inputs[0].shape[(axis + rank) % rank] : 0;
+}
+
 static void draw_axis(tw_draw *draw) {
     const int32_t rank = (int32_t)draw->c->problem.inputs[0].rank;
     const int32_t axis = tw_chance(draw, 35) ? rank - 1 : (int32_t)tw_between(draw, 0, rank - 1);
@@ -46,7 +61,10 @@ static float draw_beta(tw_draw *draw) {
 static void draw_softmax(tw_draw *draw) {
     tw_problem *problem = &draw->c->problem;
     const tw_type type = problem->inputs[0].type;
-    if (tw_between(draw, 0, 299) == 0) {
+    const bool dense = draw->long_sum == 0 && tw_between(draw, 0, 299) == 0;
+    if (draw->long_sum > 0) {
+        draw_long_sum(draw);
+    } else if (dense) {
         draw_long_lines(draw);
     } else {
         tw_draw_shape(draw, &problem->inputs[0], tw_draw_budget(draw));
@@ -54,6 +72,10 @@ static void draw_softmax(tw_draw *draw) {
         draw_axis(draw);
     }
     tw_draw_input(draw, 0);
+    if (!dense && !draw->large && tw_wants_sparse(draw, line_length(problem))) {
+        tw_draw_sparse(draw, 0, TW_DATA_PEAKS);
+        return;
+    }
     if (tw_type_is_float(type)) {
         draw_float_pattern(draw);
     }

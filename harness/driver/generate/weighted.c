@@ -13,6 +13,9 @@ size_t tw_draw_extent(tw_draw *draw, size_t most, size_t least_most) {
 }
 
 size_t tw_draw_deep(tw_draw *draw) {
+    if (draw->long_sum > 0) {
+        return tw_draw_long_sum(draw);
+    }
     const size_t style = tw_between(draw, 0, 39);
     const bool bytes = tw_type_size(draw->c->problem.inputs[0].type) == 1;
     if (bytes ? style < 4 : style == 0 && tw_chance(draw, 30)) {
@@ -73,6 +76,18 @@ static void draw_extremes(tw_draw *draw) {
     draw->fit_percent = 100;
 }
 
+// One operand picks out some terms, and the other gives them signs. A sparse input shows other
+// terms to each row or pixel, and sparse weights to each channel.
+static void draw_sparse_terms(tw_draw *draw) {
+    tw_case *c = draw->c;
+    const tw_tensor *inputs = c->problem.inputs;
+    const bool more_weights = tw_tensor_count(&inputs[1]) > tw_tensor_count(&inputs[0]);
+    const size_t sparse = tw_chance(draw, more_weights ? 85 : 15);
+    tw_draw_sparse(draw, sparse, TW_DATA_SPARSE);
+    tw_draw_sparse(draw, 1 - sparse, TW_DATA_SIGNS);
+    c->patterns[2] = c->bias ? TW_DATA_NARROW : TW_DATA_UNIFORM;
+}
+
 // Small values and scales that are powers of two: every few results are exactly on a tie.
 static void draw_ties(tw_draw *draw) {
     tw_case *c = draw->c;
@@ -125,7 +140,9 @@ void tw_draw_weighted_data(tw_draw *draw, bool extreme) {
     weights->quantization.zero_point = 0;
     draw->fit_percent = 70;
     draw_patterns(draw);
-    if (extreme || is_deepest(draw)) {
+    if ((!extreme || draw->long_sum > 0) && tw_wants_sparse(draw, (size_t)count_terms(weights))) {
+        draw_sparse_terms(draw);
+    } else if (extreme || is_deepest(draw)) {
         draw_extremes(draw);
     } else if (quantized && tw_chance(draw, 10)) {
         draw_ties(draw);

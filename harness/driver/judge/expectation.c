@@ -21,7 +21,11 @@ static void reserve(tw_expected *expected, size_t count) {
     }
 }
 
-static void run_into(tw_expected outputs[TW_MAX_OUTPUTS], const tw_problem *problem,
+typedef bool reference(const tw_problem *problem, const tw_contract *contract,
+                       const void *const inputs[TW_MAX_INPUTS],
+                       const tw_ref_output outputs[TW_MAX_OUTPUTS]);
+
+static void run_into(tw_expected outputs[TW_MAX_OUTPUTS], reference *run, const tw_problem *problem,
                      const void *const inputs[TW_MAX_INPUTS], const tw_contract *contract) {
     tw_ref_output results[TW_MAX_OUTPUTS];
     for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
@@ -29,7 +33,7 @@ static void run_into(tw_expected outputs[TW_MAX_OUTPUTS], const tw_problem *prob
         reserve(output, tw_tensor_count(&problem->outputs[i]));
         results[i] = (tw_ref_output){output->exact, output->allowed, output->flags, output->stored};
     }
-    if (!tw_ref_run(problem, contract, inputs, results)) {
+    if (!run(problem, contract, inputs, results)) {
         tw_out_of_memory();
     }
 }
@@ -38,9 +42,7 @@ void tw_run_reference(tw_expectation *expectation, const tw_problem *problem,
                       const void *const inputs[TW_MAX_INPUTS], const tw_contract *contract) {
     expectation->problem = problem;
     expectation->contract = *contract;
-    tw_contract keeping = *contract;
-    keeping.subnormals = TW_SUBNORMALS_KEEP;
-    run_into(expectation->outputs, problem, inputs, &keeping);
+    run_into(expectation->outputs, tw_ref_run_unflushed, problem, inputs, contract);
 }
 
 TW_PER_TYPE size_t find_refused(const tw_expected *expected, tw_type type, const void *data,
@@ -143,7 +145,7 @@ bool tw_expect(tw_expectation *expectation, const tw_problem *problem,
     const bool flushes = contract->subnormals == TW_SUBNORMALS_FLUSH &&
                          tw_type_is_float(tw_problem_subject(problem)->type);
     if (flushes) {
-        run_into(expectation->flushed, problem, inputs, contract);
+        run_into(expectation->flushed, tw_ref_run, problem, inputs, contract);
     }
     expectation->saturated = 0;
     for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
@@ -169,5 +171,6 @@ void tw_expectation_free(tw_expectation *expectation) {
 
 bool tw_judged_alike(const tw_contract *a, const tw_contract *b) {
     return a->tolerance == b->tolerance && a->sums == b->sums && a->ties == b->ties &&
-           a->math == b->math && a->subnormals == b->subnormals && a->ulp == b->ulp;
+           a->math == b->math && a->subnormals == b->subnormals && a->ulp == b->ulp &&
+           a->winograd == b->winograd;
 }

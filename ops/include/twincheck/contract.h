@@ -16,9 +16,11 @@ typedef struct tw_contract {
     tw_sums sums;             // float: quantized inputs are dequantized, then summed
     tw_ties ties;             // which way exact ties round
     tw_math math;             // the precision of intermediate results
-    tw_subnormals subnormals; // flush: subnormal inputs and outputs may read as zero
+    tw_subnormals subnormals; // flush: any subnormal operand or result may become zero
     float ulp;    // if not 0, replaces the error bound by so many units in the last place
     size_t slack; // how many bytes past the end of a tensor may be read
+    // conv2d by Winograd's method: the m of the largest F(m, r) that it uses, or 0
+    size_t winograd;
 } tw_contract;
 
 extern const tw_field tw_contract_fields[];

@@ -31,11 +31,16 @@ void tw_ref_shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS])
 // The number of multiply-adds or taps, or of output elements for ops that have neither.
 double tw_ref_work(const tw_problem *problem);
 
-// Computes a complete, valid problem. The contract's `sums` and `math` set the bounds; with
+// Computes a complete, valid problem. The contract sets the bounds; with
 // `subnormals` at flush, subnormal inputs read as zero. False if memory ran out.
 bool tw_ref_run(const tw_problem *problem, const tw_contract *contract,
                 const void *const inputs[TW_MAX_INPUTS],
                 const tw_ref_output outputs[TW_MAX_OUTPUTS]);
+// The same, but subnormal inputs keep their values. Under flush, the bounds then allow for any of
+// a sum's operands reading as zero.
+bool tw_ref_run_unflushed(const tw_problem *problem, const tw_contract *contract,
+                          const void *const inputs[TW_MAX_INPUTS],
+                          const tw_ref_output outputs[TW_MAX_OUTPUTS]);
 
 // A strided box of input elements.
 typedef struct tw_ref_region {
