@@ -188,6 +188,9 @@ static tw_exit golden(const tw_options *options) {
         printf("wrote %zu vector%s to ", out.written, out.written == 1 ? "" : "s");
         tw_put_visible(options->out, stdout);
         puts(ok ? "" : ", but could not finish the set");
+        if (ok && out.set.was_unfinished) {
+            puts("an earlier run there was cut short; what it had yet to write is not made up for");
+        }
     }
     return ok ? TW_EXIT_PASSED : tw_complain(&error);
 }

@@ -97,6 +97,28 @@ static void check_parent_sums(tw_search *search, const char *folder, size_t firs
     free(whole);
 }
 
+// Once for each set, though its vectors may be named one by one.
+static void check_finished(tw_search *search, const char *folder) {
+    char *set = tw_set_is_unfinished(folder) ? realpath(folder, NULL) : NULL;
+    if (set == NULL) {
+        return;
+    }
+    const tw_path marker = tw_join(set, TW_UNFINISHED_FILE);
+    bool is_new = true;
+    for (size_t i = 0; is_new && i < search->count; i++) {
+        is_new = strcmp(search->found[i].folder, marker.text) != 0;
+    }
+    if (is_new) {
+        tw_error error;
+        tw_error_set(&error,
+                     "%s is an unfinished set: `golden` was cut short there, or is still writing; "
+                     "run it again with --force",
+                     set);
+        damage(add(search, marker.text), &error, true);
+    }
+    free(set);
+}
+
 // A folder that has lost its case.txt is still a vector, so that it cannot pass unseen.
 static bool is_vector(const char *folder) {
     return tw_exists(tw_join(folder, TW_CASE_FILE).text) ||
@@ -120,6 +142,7 @@ static void visit(tw_search *search, FTS *tree, FTSENT *entry) {
         }
     } else if (entry->fts_info == FTS_DP) {
         check_own_sums(search, entry->fts_path, (size_t)entry->fts_number);
+        check_finished(search, entry->fts_path);
     } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
         tw_error_set(&error, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
         damage(add(search, entry->fts_path), &error, true);
@@ -156,6 +179,7 @@ bool tw_search_add(tw_search *search, const char *path, tw_error *error) {
     fts_close(tree);
     if (is_vector(root.text)) {
         check_parent_sums(search, root.text, first);
+        check_finished(search, tw_join(root.text, "..").text);
     }
     return search->count > first ||
            TW_FAIL(error, "%s: found no vector: no folder there has a " TW_CASE_FILE, path);

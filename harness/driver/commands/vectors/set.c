@@ -21,6 +21,24 @@ static bool may_write(const tw_set *set, const char *name, tw_error *error) {
                    path.text);
 }
 
+bool tw_set_is_unfinished(const char *folder) {
+    return tw_exists(tw_join(folder, TW_UNFINISHED_FILE).text) ||
+           tw_exists(tw_join(folder, TW_STAGING_FOLDER).text);
+}
+
+static bool mark_unfinished(const tw_set *set, tw_error *error) {
+    const tw_path path = tw_join(set->folder, TW_UNFINISHED_FILE);
+    if (tw_exists(path.text)) {
+        return true;
+    }
+    FILE *stream = fopen(path.text, "wxe");
+    if (stream == NULL) {
+        return tw_fail_errno(error, path.text);
+    }
+    fputs("twincheck golden has not finished this set. Run it again with --force.\n", stream);
+    return fclose(stream) == 0 || tw_fail_errno(error, path.text);
+}
+
 bool tw_set_open(tw_set *set, const char *folder, bool force, tw_error *error) {
     *set = (tw_set){.folder = folder, .force = force, .lock = -1};
     if (!tw_make_folders(folder, error)) {
@@ -34,10 +52,17 @@ bool tw_set_open(tw_set *set, const char *folder, bool force, tw_error *error) {
     if (flock(set->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         return TW_FAIL(error, "%s: another process is writing vectors there", folder);
     }
+    set->is_unfinished = set->was_unfinished = tw_set_is_unfinished(folder);
+    if (set->was_unfinished && !force) {
+        return TW_FAIL(error, "%s holds an unfinished set; --force writes there again", folder);
+    }
     if (!may_write(set, TW_SUMS_FILE, error)) {
         return false;
     }
     set->stage = tw_join(folder, TW_STAGING_FOLDER);
+    if (!mark_unfinished(set, error)) {
+        return false;
+    }
     tw_remove_folder(set->stage.text); // of a run that was killed
     if (!tw_make_folders(tw_join(set->stage.text, DONE_FOLDER).text, error)) {
         return false;
@@ -123,6 +148,7 @@ bool tw_set_commit(tw_set *set, tw_error *error) {
     }
     const tw_path from = tw_join(set->stage.text, NEW_ENTRY);
     const tw_path to = tw_join(set->folder, set->entry.text);
+    set->is_unfinished = true;
     const bool merges = set->files.length > 0 && tw_is_folder(to.text);
     return merges ? move_into(set, from.text, to.text, error) : move(from.text, to.text, error);
 }
@@ -165,8 +191,10 @@ static bool write_sums(FILE *stream, const void *set, tw_error *error) {
 bool tw_set_finish(tw_set *set, tw_error *error) {
     const tw_path from = tw_join(set->stage.text, NEW_ENTRY);
     const tw_path to = tw_join(set->folder, TW_SUMS_FILE);
-    return write_file(from.text, to.text, write_sums, set, error) &&
-           move(from.text, to.text, error);
+    const bool ok =
+        write_file(from.text, to.text, write_sums, set, error) && move(from.text, to.text, error);
+    set->is_unfinished = !ok;
+    return ok;
 }
 
 void tw_set_close(tw_set *set) {
@@ -175,6 +203,9 @@ void tw_set_close(tw_set *set) {
     }
     if (set->stage.text[0] != '\0') {
         tw_remove_folder(set->stage.text);
+        if (!set->is_unfinished) {
+            unlink(tw_join(set->folder, TW_UNFINISHED_FILE).text);
+        }
     }
     if (set->lock >= 0) {
         close(set->lock);

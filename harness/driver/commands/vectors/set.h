@@ -2,7 +2,9 @@
 //
 // A set is a folder of entries, each a file or a folder of files, and their SHA256SUMS. An entry is
 // written in a hidden staging folder and then renamed into place. The staging folder also
-// remembers which entries are done, so memory does not grow with the set.
+// remembers which entries are done, so memory does not grow with the set. From before the first
+// entry until after SHA256SUMS, a file in plain sight says that the set is unfinished: a hidden one
+// would be lost to a shell's `*` or a CI server's upload.
 #pragma once
 
 #include "base/text.h"
@@ -10,19 +12,26 @@
 #include "sums.h"
 
 #define TW_STAGING_FOLDER ".twincheck-partial"
+#define TW_UNFINISHED_FILE "twincheck-unfinished.txt"
 
 typedef struct tw_set {
     const char *folder;
     bool force;
-    int lock;      // the folder, open
-    tw_path stage; // empty until it is ours
-    FILE *sums;    // of the entries done so far
+    int lock;            // the folder, open
+    tw_path stage;       // empty until it is ours
+    FILE *sums;          // of the entries done so far
+    bool was_unfinished; // before this run
+    bool is_unfinished;  // likewise, or this run has changed it and not yet listed it
     // The entry being written.
     tw_path entry;
     tw_text files; // each name ends in a NUL
 } tw_set;
 
-// Without `force`, refuses a folder that has a SHA256SUMS. Call tw_set_close whatever the result.
+// Whether a writer has begun there, and not ended. 0.1.0 left only its staging folder to show it.
+bool tw_set_is_unfinished(const char *folder);
+
+// Without `force`, refuses a folder that has a set, finished or not. Call tw_set_close whatever the
+// result.
 bool tw_set_open(tw_set *set, const char *folder, bool force, tw_error *error);
 
 // Whether this run has already written the entry.

@@ -1,6 +1,7 @@
 """`twincheck golden`: what it writes, read by NumPy, and what it leaves alone."""
 
 import resource
+import signal
 import subprocess
 import time
 import unittest
@@ -13,6 +14,7 @@ from vector_support import VECTORS, VectorTest, files_under
 
 FLOOR = "floor type=f32 shape=3 in=1.5,-0,nan"
 COPY = "copy type=qs8 shape=2x2 in_q=1,0"
+MARKER = "twincheck-unfinished.txt"
 
 
 def load(folder: Path, *stems: str) -> list[list[object]]:
@@ -91,6 +93,7 @@ class Contents(VectorTest):
         self.golden(FLOOR)
         (self.out / "SHA256SUMS").unlink()
         self.assertIn("--force", self.output(2, "golden", "--out", self.out, FLOOR))
+        self.verify(1, 0)
 
     def test_a_bad_line_in_a_file_writes_nothing(self) -> None:
         (self.folder / "cases.txt").write_text(f"{FLOOR}\nfloor type=f32 shap=3\n")
@@ -103,19 +106,40 @@ class Contents(VectorTest):
             2, "golden", "--out", self.out, "-", input=f"{FLOOR}\nfloor type=f32 shape=9000",
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)))
         self.assertIn("input0.npy: File too large", text)
-        self.assertEqual(len(list(self.out.iterdir())), 1)
+        self.assert_unfinished()
+        (self.out / MARKER).unlink()
         self.verify(1, 0)
 
-    def test_a_kill_leaves_only_whole_vectors(self) -> None:
+    def assert_unfinished(self) -> None:
+        for paths in [self.out], [self.folder], list(self.out.glob("floor_*")):
+            text = self.output(2, "verify", "--reference-only", *paths)
+            self.assertEqual(text.count("is an unfinished set"), 1, text)
+
+    def cut_short(self, number: int, *flags: str) -> None:
+        enough = len(list(self.out.glob("floor_*"))) + 5
         command = [*DRIVER, "golden", "--out", str(self.out), "--op", "floor",
-                   "--cases", "1000000"]
-        with subprocess.Popen(command) as process:
-            while process.poll() is None and len(list(self.out.glob("floor_*"))) < 5:
+                   "--cases", "1000000", *flags]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None and len(list(self.out.glob("floor_*"))) < enough:
                 time.sleep(0.002)
-            process.kill()
-        self.verify(len(list(self.out.glob("floor_*"))), 0)
-        self.golden(COPY, flags=("--force",))
-        self.assertEqual(list(self.out.glob(".*")), [])
+            process.send_signal(number)
+
+    def test_a_set_that_was_cut_short_does_not_verify_until_it_is_written_again(self) -> None:
+        for number, flags in (signal.SIGKILL, ()), (signal.SIGTERM, ("--force",)):
+            self.cut_short(number, *flags)
+            self.assert_unfinished()
+            self.assertIn("unfinished set", self.output(2, "golden", "--out", self.out, COPY))
+            self.assert_unfinished()
+            self.assertIn("cut short", self.output(0, "golden", "--out", self.out, COPY, "--force"))
+            self.verify(len(list(self.out.glob("*/case.txt"))), 0)
+            self.assertEqual(list(self.out.glob(".*")), [])
+
+    def test_a_set_that_0_1_0_left_unfinished(self) -> None:
+        self.golden(FLOOR)
+        (self.out / "SHA256SUMS").unlink()
+        self.verify(1, 0)
+        (self.out / ".twincheck-partial").mkdir()
+        self.assert_unfinished()
 
 
 if __name__ == "__main__":
