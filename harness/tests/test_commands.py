@@ -53,12 +53,24 @@ class Usage(DriverTest):
 
 class CaseFiles(DriverTest):
     def test_encodings_and_line_endings(self):
-        text = f"# caf\u00e9\r\n\r\n{LINE}\t# one\r\n  {LINE}\r{LINE}"
+        text = f"# caf\u00e9 \u0a0d \U0001f600\r\n\r\n{LINE}\t# one\r\n  {LINE}\r{LINE}"
         for encoding, mark in [("utf-8", ""), ("utf-8", "\ufeff"),
                                ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")]:
             path = self.folder / "cases.txt"
             path.write_bytes((mark + text).encode(encoding))
             self.assertEqual(self.report(0, "replay", path)["passed"], 3)
+
+    def test_utf16_that_does_not_decode(self):
+        path = self.folder / "cases.txt"
+        for encoding in "utf-16-le", "utf-16-be":
+            start = f"\ufeff{LINE}\n# ".encode(encoding)
+            for text in "\ud83d\n", "\ud83dx\n", "\ude00\n", "\ud83d":
+                path.write_bytes(start + text.encode(encoding, "surrogatepass"))
+                self.refuses("cases.txt:2: not valid UTF-16", "replay", path)
+            path.write_bytes(start + b"x")
+            self.refuses("cases.txt:2: not valid UTF-16", "replay", path)
+            path.write_bytes("\ufefffloor \U0001f600=1".encode(encoding))
+            self.refuses("\U0001f600", "replay", path)
 
     def test_an_error_has_its_line_and_nothing_runs(self):
         result = self.refuses("standard input:3: ", "replay", "-", input=f"{LINE}\r\n\r\nfloor\r\n")

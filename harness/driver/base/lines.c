@@ -1,7 +1,11 @@
 #include "lines.h"
 
+#include "memory.h"
+
 #include <errno.h>
+#include <iconv.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
@@ -30,57 +34,65 @@ static int next_byte(reader *from) {
     return from->ahead_used < 2 ? from->ahead[from->ahead_used++] : getc(from->stream);
 }
 
-static int next_unit(reader *from) {
-    const int first = next_byte(from);
-    if (from->encoding == UTF8 || first == EOF) {
-        return first;
+// A byte of UTF-8, or two of UTF-16, which go to `bytes` too.
+static int next_unit(reader *from, tw_text *bytes) {
+    int unit = 0;
+    for (int i = 0; i < (from->encoding == UTF8 ? 1 : 2); i++) {
+        const int byte = next_byte(from);
+        if (byte == EOF) {
+            return EOF;
+        }
+        tw_text_add_bytes(bytes, &(char){(char)byte}, 1);
+        unit = from->encoding == UTF16_BIG ? unit << 8 | byte : unit | byte << 8 * i;
     }
-    const int second = next_byte(from);
-    if (second == EOF) {
-        return EOF;
-    }
-    return from->encoding == UTF16_LITTLE ? second << 8 | first : first << 8 | second;
+    return unit;
 }
 
-// Adds a UTF-16 unit, with its partner if it has one, as UTF-8.
-static void add_utf16(reader *from, int unit, tw_text *line) {
-    uint32_t code = (uint32_t)unit;
-    if (code >= 0xd800 && code < 0xdc00) {
-        code = 0x10000 + ((code & 0x3ff) << 10 | ((uint32_t)next_unit(from) & 0x3ff));
+static bool decode_utf16(encoding from, tw_text *line, tw_error *error) {
+    iconv_t converter = iconv_open("UTF-8", from == UTF16_BIG ? "UTF-16BE" : "UTF-16LE");
+    if ((intptr_t)converter == -1) {
+        return TW_FAIL(error, "the C library cannot convert UTF-16: %s", strerror(errno));
     }
-    const size_t length = 2 + (size_t)(code >= 0x800) + (size_t)(code >= 0x10000);
-    char bytes[4];
-    for (size_t i = length - 1; i > 0; i--, code >>= 6) {
-        bytes[i] = (char)(0x80 | (code & 0x3f));
-    }
-    bytes[0] = (char)(0xf00 >> length | code);
-    tw_text_add_bytes(line, bytes, length);
+    char *in = line->characters;
+    size_t in_left = line->length;
+    size_t out_left = 2 * in_left;
+    char *const utf8 = tw_allocate(out_left, 1);
+    char *out = utf8;
+    const bool ok = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
+    tw_text_clear(line);
+    tw_text_add_bytes(line, utf8, (size_t)(out - utf8));
+    free(utf8);
+    iconv_close(converter);
+    return ok || TW_FAIL(error, "not valid UTF-16: a lone surrogate, or a character cut short");
 }
 
 static bool read_line(reader *from, tw_text *line, bool *last, tw_error *error) {
+    static const char too_long[] = "the line is over the limit of 1 MiB";
+    const size_t width = from->encoding == UTF8 ? 1 : 2;
     tw_text_clear(line);
-    int unit = next_unit(from);
+    int unit = next_unit(from, line);
     if (from->after_return && unit == '\n') {
-        unit = next_unit(from);
+        tw_text_clear(line);
+        unit = next_unit(from, line);
     }
-    for (; unit != EOF && unit != '\n' && unit != '\r'; unit = next_unit(from)) {
+    for (; unit != EOF && unit != '\n' && unit != '\r'; unit = next_unit(from, line)) {
         if (unit == 0) {
             return TW_FAIL(error, "found a NUL byte; expected UTF-8, or UTF-16 with a byte order "
                                   "mark");
         }
-        if (line->length >= TW_MAX_LINE) {
-            return TW_FAIL(error, "the line is over the limit of 1 MiB");
-        }
-        if (from->encoding != UTF8 && unit >= 0x80) {
-            add_utf16(from, unit, line);
-        } else {
-            const char byte = (char)unit;
-            tw_text_add_bytes(line, &byte, 1);
+        if (line->length > width * TW_MAX_LINE) {
+            return TW_FAIL(error, too_long);
         }
     }
     from->after_return = unit == '\r';
     *last = unit == EOF;
-    return !ferror(from->stream) || TW_FAIL(error, "%s", strerror(errno));
+    if (!*last) {
+        line->characters[line->length -= width] = '\0';
+    }
+    return (!ferror(from->stream) || TW_FAIL(error, "%s", strerror(errno))) &&
+           (from->encoding == UTF8 || line->length == 0 ||
+            decode_utf16(from->encoding, line, error)) &&
+           (line->length <= TW_MAX_LINE || TW_FAIL(error, too_long));
 }
 
 static const char *content_of(const char *line) {
