@@ -1,5 +1,4 @@
 driver_sources += files(
-  'campaign.c',
   'destinations.c',
   'golden.c',
   'list.c',
@@ -9,6 +8,7 @@ driver_sources += files(
   'publish.c',
   'replay.c',
   'run.c',
+  'scheduler.c',
   'selection.c',
   'verify.c',
 )

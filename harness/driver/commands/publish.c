@@ -67,24 +67,24 @@ tw_exit tw_publish(tw_report *report, const tw_options *options) {
     return status;
 }
 
-bool tw_inquest_begin(tw_inquest *inquest, const char *command, const tw_options *options,
-                      tw_error *error) {
+bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_options *options,
+                       tw_error *error) {
     tw_report *report = tw_report_new(command);
-    *inquest = (tw_inquest){.findings = {.report = report,
-                                         .known = &inquest->known,
-                                         .program = options->program,
-                                         .shrinks = !options->no_shrink}};
+    *reporter = (tw_reporter){.findings = {.report = report,
+                                           .known = &reporter->known,
+                                           .program = options->program,
+                                           .shrinks = !options->no_shrink}};
     const tw_launch launch = tw_launch_for(options, 0);
     tw_set_string(&report->runner, tw_launch_name(&launch));
     report->strict_known = options->strict_known;
     return tw_probe_outputs(options, error) &&
-           (options->known == NULL || tw_known_read(&inquest->known, options->known, error));
+           (options->known == NULL || tw_known_read(&reporter->known, options->known, error));
 }
 
-tw_exit tw_inquest_end(tw_inquest *inquest, const tw_options *options, const tw_error *error) {
-    tw_report *report = inquest->findings.report;
-    tw_findings_free(&inquest->findings);
-    tw_known_free(&inquest->known);
+tw_exit tw_reporter_end(tw_reporter *reporter, const tw_options *options, const tw_error *error) {
+    tw_report *report = reporter->findings.report;
+    tw_findings_free(&reporter->findings);
+    tw_known_free(&reporter->known);
     const size_t counted =
         report->totals[TW_PASSED] + report->totals[TW_FAILED] + report->totals[TW_SKIPPED];
     if (error != NULL) {

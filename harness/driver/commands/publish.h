@@ -16,14 +16,14 @@ bool tw_write_report(const tw_report *report, const tw_options *options, tw_repo
 tw_exit tw_publish(tw_report *report, const tw_options *options);
 
 // What the commands that check kernels share: a report, its findings and the known failures.
-typedef struct tw_inquest {
+typedef struct tw_reporter {
     tw_known known;
     tw_findings findings;
-} tw_inquest;
+} tw_reporter;
 
 // End it even if this fails.
-bool tw_inquest_begin(tw_inquest *inquest, const char *command, const tw_options *options,
-                      tw_error *error);
+bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_options *options,
+                       tw_error *error);
 // Publishes and frees. With an error the report is marked as incomplete; if nothing had been
 // checked by then, only the error is printed.
-tw_exit tw_inquest_end(tw_inquest *inquest, const tw_options *options, const tw_error *error);
+tw_exit tw_reporter_end(tw_reporter *reporter, const tw_options *options, const tw_error *error);

@@ -1,6 +1,6 @@
-#include "campaign.h"
 #include "cases/line.h"
 #include "publish.h"
+#include "scheduler.h"
 
 static bool make_case(const void *context, size_t index, tw_case *c, tw_error *error) {
     const tw_case_list *list = context;
@@ -8,10 +8,10 @@ static bool make_case(const void *context, size_t index, tw_case *c, tw_error *e
 }
 
 static tw_exit replay(const tw_options *options) {
-    tw_inquest inquest;
+    tw_reporter reporter;
     tw_case_list list = {0};
     tw_error error;
-    bool ok = tw_inquest_begin(&inquest, "replay", options, &error);
+    bool ok = tw_reporter_begin(&reporter, "replay", options, &error);
     for (size_t i = 0; ok && i < options->arguments.count; i++) {
         ok = tw_case_list_add(&list, options->arguments.items[i], &error) ||
              (i == 0 && options->arguments.count > 1 &&
@@ -22,14 +22,14 @@ static tw_exit replay(const tw_options *options) {
          (list.count > 0 || TW_FAIL(&error, "replay needs a case line, or a file that has one"));
     for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
         const tw_launch launch = tw_launch_for(options, cpu);
-        tw_campaign campaign;
-        ok = tw_campaign_open(&campaign, &launch, options->kernels, options->jobs,
-                              &inquest.findings, &error) &&
-             tw_campaign_check(&campaign, make_case, &list, list.count, &error);
-        tw_campaign_close(&campaign);
+        tw_scheduler scheduler;
+        ok = tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs,
+                               &reporter.findings, &error) &&
+             tw_scheduler_check(&scheduler, make_case, &list, list.count, &error);
+        tw_scheduler_close(&scheduler);
     }
     tw_case_list_free(&list);
-    return tw_inquest_end(&inquest, options, ok ? NULL : &error);
+    return tw_reporter_end(&reporter, options, ok ? NULL : &error);
 }
 
 const tw_command tw_replay_command = {

@@ -1,6 +1,6 @@
 #include "base/memory.h"
-#include "campaign.h"
 #include "publish.h"
+#include "scheduler.h"
 
 #include <stdlib.h>
 
@@ -26,67 +26,68 @@ static bool make_case(const void *context, size_t index, tw_case *c, tw_error *e
                             error);
 }
 
-static size_t checked_cases(const tw_campaign *campaign, const tw_selected_op *selected) {
-    return campaign->tally.ops[tw_op_index(selected->op)].checked;
+static size_t checked_cases(const tw_scheduler *scheduler, const tw_selected_op *selected) {
+    return scheduler->tally.ops[tw_op_index(selected->op)].checked;
 }
 
-static size_t plan_round(round_plan *plan, const tw_campaign *campaign) {
+static size_t plan_round(round_plan *plan, const tw_scheduler *scheduler) {
     const tw_selection *selection = plan->selection;
     const size_t wanted = tw_shard_size(&selection->selectors);
     const size_t most = selection->selectors.shard_count > 0 ? wanted : MOST_DRAWS * wanted;
     size_t total = 0;
     for (size_t i = 0; i < selection->count; i++) {
         plan->drawn[i] += plan->more[i];
-        const size_t missing = wanted - checked_cases(campaign, &selection->ops[i]);
+        const size_t missing = wanted - checked_cases(scheduler, &selection->ops[i]);
         plan->more[i] = missing < most - plan->drawn[i] ? missing : most - plan->drawn[i];
         total += plan->more[i];
     }
     return total;
 }
 
-static void report_reach(tw_report *report, const round_plan *plan, const tw_campaign *campaign,
+static void report_reach(tw_report *report, const round_plan *plan, const tw_scheduler *scheduler,
                          bool finished) {
     const tw_selection *selection = plan->selection;
     for (size_t i = 0; i < selection->count; i++) {
         const tw_op *op = selection->ops[i].op;
-        const size_t checked = checked_cases(campaign, &selection->ops[i]);
+        const size_t checked = checked_cases(scheduler, &selection->ops[i]);
         if (checked > 0) {
-            tw_tally_report_never_drawn(&campaign->tally, op, report);
+            tw_tally_report_never_drawn(&scheduler->tally, op, report);
         }
         if (finished && selection->selectors.shard_count == 0 &&
             checked < selection->selectors.cases) {
             tw_report_note(
                 report,
                 "shortfall: kernels took %zu of the %zu %s cases wanted on %s, in %zu draws",
-                checked, selection->selectors.cases, op->name, campaign->tally.session->start.cpu,
+                checked, selection->selectors.cases, op->name, scheduler->tally.session->start.cpu,
                 plan->drawn[i]);
         }
     }
 }
 
-static bool check_selection(tw_campaign *campaign, const tw_selection *selection, tw_error *error) {
+static bool check_selection(tw_scheduler *scheduler, const tw_selection *selection,
+                            tw_error *error) {
     round_plan plan = {selection, tw_allocate(selection->count, sizeof(size_t)),
                        tw_allocate(selection->count, sizeof(size_t))};
     bool ok = true;
-    for (size_t count = 0; ok && (count = plan_round(&plan, campaign)) > 0;) {
-        ok = tw_campaign_check(campaign, make_case, &plan, count, error);
+    for (size_t count = 0; ok && (count = plan_round(&plan, scheduler)) > 0;) {
+        ok = tw_scheduler_check(scheduler, make_case, &plan, count, error);
     }
-    report_reach(campaign->findings->report, &plan, campaign, ok);
+    report_reach(scheduler->findings->report, &plan, scheduler, ok);
     free(plan.drawn);
     free(plan.more);
-    return ok && tw_campaign_judge_bias(campaign, error);
+    return ok && tw_scheduler_judge_bias(scheduler, error);
 }
 
 static bool run_on_cpu(tw_findings *findings, const tw_options *options, size_t cpu,
                        tw_error *error) {
     const tw_launch launch = tw_launch_for(options, cpu);
-    tw_campaign campaign;
+    tw_scheduler scheduler;
     tw_selection selection = {0};
     const bool ok =
-        tw_campaign_open(&campaign, &launch, options->kernels, options->jobs, findings, error) &&
-        tw_select(&selection, &options->selectors, &campaign.checkers[0].session, error) &&
-        check_selection(&campaign, &selection, error);
-    tw_campaign_close(&campaign);
+        tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs, findings, error) &&
+        tw_select(&selection, &options->selectors, &scheduler.checkers[0].session, error) &&
+        check_selection(&scheduler, &selection, error);
+    tw_scheduler_close(&scheduler);
     tw_selection_free(&selection);
     return ok;
 }
@@ -103,14 +104,14 @@ static void describe_run(tw_report *report, const tw_options *options) {
 }
 
 static tw_exit run(const tw_options *options) {
-    tw_inquest inquest;
+    tw_reporter reporter;
     tw_error error;
-    bool ok = tw_inquest_begin(&inquest, "run", options, &error);
-    describe_run(inquest.findings.report, options);
+    bool ok = tw_reporter_begin(&reporter, "run", options, &error);
+    describe_run(reporter.findings.report, options);
     for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
-        ok = run_on_cpu(&inquest.findings, options, cpu, &error);
+        ok = run_on_cpu(&reporter.findings, options, cpu, &error);
     }
-    return tw_inquest_end(&inquest, options, ok ? NULL : &error);
+    return tw_reporter_end(&reporter, options, ok ? NULL : &error);
 }
 
 const tw_command tw_run_command = {

@@ -1,23 +1,23 @@
 // Judges the stored outputs of each vector, then every kernel on the inputs of those that pass.
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "campaign.h"
 #include "commands/vectors/stored_outputs.h"
 #include "publish.h"
 #include "report/terminal.h"
+#include "scheduler.h"
 
 #include <stdlib.h>
 
-typedef struct standing {
+typedef struct vector_status {
     bool accepted;      // the stored outputs are right
     tw_outcome kernels; // on all CPUs so far
-} standing;
+} vector_status;
 
 typedef struct verification {
     const tw_options *options;
-    tw_inquest inquest;
+    tw_reporter reporter;
     tw_search search;
-    standing *standings; // one for each vector found
+    vector_status *statuses; // one for each vector found
 } verification;
 
 static bool find_vectors(verification *job, tw_error *error) {
@@ -34,7 +34,8 @@ static bool find_vectors(verification *job, tw_error *error) {
     return job->search.count > 0 || TW_FAIL(error, "verify needs a folder of vectors");
 }
 
-static bool check_kernels(verification *job, tw_campaign *campaign, size_t index, tw_error *error) {
+static bool check_kernels(verification *job, tw_scheduler *scheduler, size_t index,
+                          tw_error *error) {
     const char *folder = job->search.found[index].folder;
     tw_vector vector;
     if (!tw_vector_read(folder, &vector, error)) {
@@ -44,13 +45,13 @@ static bool check_kernels(verification *job, tw_campaign *campaign, size_t index
     vector.c.contract = (tw_contract){0};
     vector.c.overrides = 0;
     tw_trial trial = {.c = &vector.c};
-    bool ok = tw_check(&campaign->checkers[0], &trial, 1, error);
+    bool ok = tw_check(&scheduler->checkers[0], &trial, 1, error);
     if (ok) {
-        tw_tally_add(&campaign->tally, &trial, index);
-        tw_outcome *so_far = &job->standings[index].kernels;
+        tw_tally_add(&scheduler->tally, &trial, index);
+        tw_outcome *so_far = &job->statuses[index].kernels;
         const tw_outcome outcome = tw_trial_outcome(&trial);
         *so_far = *so_far == TW_FAILED || outcome == TW_SKIPPED ? *so_far : outcome;
-        ok = tw_findings_add_trial(campaign->findings, &campaign->checkers[0].session, &trial,
+        ok = tw_findings_add_trial(scheduler->findings, &scheduler->checkers[0].session, &trial,
                                    folder, error);
     }
     tw_trial_free(&trial);
@@ -60,39 +61,40 @@ static bool check_kernels(verification *job, tw_campaign *campaign, size_t index
 
 static bool check_on_cpu(verification *job, size_t cpu, tw_error *error) {
     const tw_launch launch = tw_launch_for(job->options, cpu);
-    tw_campaign campaign;
-    bool ok = tw_campaign_open(&campaign, &launch, job->options->kernels, 1, &job->inquest.findings,
-                               error);
+    tw_scheduler scheduler;
+    bool ok = tw_scheduler_open(&scheduler, &launch, job->options->kernels, 1,
+                                &job->reporter.findings, error);
     for (size_t i = 0; ok && i < job->search.count; i++) {
-        tw_show_progress(campaign.checkers[0].session.start.cpu, i, job->search.count);
-        ok = !job->standings[i].accepted || check_kernels(job, &campaign, i, error);
+        tw_show_progress(scheduler.checkers[0].session.start.cpu, i, job->search.count);
+        ok = !job->statuses[i].accepted || check_kernels(job, &scheduler, i, error);
     }
     tw_clear_progress();
-    tw_campaign_close(&campaign);
+    tw_scheduler_close(&scheduler);
     return ok;
 }
 
-// The campaigns have counted a vector once for each CPU.
+// The schedulers have counted a vector once for each CPU.
 static void count_each_once(const verification *job, tw_report *report) {
     memset(report->totals, 0, sizeof report->totals);
     for (size_t i = 0; i < job->search.count; i++) {
-        report->totals[job->standings[i].accepted ? job->standings[i].kernels : TW_FAILED]++;
+        report->totals[job->statuses[i].accepted ? job->statuses[i].kernels : TW_FAILED]++;
     }
 }
 
 static bool check_all(verification *job, tw_error *error) {
     const tw_options *options = job->options;
-    tw_inspection inspection = {.report = job->inquest.findings.report,
+    tw_inspection inspection = {.report = job->reporter.findings.report,
                                 .contract = options->contract,
                                 .counts_passes = options->reference_only};
-    job->standings = tw_allocate(job->search.count, sizeof *job->standings);
+    job->statuses = tw_allocate(job->search.count, sizeof *job->statuses);
     bool any_accepted = false;
     for (size_t i = 0; i < job->search.count; i++) {
         if (tw_interrupted()) {
             return TW_FAIL(error, "interrupted");
         }
-        job->standings[i] = (standing){tw_inspect(&inspection, &job->search.found[i]), TW_SKIPPED};
-        any_accepted = any_accepted || job->standings[i].accepted;
+        job->statuses[i] =
+            (vector_status){tw_inspect(&inspection, &job->search.found[i]), TW_SKIPPED};
+        any_accepted = any_accepted || job->statuses[i].accepted;
     }
     if (any_accepted && !options->reference_only) {
         for (size_t cpu = 0; cpu < tw_launch_count(options); cpu++) {
@@ -111,11 +113,11 @@ static bool check_all(verification *job, tw_error *error) {
 static tw_exit verify(const tw_options *options) {
     verification job = {.options = options};
     tw_error error;
-    const bool ok = tw_inquest_begin(&job.inquest, "verify", options, &error) &&
+    const bool ok = tw_reporter_begin(&job.reporter, "verify", options, &error) &&
                     find_vectors(&job, &error) && check_all(&job, &error);
-    free(job.standings);
+    free(job.statuses);
     tw_search_free(&job.search);
-    return tw_inquest_end(&job.inquest, options, ok ? NULL : &error);
+    return tw_reporter_end(&job.reporter, options, ok ? NULL : &error);
 }
 
 const tw_command tw_verify_command = {

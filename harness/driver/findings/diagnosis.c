@@ -8,32 +8,32 @@
 // A try costs a fraction of a millisecond, unless it needs a new runner or waits out a hang.
 enum { ATTEMPTS = 2000, ATTEMPTS_WITH_RESTARTS = 150, ATTEMPTS_FOR_A_HANG = 40 };
 
-typedef struct inquiry {
+typedef struct diagnoser {
     tw_checker *checker;
     const tw_failure *failure;
     const tw_where *within;
     tw_error *error;
     bool always_fresh; // each try gets a new runner
     bool impatient;    // a hang is called after a short time
-} inquiry;
+} diagnoser;
 
 // Many kernels fail on a window without taps, so any other defect of theirs would shrink into that.
-static bool gains_empty_window(const inquiry *self, const tw_case *c) {
+static bool gains_empty_window(const diagnoser *self, const tw_case *c) {
     const tw_fact *empty = tw_find_fact(tw_slice_of("empty_window"));
     return empty->of(c) > empty->of(self->failure->c);
 }
 
-static bool is_same_failure(const inquiry *self, const tw_case *c, const tw_verdict *verdict) {
+static bool is_same_failure(const diagnoser *self, const tw_case *c, const tw_verdict *verdict) {
     return tw_verdict_counts_as_failed(verdict) &&
            strcmp(verdict->kind, self->failure->verdict->kind) == 0 &&
            !gains_empty_window(self, c) && tw_where_matches(self->within, c);
 }
 
-static bool is_hang(const inquiry *self) {
+static bool is_hang(const diagnoser *self) {
     return strcmp(self->failure->verdict->kind, TW_KIND_HANG) == 0;
 }
 
-static bool try_case(const inquiry *self, const tw_case *c, bool explains, tw_verdict *verdict) {
+static bool try_case(const diagnoser *self, const tw_case *c, bool explains, tw_verdict *verdict) {
     tw_launch *launch = &self->checker->session.launch;
     const double timeout = launch->timeout;
     if (self->impatient) {
@@ -46,7 +46,7 @@ static bool try_case(const inquiry *self, const tw_case *c, bool explains, tw_ve
 }
 
 static bool still_fails(void *context, const tw_case *c, bool *broken) {
-    const inquiry *self = context;
+    const diagnoser *self = context;
     if (self->always_fresh) {
         tw_session_reset(&self->checker->session);
     }
@@ -56,7 +56,7 @@ static bool still_fails(void *context, const tw_case *c, bool *broken) {
 }
 
 // Runs the smallest case as a user would replay it.
-static bool confirm(const inquiry *self, tw_diagnosis *diagnosis) {
+static bool confirm(const diagnoser *self, tw_diagnosis *diagnosis) {
     tw_verdict verdict;
     if (!self->checker->session.unused) {
         tw_session_reset(&self->checker->session);
@@ -73,7 +73,7 @@ static bool confirm(const inquiry *self, tw_diagnosis *diagnosis) {
     return true;
 }
 
-static bool shrink(inquiry *self, tw_diagnosis *diagnosis) {
+static bool shrink(diagnoser *self, tw_diagnosis *diagnosis) {
     if (is_hang(self) && self->always_fresh) {
         return true;
     }
@@ -96,7 +96,7 @@ static bool shrink(inquiry *self, tw_diagnosis *diagnosis) {
 }
 
 // Adds a term if the original case meets it too.
-static void add_term(const inquiry *self, tw_text *cause, tw_text *term) {
+static void add_term(const diagnoser *self, tw_text *cause, tw_text *term) {
     tw_where where = {0};
     tw_error ignored;
     if (tw_where_add(&where, self->failure->c->problem.op, tw_text_string(term), &ignored) &&
@@ -109,7 +109,7 @@ static void add_term(const inquiry *self, tw_text *cause, tw_text *term) {
 }
 
 // Lists the values of a choice under which the case still fails; nothing if that is all of them.
-static void probe_choice(inquiry *self, const tw_case *c, const tw_key *key, tw_text *term,
+static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, tw_text *term,
                          bool *broken) {
     const char *const *choices = tw_field_choices(key->field);
     const double own = tw_key_get(key, c).items[0];
@@ -143,7 +143,7 @@ static bool is_gap(const tw_key *key) {
 }
 
 // What has survived shrinking is what the failure needs.
-static bool find_cause(inquiry *self, tw_diagnosis *diagnosis) {
+static bool find_cause(diagnoser *self, tw_diagnosis *diagnosis) {
     const tw_case *c = &diagnosis->smallest;
     tw_keys keys;
     tw_list_keys(c->problem.op, &keys);
@@ -181,7 +181,7 @@ static bool find_cause(inquiry *self, tw_diagnosis *diagnosis) {
 
 bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_where *within,
                  bool shrinks, tw_diagnosis *diagnosis, tw_error *error) {
-    inquiry self = {checker, failure, within, .error = error};
+    diagnoser self = {checker, failure, within, .error = error};
     *diagnosis = (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
     diagnosis->verdict.explanation = NULL;
     // A hang has outlasted the full timeout once, and its shrunk form will have to again.

@@ -142,15 +142,15 @@ static tw_element describe_element(const tw_evidence *evidence) {
 }
 
 // What the wrong elements have in common.
-typedef struct census {
+typedef struct summary {
     size_t wrong;
     size_t first[TW_MAX_RANK], last[TW_MAX_RANK];
     size_t negative[2], special[2]; // [0] among right elements, [1] among wrong ones
     size_t too_high, too_small;     // too small in magnitude
     char map[MAP_ROWS][MAP_COLUMNS + 1];
-} census;
+} summary;
 
-static void count_wrong(census *found, const tw_evidence *evidence, size_t index, uint32_t bits) {
+static void count_wrong(summary *found, const tw_evidence *evidence, size_t index, uint32_t bits) {
     const tw_expected *expected = &evidence->expectation->outputs[evidence->output];
     const tw_tensor *tensor = tensor_of(evidence);
     size_t position[TW_MAX_RANK] = {0};
@@ -167,7 +167,7 @@ static void count_wrong(census *found, const tw_evidence *evidence, size_t index
         (expected->flags[index] & TW_REF_MOVED) == 0 && too_high == (expected->exact[index] < 0);
 }
 
-static void take_census(census *found, const tw_evidence *evidence) {
+static void summarize(summary *found, const tw_evidence *evidence) {
     const tw_expected *expected = &evidence->expectation->outputs[evidence->output];
     const tw_tensor *tensor = tensor_of(evidence);
     const size_t columns = tensor->shape[tensor->rank - 1];
@@ -190,7 +190,7 @@ static void take_census(census *found, const tw_evidence *evidence) {
     }
 }
 
-static void describe_axes(tw_text *text, const census *found, const tw_tensor *tensor) {
+static void describe_axes(tw_text *text, const summary *found, const tw_tensor *tensor) {
     for (uint32_t axis = 0; axis < tensor->rank; axis++) {
         const size_t extent = tensor->shape[axis];
         const size_t first = found->first[axis];
@@ -216,7 +216,7 @@ static void describe_axes(tw_text *text, const census *found, const tw_tensor *t
 }
 
 // A trait is worth naming if all wrong elements have it, and chance would not explain that.
-static void describe_values(tw_text *text, const census *found, size_t count) {
+static void describe_values(tw_text *text, const summary *found, size_t count) {
     const size_t wrong = found->wrong;
     const size_t right = count - wrong;
     if (found->special[1] == wrong && found->special[0] < right) {
@@ -239,8 +239,8 @@ static void describe_values(tw_text *text, const census *found, size_t count) {
 tw_explanation *tw_explain(const tw_evidence *evidence) {
     const tw_tensor *tensor = tensor_of(evidence);
     const size_t count = tw_tensor_count(tensor);
-    census found = {0};
-    take_census(&found, evidence);
+    summary found = {0};
+    summarize(&found, evidence);
     tw_text pattern = {0};
     tw_text_add(&pattern, "%zu of %zu %s", found.wrong, count,
                 evidence->second != NULL ? "unwritten" : "wrong");

@@ -147,13 +147,13 @@ static void put_properties(const tw_report *report, FILE *stream) {
 }
 
 void tw_write_junit(const tw_report *report, FILE *stream) {
-    suite census = {0};
-    add_tests(&census, report);
+    suite counted = {0};
+    add_tests(&counted, report);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", stream);
-    put_start_tag("testsuites", census.counts, stream);
+    put_start_tag("testsuites", counted.counts, stream);
     fputs(">\n", stream);
-    put_start_tag("testsuite", census.counts, stream);
-    tw_put_markup(stream, " skipped=\"%zu\" time=\"0\">\n", census.counts[SKIP]);
+    put_start_tag("testsuite", counted.counts, stream);
+    tw_put_markup(stream, " skipped=\"%zu\" time=\"0\">\n", counted.counts[SKIP]);
     put_properties(report, stream);
     suite written = {.stream = stream};
     add_tests(&written, report);

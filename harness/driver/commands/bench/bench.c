@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/smaller.h"
 #include "baseline.h"
-#include "meter.h"
+#include "measurer.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -23,17 +23,17 @@ typedef struct work {
 
 typedef struct worker {
     work *work;
-    tw_meter *meters; // by launch
+    tw_measurer *measurers; // by launch
 } worker;
 
-static bool open_meters(worker *self, tw_error *error) {
+static bool open_measurers(worker *self, tw_error *error) {
     const tw_bench *bench = self->work->bench;
     bool ok = true;
     for (size_t i = 0; ok && i < bench->launch_count; i++) {
-        ok = tw_meter_open(&self->meters[i], &bench->launches[i], bench->kernels, error) &&
-             (bench->model == NULL || self->meters[i].tap != NULL ||
+        ok = tw_measurer_open(&self->measurers[i], &bench->launches[i], bench->kernels, error) &&
+             (bench->model == NULL || self->measurers[i].log_pipe != NULL ||
               TW_FAIL(error, "--cycles models QEMU's trace, and this runner is on hardware"));
-        self->meters[i].known = bench->known;
+        self->measurers[i].known = bench->known;
     }
     return ok;
 }
@@ -55,7 +55,7 @@ static bool measure_case(const worker *self, size_t index, tw_error *error) {
     }
     bool ok = true;
     for (size_t i = 0; ok && i < bench->launch_count; i++) {
-        ok = tw_measure(&self->meters[i], &c, bench->model,
+        ok = tw_measure(&self->measurers[i], &c, bench->model,
                         &self->work->measurements[index * bench->launch_count + i], error);
     }
     tw_case_free(&c);
@@ -63,11 +63,11 @@ static bool measure_case(const worker *self, size_t index, tw_error *error) {
     return ok;
 }
 
-static void labour(void *workers, size_t job) {
+static void run_worker(void *workers, size_t job) {
     worker *self = (worker *)workers + job;
     work *shared = self->work;
     tw_error error;
-    bool ok = job == 0 || open_meters(self, &error);
+    bool ok = job == 0 || open_measurers(self, &error);
     for (size_t index = 0;
          ok && !shared->broken && (index = shared->next++) < shared->bench->cases->count;) {
         ok = measure_case(self, index, &error);
@@ -77,18 +77,18 @@ static void labour(void *workers, size_t job) {
     }
 }
 
-// The first worker's meters are open.
+// The first worker's measurers are open.
 static void run_workers(worker *workers, size_t count) {
     for (size_t i = 0; i < workers->work->bench->launch_count; i++) {
-        count = workers->meters[i].timed != NULL ? 1 : count; // others would disturb its time
+        count = workers->measurers[i].timed != NULL ? 1 : count; // others would disturb its time
     }
-    tw_run_jobs(count, labour, workers);
+    tw_run_jobs(count, run_worker, workers);
     show_progress("");
 }
 
 static tw_bench_result *add_row(const tw_bench *bench, const tw_case *c,
-                                const tw_measurement *measured, const tw_meter *meter) {
-    const tw_session *session = &meter->checker.session;
+                                const tw_measurement *measured, const tw_measurer *measurer) {
+    const tw_session *session = &measurer->checker.session;
     const tw_verdict *verdict = &measured->verdict;
     const bool passed = verdict->outcome == TW_PASSED;
     const bool counted = passed && measured->counted;
@@ -100,7 +100,7 @@ static tw_bench_result *add_row(const tw_bench *bench, const tw_case *c,
         tw_text_add(&model, "%s, llvm-mca %s", bench->model->core, bench->model->version);
     }
     char core[24];
-    snprintf(core, sizeof core, "MIDR 0x%08x", meter->timed_core);
+    snprintf(core, sizeof core, "MIDR 0x%08x", measurer->timed_core);
     const tw_bench_result row = {
         .line = tw_case_line(c),
         .runner = tw_launch_name(&session->launch),
@@ -130,9 +130,9 @@ static tw_bench_result *add_row(const tw_bench *bench, const tw_case *c,
 }
 
 static bool report_row(const tw_bench *bench, const tw_case *c, const tw_measurement *measured,
-                       const tw_meter *meter, tw_findings *findings, tw_error *error) {
+                       const tw_measurer *measurer, tw_findings *findings, tw_error *error) {
     tw_report *report = findings->report;
-    tw_bench_result *row = add_row(bench, c, measured, meter);
+    tw_bench_result *row = add_row(bench, c, measured, measurer);
     if (measured->counts.other_threads) {
         tw_report_note(report, "%s runs threads of its own, whose instructions are not counted",
                        measured->kernel);
@@ -145,7 +145,7 @@ static bool report_row(const tw_bench *bench, const tw_case *c, const tw_measure
            tw_findings_add(findings, measured->judged_in, &failure, NULL, error);
 }
 
-static bool report_rows(const work *done, const tw_meter *meters, tw_findings *findings,
+static bool report_rows(const work *done, const tw_measurer *measurers, tw_findings *findings,
                         tw_error *error) {
     const tw_bench *bench = done->bench;
     bool ok = true;
@@ -156,7 +156,7 @@ static bool report_rows(const work *done, const tw_meter *meters, tw_findings *f
         }
         for (size_t i = 0; ok && i < bench->launch_count; i++) {
             ok = report_row(bench, &c, &done->measurements[index * bench->launch_count + i],
-                            &meters[i], findings, error);
+                            &measurers[i], findings, error);
         }
         tw_case_free(&c);
     }
@@ -171,20 +171,20 @@ bool tw_run_bench(const tw_bench *bench, tw_findings *findings, tw_error *error)
                    .done = tw_allocate(cases, sizeof(bool)),
                    .error = error};
     worker *workers = tw_allocate(count, sizeof *workers);
-    tw_meter *meters = tw_allocate(count * bench->launch_count, sizeof *meters);
+    tw_measurer *measurers = tw_allocate(count * bench->launch_count, sizeof *measurers);
     for (size_t i = 0; i < count; i++) {
-        workers[i] = (worker){.work = &shared, .meters = meters + i * bench->launch_count};
+        workers[i] = (worker){.work = &shared, .measurers = measurers + i * bench->launch_count};
     }
-    bool ok = open_meters(workers, error);
+    bool ok = open_measurers(workers, error);
     if (ok) {
         run_workers(workers, count);
-        ok = report_rows(&shared, meters, findings, error) && !shared.broken &&
+        ok = report_rows(&shared, measurers, findings, error) && !shared.broken &&
              (bench->baseline == NULL || tw_baseline_was_used(bench->out, findings->report, error));
     }
     for (size_t i = 0; i < count * bench->launch_count; i++) {
-        tw_meter_close(&meters[i]);
+        tw_measurer_close(&measurers[i]);
     }
-    free(meters);
+    free(measurers);
     free(workers);
     free(shared.done);
     free(shared.measurements);

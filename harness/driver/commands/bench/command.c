@@ -31,9 +31,9 @@ static tw_exit bench(const tw_options *options) {
     tw_model model = {0};
     tw_bench_results *baseline = NULL;
     tw_bench_results out = {0};
-    tw_inquest inquest;
+    tw_reporter reporter;
     tw_bench plan = {.cases = &cases,
-                     .known = &inquest.known,
+                     .known = &reporter.known,
                      .kernels = options->kernels,
                      .jobs = options->jobs,
                      .model = options->cycles != NULL ? &model : NULL,
@@ -43,16 +43,16 @@ static tw_exit bench(const tw_options *options) {
     plan.launches = launches;
     tw_error error;
     const bool ok =
-        tw_inquest_begin(&inquest, "bench", options, &error) &&
+        tw_reporter_begin(&reporter, "bench", options, &error) &&
         list_cases(options, &cases, &error) &&
         (options->baseline == NULL ||
          (plan.baseline = baseline = tw_load_baseline(options->baseline, &error)) != NULL) &&
         (options->cycles == NULL || tw_model_open(&model, options->cycles, &error)) &&
-        tw_run_bench(&plan, &inquest.findings, &error);
-    inquest.findings.report->more = &out;
-    inquest.findings.report->more_schema = &tw_bench_results_schema;
+        tw_run_bench(&plan, &reporter.findings, &error);
+    reporter.findings.report->more = &out;
+    reporter.findings.report->more_schema = &tw_bench_results_schema;
     tw_write_bench_table(&out, plan.launch_count, tw_text_stream(options));
-    const tw_exit status = tw_inquest_end(&inquest, options, ok ? NULL : &error);
+    const tw_exit status = tw_reporter_end(&reporter, options, ok ? NULL : &error);
     tw_model_close(&model);
     tw_record_free(&tw_bench_results_schema, baseline);
     tw_free_rows(&out.results.any, &tw_bench_result_schema);

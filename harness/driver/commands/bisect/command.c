@@ -44,7 +44,7 @@ static bool read_case(const char *argument, tw_vector *vector, char **folder, tw
     return ok;
 }
 
-static tw_exit hunt(const tw_bisect *plan, const tw_options *options) {
+static tw_exit run_and_report(const tw_bisect *plan, const tw_options *options) {
     tw_error error;
     tw_bisect_outcome *outcome = tw_allocate(1, sizeof *outcome);
     tw_report *report = tw_report_new("bisect");
@@ -88,7 +88,7 @@ static tw_exit bisect(const tw_options *options) {
                             .selectors = &options->selectors,
                             .known = &known,
                             .jobs = options->jobs};
-    const tw_exit status = ok ? hunt(&plan, options) : tw_complain(&error);
+    const tw_exit status = ok ? run_and_report(&plan, options) : tw_complain(&error);
     tw_vector_free(&vector);
     tw_known_free(&known);
     free(folder);

@@ -1,10 +1,10 @@
 driver_sources += files(
   'bisect.c',
+  'builder.c',
   'command.c',
   'outcome.c',
+  'regression.c',
   'repository.c',
   'slowdown.c',
-  'symptom.c',
-  'workshop.c',
   'wrong_result.c',
 )

@@ -1,22 +1,22 @@
-// The symptom of a case that takes more instructions than it did.
+// The regression of a case that takes more instructions than it did.
 #include "base/memory.h"
 #include "commands/bench/bench.h"
-#include "commands/bench/meter.h"
+#include "commands/bench/measurer.h"
 #include "commands/bench/workloads.h"
-#include "symptom.h"
+#include "regression.h"
 
 #include <stdlib.h>
 
-static bool open_meter(const tw_symptom *self, tw_meter *meter, tw_error *error) {
-    return tw_meter_open(meter, self->launch, self->plan->kernels, error) &&
-           (meter->tap != NULL ||
+static bool open_measurer(const tw_regression *self, tw_measurer *measurer, tw_error *error) {
+    return tw_measurer_open(measurer, self->launch, self->plan->kernels, error) &&
+           (measurer->log_pipe != NULL ||
             TW_FAIL(error, "runs on hardware, and --slower counts instructions under QEMU"));
 }
 
 // Gives 0 instructions, and a remark, if there is no right result to count.
-static bool count(tw_meter *meter, const tw_case *c, tw_measurement *measured,
+static bool count(tw_measurer *measurer, const tw_case *c, tw_measurement *measured,
                   uint64_t *instructions, tw_text *remark, tw_error *error) {
-    if (!tw_measure(meter, c, NULL, measured, error)) {
+    if (!tw_measure(measurer, c, NULL, measured, error)) {
         return false;
     }
     const tw_verdict *verdict = &measured->verdict;
@@ -34,20 +34,21 @@ static bool count(tw_meter *meter, const tw_case *c, tw_measurement *measured,
     return true;
 }
 
-static bool add_lead(tw_symptom *self, tw_meter *meter, const tw_case *c, tw_text *remark,
-                     tw_error *error) {
+static bool add_candidate(tw_regression *self, tw_measurer *measurer, const tw_case *c,
+                          tw_text *remark, tw_error *error) {
     tw_measurement measured;
     uint64_t instructions = 0;
-    const bool ok = count(meter, c, &measured, &instructions, remark, error);
+    const bool ok = count(measurer, c, &measured, &instructions, remark, error);
     if (instructions > 0) {
-        tw_lead *lead = tw_add_lead(self, c);
-        lead->kernel = tw_duplicate_string(measured.kernel);
-        lead->instructions = instructions;
+        tw_candidate *candidate = tw_add_candidate(self, c);
+        candidate->kernel = tw_duplicate_string(measured.kernel);
+        candidate->instructions = instructions;
     }
     return ok;
 }
 
-static bool add_workloads(tw_symptom *self, tw_meter *meter, tw_text *remark, tw_error *error) {
+static bool add_workloads(tw_regression *self, tw_measurer *measurer, tw_text *remark,
+                          tw_error *error) {
     tw_case_list list = {0};
     bool ok =
         tw_add_workloads(&list, error) && tw_filter_cases(&list, self->plan->selectors, error);
@@ -55,7 +56,7 @@ static bool add_workloads(tw_symptom *self, tw_meter *meter, tw_text *remark, tw
         tw_case c;
         ok = tw_parse_case(list.lines[i], &c, error);
         if (ok) {
-            ok = add_lead(self, meter, &c, remark, error);
+            ok = add_candidate(self, measurer, &c, remark, error);
             tw_case_free(&c);
         }
     }
@@ -65,15 +66,16 @@ static bool add_workloads(tw_symptom *self, tw_meter *meter, tw_text *remark, tw
     return ok;
 }
 
-static bool gather(tw_symptom *self, tw_error *error) {
-    tw_meter meter;
+static bool gather(tw_regression *self, tw_error *error) {
+    tw_measurer measurer;
     tw_text remark = {0};
-    const bool ok = open_meter(self, &meter, error) &&
-                    (self->plan->c != NULL ? add_lead(self, &meter, self->plan->c, &remark, error)
-                                           : add_workloads(self, &meter, &remark, error)) &&
-                    (self->lead_count > 0 || TW_FAIL(error, "%s", tw_text_string(&remark)));
+    const bool ok =
+        open_measurer(self, &measurer, error) &&
+        (self->plan->c != NULL ? add_candidate(self, &measurer, self->plan->c, &remark, error)
+                               : add_workloads(self, &measurer, &remark, error)) &&
+        (self->candidate_count > 0 || TW_FAIL(error, "%s", tw_text_string(&remark)));
     tw_text_free(&remark);
-    tw_meter_close(&meter);
+    tw_measurer_close(&measurer);
     return ok;
 }
 
@@ -81,7 +83,8 @@ static double growth(uint64_t from, uint64_t to) {
     return 100 * ((double)to - (double)from) / (double)from;
 }
 
-static tw_finding *new_finding(const tw_symptom *self, const char *kernel, uint64_t instructions) {
+static tw_finding *new_finding(const tw_regression *self, const char *kernel,
+                               uint64_t instructions) {
     tw_text detail = {0};
     tw_text_add(&detail, "instructions rose from ");
     tw_add_grouped(&detail, self->good_instructions);
@@ -101,53 +104,55 @@ static tw_finding *new_finding(const tw_symptom *self, const char *kernel, uint6
     return finding;
 }
 
-// Takes the lead that grew most.
-static bool choose(tw_symptom *self, tw_reading *reading, tw_error *error) {
-    tw_meter meter;
-    bool ok = open_meter(self, &meter, error);
+// Takes the candidate that grew most.
+static bool choose(tw_regression *self, tw_commit_result *result, tw_error *error) {
+    tw_measurer measurer;
+    bool ok = open_measurer(self, &measurer, error);
     double most = 0;
-    for (tw_lead *lead = self->leads; ok && lead < self->leads + self->lead_count; lead++) {
+    for (tw_candidate *candidate = self->candidates;
+         ok && candidate < self->candidates + self->candidate_count; candidate++) {
         tw_measurement measured;
         uint64_t before = 0;
-        ok = count(&meter, &lead->c, &measured, &before, &reading->remark, error);
-        if (before > 0 && (self->chosen == NULL || growth(before, lead->instructions) > most)) {
-            most = growth(before, lead->instructions);
-            self->chosen = lead;
+        ok = count(&measurer, &candidate->c, &measured, &before, &result->remark, error);
+        if (before > 0 &&
+            (self->chosen == NULL || growth(before, candidate->instructions) > most)) {
+            most = growth(before, candidate->instructions);
+            self->chosen = candidate;
             self->good_instructions = before;
         }
     }
-    tw_meter_close(&meter);
+    tw_measurer_close(&measurer);
     if (!ok || self->chosen == NULL) {
-        return ok && TW_FAIL(error, "%s", tw_text_string(&reading->remark));
+        return ok && TW_FAIL(error, "%s", tw_text_string(&result->remark));
     }
-    reading->mark = TW_GOOD;
-    tw_text_clear(&reading->remark);
-    tw_add_grouped(&reading->remark, self->good_instructions);
-    tw_text_add(&reading->remark, " instructions");
+    result->mark = TW_GOOD;
+    tw_text_clear(&result->remark);
+    tw_add_grouped(&result->remark, self->good_instructions);
+    tw_text_add(&result->remark, " instructions");
     self->chosen->finding = new_finding(self, self->chosen->kernel, self->chosen->instructions);
     return most > self->plan->slower ||
            TW_FAIL(error, "takes %s, and the bad commit is not more than %g%% slower (%+.1f%%)",
-                   tw_text_string(&reading->remark), self->plan->slower, most);
+                   tw_text_string(&result->remark), self->plan->slower, most);
 }
 
-static bool read_commit(const tw_symptom *self, tw_reading *reading, tw_error *error) {
-    tw_meter meter;
+static bool read_commit(const tw_regression *self, tw_commit_result *result, tw_error *error) {
+    tw_measurer measurer;
     tw_measurement measured;
     uint64_t instructions = 0;
     const bool ok =
-        open_meter(self, &meter, error) &&
-        count(&meter, &self->chosen->c, &measured, &instructions, &reading->remark, error);
-    reading->mark = TW_SKIP;
+        open_measurer(self, &measurer, error) &&
+        count(&measurer, &self->chosen->c, &measured, &instructions, &result->remark, error);
+    result->mark = TW_SKIP;
     if (instructions > 0) {
         const double change = growth(self->good_instructions, instructions);
-        tw_text_add(&reading->remark, " (%+.1f%%)", change);
-        reading->mark = change > self->plan->slower ? TW_BAD : TW_GOOD;
+        tw_text_add(&result->remark, " (%+.1f%%)", change);
+        result->mark = change > self->plan->slower ? TW_BAD : TW_GOOD;
     }
-    if (reading->mark == TW_BAD) {
-        reading->finding = new_finding(self, measured.kernel, instructions);
+    if (result->mark == TW_BAD) {
+        result->finding = new_finding(self, measured.kernel, instructions);
     }
-    tw_meter_close(&meter);
+    tw_measurer_close(&measurer);
     return ok;
 }
 
-const tw_symptom_kind tw_slowdown = {gather, choose, read_commit};
+const tw_regression_kind tw_slowdown = {gather, choose, read_commit};

@@ -2,10 +2,10 @@
 #include "selftest.h"
 
 static tw_exit selftest(const tw_options *options) {
-    tw_inquest inquest;
+    tw_reporter reporter;
     tw_error error;
-    bool ok = tw_inquest_begin(&inquest, "selftest", options, &error);
-    tw_report *report = inquest.findings.report;
+    bool ok = tw_reporter_begin(&reporter, "selftest", options, &error);
+    tw_report *report = reporter.findings.report;
     tw_report_set_seed(report, options->selectors.seed);
     report->cases = options->selectors.cases;
     for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
@@ -21,7 +21,7 @@ static tw_exit selftest(const tw_options *options) {
         }
         ok = tw_run_selftest(&settings, report, &error);
     }
-    return tw_inquest_end(&inquest, options, ok ? NULL : &error);
+    return tw_reporter_end(&reporter, options, ok ? NULL : &error);
 }
 
 const tw_command tw_selftest_command = {

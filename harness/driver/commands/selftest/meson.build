@@ -1,5 +1,5 @@
 driver_sources += files(
   'command.c',
-  'hunt.c',
+  'family.c',
   'selftest.c',
 )

@@ -1,4 +1,4 @@
-#include "hunt.h"
+#include "family.h"
 
 #include "base/jobs.h"
 #include "base/memory.h"
@@ -58,7 +58,7 @@ static void work(void *context, size_t job) {
     while (!self->stopped && self->taken < self->count) {
         family *next = &self->families[self->taken++];
         pthread_mutex_unlock(&self->lock);
-        next->failed = !tw_hunt(self->settings, next->right, next->report, &next->error);
+        next->failed = !tw_check_family(self->settings, next->right, next->report, &next->error);
         pthread_mutex_lock(&self->lock);
         self->stopped |= next->failed;
         tw_show_progress(self->cpu, ++self->done, self->count);

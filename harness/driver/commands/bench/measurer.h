@@ -2,13 +2,13 @@
 #pragma once
 
 #include "judge/checker.h"
+#include "log_pipe.h"
 #include "model.h"
-#include "tap.h"
 #include "timing.h"
 
 #define TW_BENCH_CPU "neoverse-n1"
 
-typedef struct tw_meter {
+typedef struct tw_measurer {
     tw_checker checker;  // picks and checks kernels, out of the trace's sight
     tw_checker native;   // a second machine, where an Arm host has QEMU too
     tw_checker *timed;   // whichever of the two is hardware, or null
@@ -16,13 +16,13 @@ typedef struct tw_meter {
 
     const tw_known *known; // failures to measure all the same; may be set after opening
 
-    tw_tap *tap; // null if instructions cannot be counted
+    tw_log_pipe *log_pipe; // null if instructions cannot be counted
     tw_session traced;
     const char *qemu_arguments[5];
     tw_text command;
-} tw_meter;
+} tw_measurer;
 
-// Strings last as long as the meter.
+// Strings last as long as the measurer.
 typedef struct tw_measurement {
     const char *kernel; // null if none took the case
     tw_verdict verdict; // the figures are there only if it passed
@@ -37,10 +37,11 @@ typedef struct tw_measurement {
     tw_timing timing;
 } tw_measurement;
 
-// `kernels` is as for tw_checker_open. The meter must not move. Close it even if this fails.
-bool tw_meter_open(tw_meter *meter, const tw_launch *launch, const char *kernels, tw_error *error);
-void tw_meter_close(tw_meter *meter);
+// `kernels` is as for tw_checker_open. The measurer must not move. Close it even if this fails.
+bool tw_measurer_open(tw_measurer *measurer, const tw_launch *launch, const char *kernels,
+                      tw_error *error);
+void tw_measurer_close(tw_measurer *measurer);
 
 // Checks, then measures, the first kernel that takes the case. `model` may be null.
-bool tw_measure(tw_meter *meter, const tw_case *c, const tw_model *model,
+bool tw_measure(tw_measurer *measurer, const tw_case *c, const tw_model *model,
                 tw_measurement *measurement, tw_error *error);

@@ -1,4 +1,4 @@
-#include "workshop.h"
+#include "builder.h"
 
 #include "base/interrupt.h"
 #include "base/output_file.h"
@@ -27,7 +27,7 @@ static const char own_command[] =
     "ninja -C " OWN_BUILD " " OWN_RUNNER "\n";
 
 // A path into the user's checkout means the same place in the clone.
-static void place_runner(tw_workshop *self, const char *path) {
+static void place_runner(tw_builder *self, const char *path) {
     const char *origin = self->repository->origin;
     if (strncmp(path, origin, strlen(origin)) == 0 && path[strlen(origin)] == '/') {
         path += strlen(origin);
@@ -41,23 +41,23 @@ static void place_runner(tw_workshop *self, const char *path) {
     self->launch.runner = tw_text_string(&self->runner);
 }
 
-void tw_workshop_open(tw_workshop *self, const tw_repository *repository, const char *command,
-                      const tw_launch *launch) {
-    *self = (tw_workshop){.repository = repository,
-                          .command = command != NULL ? command : own_command,
-                          .launch = *launch};
+void tw_builder_open(tw_builder *self, const tw_repository *repository, const char *command,
+                     const tw_launch *launch) {
+    *self = (tw_builder){.repository = repository,
+                         .command = command != NULL ? command : own_command,
+                         .launch = *launch};
     if (launch->exec == NULL) {
         place_runner(self, command != NULL ? launch->runner : OWN_BUILD "/" OWN_RUNNER);
     }
 }
 
-void tw_workshop_close(tw_workshop *self) {
+void tw_builder_close(tw_builder *self) {
     tw_text_free(&self->runner);
     tw_text_free(&self->log);
     free(self->log_folder);
 }
 
-bool tw_workshop_build(tw_workshop *self, const tw_commit *commit, bool *built, tw_error *error) {
+bool tw_builder_build(tw_builder *self, const tw_commit *commit, bool *built, tw_error *error) {
     // A build that makes nothing must not pass an older runner off as its own.
     if (self->is_ours) {
         unlink(self->launch.runner);
@@ -76,8 +76,8 @@ bool tw_workshop_build(tw_workshop *self, const tw_commit *commit, bool *built, 
     return !tw_interrupted() || TW_FAIL(error, "interrupted");
 }
 
-bool tw_workshop_keep_log(tw_workshop *self, const tw_commit *commit, const char *remark,
-                          tw_text *path, tw_error *error) {
+bool tw_builder_keep_log(tw_builder *self, const tw_commit *commit, const char *remark,
+                         tw_text *path, tw_error *error) {
     if (self->log_folder == NULL) {
         self->log_folder = tw_make_temporary_folder("logs", error);
     }

@@ -5,25 +5,25 @@
 #include "findings/findings.h"
 #include "findings/tally.h"
 
-typedef struct tw_campaign {
+typedef struct tw_scheduler {
     tw_findings *findings;
     const char *kernels;  // as for tw_checker_open
     tw_checker *checkers; // one for each job; the first is open from the start
     size_t jobs;
     tw_tally tally;
     size_t done; // cases so far
-} tw_campaign;
+} tw_scheduler;
 
 // Makes case `index` of a source. Called from several threads at once.
 typedef bool tw_case_source(const void *context, size_t index, tw_case *c, tw_error *error);
 
-// Close the campaign even if this fails.
-bool tw_campaign_open(tw_campaign *campaign, const tw_launch *launch, const char *kernels,
-                      size_t jobs, tw_findings *findings, tw_error *error);
-bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void *context,
-                       size_t count, tw_error *error);
+// Close the scheduler even if this fails.
+bool tw_scheduler_open(tw_scheduler *scheduler, const tw_launch *launch, const char *kernels,
+                       size_t jobs, tw_findings *findings, tw_error *error);
+bool tw_scheduler_check(tw_scheduler *scheduler, tw_case_source *source, const void *context,
+                        size_t count, tw_error *error);
 // Fails each loose kernel whose errors lean one way.
-bool tw_campaign_judge_bias(tw_campaign *campaign, tw_error *error);
-bool tw_campaign_judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error);
+bool tw_scheduler_judge_bias(tw_scheduler *scheduler, tw_error *error);
+bool tw_scheduler_judge_kernel_bias(tw_scheduler *scheduler, size_t kernel, tw_error *error);
 // Adds the counts to the findings' report, and stops the runners.
-void tw_campaign_close(tw_campaign *campaign);
+void tw_scheduler_close(tw_scheduler *scheduler);

@@ -4,7 +4,7 @@
 #include "repository.h"
 #include "session/launch.h"
 
-typedef struct tw_workshop {
+typedef struct tw_builder {
     const tw_repository *repository;
     const char *command;
     tw_launch launch; // starts what was built last
@@ -12,17 +12,17 @@ typedef struct tw_workshop {
     bool is_ours;     // the runner lies in the clone
     tw_text log;      // of the last build
     char *log_folder; // null until a log is kept
-} tw_workshop;
+} tw_builder;
 
 // With a null command it builds twincheck's own runner. `launch` holds the user's --runner.
-void tw_workshop_open(tw_workshop *self, const tw_repository *repository, const char *command,
-                      const tw_launch *launch);
+void tw_builder_open(tw_builder *self, const tw_repository *repository, const char *command,
+                     const tw_launch *launch);
 // The logs stay.
-void tw_workshop_close(tw_workshop *self);
+void tw_builder_close(tw_builder *self);
 
 // Gives `built`, and if that is false the reason in `error`. Fails if git does, or on an interrupt.
-bool tw_workshop_build(tw_workshop *self, const tw_commit *commit, bool *built, tw_error *error);
+bool tw_builder_build(tw_builder *self, const tw_commit *commit, bool *built, tw_error *error);
 
 // Saves the last build's log, with a closing remark, and adds the file's path to `path`.
-bool tw_workshop_keep_log(tw_workshop *self, const tw_commit *commit, const char *remark,
-                          tw_text *path, tw_error *error);
+bool tw_builder_keep_log(tw_builder *self, const tw_commit *commit, const char *remark,
+                         tw_text *path, tw_error *error);

@@ -1,4 +1,4 @@
-#include "meter.h"
+#include "measurer.h"
 
 #include "cases/data.h"
 
@@ -58,43 +58,43 @@ static bool act(tw_session *session, tw_action action, const tw_case *c, tw_verd
 }
 
 // Where a command or a script starts QEMU, only the environment can reach it.
-static void ask_for_trace(tw_meter *meter, tw_launch *launch) {
-    const tw_start *start = &meter->checker.session.start;
-    const char *path = tw_tap_path(meter->tap);
+static void ask_for_trace(tw_measurer *measurer, tw_launch *launch) {
+    const tw_start *start = &measurer->checker.session.start;
+    const char *path = tw_log_pipe_path(measurer->log_pipe);
     if (start->emulated) {
         const char *const arguments[] = {"-d", TW_TRACE_LOG_ITEMS, "-D", path, NULL};
-        memcpy((void *)meter->qemu_arguments, (const void *)arguments, sizeof arguments);
-        launch->qemu_arguments = meter->qemu_arguments;
+        memcpy((void *)measurer->qemu_arguments, (const void *)arguments, sizeof arguments);
+        launch->qemu_arguments = measurer->qemu_arguments;
         return;
     }
-    tw_text_add(&meter->command, "export QEMU_LOG=" TW_TRACE_LOG_ITEMS " QEMU_LOG_FILENAME=");
-    tw_text_add_shell_word(&meter->command, path);
-    tw_text_add(&meter->command, "\n%s", launch->exec != NULL ? launch->exec : "");
+    tw_text_add(&measurer->command, "export QEMU_LOG=" TW_TRACE_LOG_ITEMS " QEMU_LOG_FILENAME=");
+    tw_text_add_shell_word(&measurer->command, path);
+    tw_text_add(&measurer->command, "\n%s", launch->exec != NULL ? launch->exec : "");
     if (launch->exec == NULL) {
-        tw_text_add_shell_word(&meter->command, start->arguments[0]);
+        tw_text_add_shell_word(&measurer->command, start->arguments[0]);
     }
-    launch->exec = tw_text_string(&meter->command);
+    launch->exec = tw_text_string(&measurer->command);
 }
 
-static bool open_traced(tw_meter *meter, tw_error *error) {
-    tw_launch launch = meter->checker.session.launch;
-    meter->tap = tw_tap_open(error);
-    if (meter->tap == NULL) {
+static bool open_traced(tw_measurer *measurer, tw_error *error) {
+    tw_launch launch = measurer->checker.session.launch;
+    measurer->log_pipe = tw_log_pipe_open(error);
+    if (measurer->log_pipe == NULL) {
         return false;
     }
-    ask_for_trace(meter, &launch);
-    return tw_session_open(&meter->traced, &launch, error) &&
-           (tw_tap_is_fed(meter->tap) ||
+    ask_for_trace(measurer, &launch);
+    return tw_session_open(&measurer->traced, &launch, error) &&
+           (tw_log_pipe_is_fed(measurer->log_pipe) ||
             TW_FAIL(error, "the runner is emulated, so its time means nothing, and no trace comes "
                            "from the emulator: name the runner with --runner instead"));
 }
 
-static bool adopt_if_hardware(tw_meter *meter, tw_checker *checker, tw_error *error) {
+static bool adopt_if_hardware(tw_measurer *measurer, tw_checker *checker, tw_error *error) {
     tw_probe found;
     const bool ok = probe(&checker->session, &found, error);
     if (ok && !found.emulated && !checker->session.start.emulated) {
-        meter->timed = checker;
-        meter->timed_core = found.core;
+        measurer->timed = checker;
+        measurer->timed_core = found.core;
     }
     return ok;
 }
@@ -108,29 +108,30 @@ static const char *cpu_of(const tw_launch *launch) {
     return cpu;
 }
 
-bool tw_meter_open(tw_meter *meter, const tw_launch *launch, const char *kernels, tw_error *error) {
-    *meter = (tw_meter){0};
+bool tw_measurer_open(tw_measurer *measurer, const tw_launch *launch, const char *kernels,
+                      tw_error *error) {
+    *measurer = (tw_measurer){0};
     tw_launch emulated = *launch;
     emulated.cpu = launch->cpu != NULL ? launch->cpu : TW_BENCH_CPU;
     const bool has_qemu = launch->exec == NULL && cpu_of(&emulated) != NULL;
     const char *plain = cpu_of(launch);
     const bool has_both = has_qemu && plain != NULL && strcmp(plain, "native") == 0;
-    return tw_checker_open(&meter->checker, has_qemu ? &emulated : launch, kernels, error) &&
-           adopt_if_hardware(meter, &meter->checker, error) &&
-           (meter->timed != NULL || open_traced(meter, error)) &&
-           (!has_both || (tw_checker_open(&meter->native, launch, kernels, error) &&
-                          adopt_if_hardware(meter, &meter->native, error)));
+    return tw_checker_open(&measurer->checker, has_qemu ? &emulated : launch, kernels, error) &&
+           adopt_if_hardware(measurer, &measurer->checker, error) &&
+           (measurer->timed != NULL || open_traced(measurer, error)) &&
+           (!has_both || (tw_checker_open(&measurer->native, launch, kernels, error) &&
+                          adopt_if_hardware(measurer, &measurer->native, error)));
 }
 
-void tw_meter_close(tw_meter *meter) {
-    tw_checker_close(&meter->checker);
-    tw_checker_close(&meter->native);
-    tw_session_close(&meter->traced);
-    if (meter->tap != NULL) {
-        tw_tap_close(meter->tap);
+void tw_measurer_close(tw_measurer *measurer) {
+    tw_checker_close(&measurer->checker);
+    tw_checker_close(&measurer->native);
+    tw_session_close(&measurer->traced);
+    if (measurer->log_pipe != NULL) {
+        tw_log_pipe_close(measurer->log_pipe);
     }
-    tw_text_free(&meter->command);
-    *meter = (tw_meter){0};
+    tw_text_free(&measurer->command);
+    *measurer = (tw_measurer){0};
 }
 
 static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
@@ -155,30 +156,32 @@ static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
     return true;
 }
 
-static bool count(tw_meter *meter, const tw_case *c, tw_measurement *measurement, tw_error *error) {
+static bool count(tw_measurer *measurer, const tw_case *c, tw_measurement *measurement,
+                  tw_error *error) {
     tw_probe found; // each time: a restarted runner may lie elsewhere
-    if (!probe(&meter->traced, &found, error)) {
+    if (!probe(&measurer->traced, &found, error)) {
         return false;
     }
-    tw_trace_restart(tw_tap_pause(meter->tap), found.marker);
-    tw_tap_resume(meter->tap);
+    tw_trace_restart(tw_log_pipe_pause(measurer->log_pipe), found.marker);
+    tw_log_pipe_resume(measurer->log_pipe);
     tw_timing none;
-    if (!act(&meter->traced, TW_ACTION_TRACE, c, &measurement->verdict, &none, error)) {
+    if (!act(&measurer->traced, TW_ACTION_TRACE, c, &measurement->verdict, &none, error)) {
         return false;
     }
-    measurement->counts = tw_trace_counts(tw_tap_pause(meter->tap));
-    tw_tap_resume(meter->tap);
+    measurement->counts = tw_trace_counts(tw_log_pipe_pause(measurer->log_pipe));
+    tw_log_pipe_resume(measurer->log_pipe);
     measurement->counted = measurement->verdict.outcome == TW_PASSED;
     return !measurement->counted ||
            (measurement->counts.calls == TW_TRACED_CALLS && !measurement->counts.damaged) ||
            TW_FAIL(error, "cannot follow the log of this QEMU; release 7.2 is known to work");
 }
 
-static bool model_cycles(tw_meter *meter, const tw_model *model, tw_measurement *measurement,
+static bool model_cycles(tw_measurer *measurer, const tw_model *model, tw_measurement *measurement,
                          tw_error *error) {
     size_t sampled = 0;
-    uint32_t *words = tw_trace_sample(tw_tap_pause(meter->tap), TW_MODELLED_INSTRUCTIONS, &sampled);
-    tw_tap_resume(meter->tap);
+    uint32_t *words =
+        tw_trace_sample(tw_log_pipe_pause(measurer->log_pipe), TW_MODELLED_INSTRUCTIONS, &sampled);
+    tw_log_pipe_resume(measurer->log_pipe);
     uint64_t cycles = 0;
     const bool ok = tw_model_cycles(model, words, sampled, &cycles, error);
     free(words);
@@ -186,14 +189,15 @@ static bool model_cycles(tw_meter *meter, const tw_model *model, tw_measurement 
     return ok || TW_FAIL_IN(error, "modelling %s on %s", measurement->kernel, model->core);
 }
 
-static bool time_run(tw_meter *meter, const tw_case *c, tw_measurement *measurement,
+static bool time_run(tw_measurer *measurer, const tw_case *c, tw_measurement *measurement,
                      tw_error *error) {
     tw_measurement timed = *measurement;
-    if (meter->timed != &meter->checker && !pick(meter->timed, meter->known, c, &timed, error)) {
+    if (measurer->timed != &measurer->checker &&
+        !pick(measurer->timed, measurer->known, c, &timed, error)) {
         return false;
     }
     if (timed.verdict.outcome == TW_PASSED &&
-        !act(&meter->timed->session, TW_ACTION_TIME, c, &timed.verdict, &timed.timing, error)) {
+        !act(&measurer->timed->session, TW_ACTION_TIME, c, &timed.verdict, &timed.timing, error)) {
         return false;
     }
     if (timed.verdict.outcome == TW_FAILED || !measurement->counted) {
@@ -204,14 +208,14 @@ static bool time_run(tw_meter *meter, const tw_case *c, tw_measurement *measurem
     return true;
 }
 
-bool tw_measure(tw_meter *meter, const tw_case *c, const tw_model *model,
+bool tw_measure(tw_measurer *measurer, const tw_case *c, const tw_model *model,
                 tw_measurement *measurement, tw_error *error) {
     const tw_verdict *verdict = &measurement->verdict;
-    return pick(&meter->checker, meter->known, c, measurement, error) &&
-           (meter->tap == NULL || verdict->outcome != TW_PASSED ||
-            count(meter, c, measurement, error)) &&
+    return pick(&measurer->checker, measurer->known, c, measurement, error) &&
+           (measurer->log_pipe == NULL || verdict->outcome != TW_PASSED ||
+            count(measurer, c, measurement, error)) &&
            (model == NULL || !measurement->counted ||
-            model_cycles(meter, model, measurement, error)) &&
-           (meter->timed == NULL || verdict->outcome == TW_FAILED ||
-            time_run(meter, c, measurement, error));
+            model_cycles(measurer, model, measurement, error)) &&
+           (measurer->timed == NULL || verdict->outcome == TW_FAILED ||
+            time_run(measurer, c, measurement, error));
 }

@@ -1,4 +1,4 @@
-#include "campaign.h"
+#include "scheduler.h"
 
 #include "base/jobs.h"
 #include "base/memory.h"
@@ -11,10 +11,10 @@
 // A job takes a chunk of cases at a time, and sends it in batches that fit the pipe.
 enum { CHUNK_CASES = 48, BATCH_ELEMENTS = 1 << 17, HANG_LIMIT = 2 };
 
-// What the jobs share. `lock` guards the rest, the campaign's tally, and whose turn it is at the
+// What the jobs share. `lock` guards the rest, the scheduler's tally, and whose turn it is at the
 // findings.
 typedef struct round_state {
-    tw_campaign *campaign;
+    tw_scheduler *scheduler;
     tw_case_source *source;
     const void *context;
     size_t count;
@@ -36,32 +36,32 @@ typedef struct job {
     tw_trial trials[CHUNK_CASES];
 } job;
 
-static bool open_checker(tw_campaign *campaign, size_t index, const tw_launch *launch,
+static bool open_checker(tw_scheduler *scheduler, size_t index, const tw_launch *launch,
                          tw_error *error) {
-    const bool ok = tw_checker_open(&campaign->checkers[index], launch, campaign->kernels, error);
-    campaign->checkers[index].known = campaign->findings->known;
-    campaign->checkers[index].session.hang_limit = HANG_LIMIT;
+    const bool ok = tw_checker_open(&scheduler->checkers[index], launch, scheduler->kernels, error);
+    scheduler->checkers[index].known = scheduler->findings->known;
+    scheduler->checkers[index].session.hang_limit = HANG_LIMIT;
     return ok;
 }
 
-bool tw_campaign_open(tw_campaign *campaign, const tw_launch *launch, const char *kernels,
-                      size_t jobs, tw_findings *findings, tw_error *error) {
-    *campaign = (tw_campaign){.findings = findings,
-                              .kernels = kernels,
-                              .checkers = tw_allocate(jobs, sizeof(tw_checker)),
-                              .jobs = jobs};
-    if (!open_checker(campaign, 0, launch, error)) {
+bool tw_scheduler_open(tw_scheduler *scheduler, const tw_launch *launch, const char *kernels,
+                       size_t jobs, tw_findings *findings, tw_error *error) {
+    *scheduler = (tw_scheduler){.findings = findings,
+                                .kernels = kernels,
+                                .checkers = tw_allocate(jobs, sizeof(tw_checker)),
+                                .jobs = jobs};
+    if (!open_checker(scheduler, 0, launch, error)) {
         return false;
     }
-    tw_tally_start(&campaign->tally, &campaign->checkers[0].session, findings->known);
+    tw_tally_start(&scheduler->tally, &scheduler->checkers[0].session, findings->known);
     return true;
 }
 
 static bool check_chunk(job *self, size_t count, tw_error *error) {
-    tw_campaign *campaign = self->round->campaign;
-    tw_checker *checker = &campaign->checkers[self->index];
+    tw_scheduler *scheduler = self->round->scheduler;
+    tw_checker *checker = &scheduler->checkers[self->index];
     if (checker->session.kernels == NULL &&
-        !open_checker(campaign, self->index, &campaign->checkers[0].session.launch, error)) {
+        !open_checker(scheduler, self->index, &scheduler->checkers[0].session.launch, error)) {
         return false;
     }
     for (size_t elements = 0; self->made < count;) {
@@ -86,7 +86,7 @@ static bool check_chunk(job *self, size_t count, tw_error *error) {
 // Findings depend on the order of failures, so a chunk that has any waits for those before it.
 static void await_turn(job *self) {
     round_state *round = self->round;
-    for (size_t other = 0; other < round->campaign->jobs; other++) {
+    for (size_t other = 0; other < round->scheduler->jobs; other++) {
         while (round->working_from[other] < self->first) {
             pthread_cond_wait(&round->progressed, &round->lock);
         }
@@ -94,11 +94,11 @@ static void await_turn(job *self) {
 }
 
 static bool report_failures(job *self, tw_error *error) {
-    tw_campaign *campaign = self->round->campaign;
-    const tw_session *session = &campaign->checkers[self->index].session;
+    tw_scheduler *scheduler = self->round->scheduler;
+    const tw_session *session = &scheduler->checkers[self->index].session;
     bool ok = true;
     for (size_t i = 0; ok && i < self->checked; i++) {
-        ok = tw_findings_add_trial(campaign->findings, session, &self->trials[i], NULL, error);
+        ok = tw_findings_add_trial(scheduler->findings, session, &self->trials[i], NULL, error);
     }
     return ok;
 }
@@ -127,12 +127,12 @@ static void work_on_chunk(job *self) {
     }
     bool any_failed = false;
     for (size_t i = 0; i < self->checked; i++) {
-        tw_tally_add(&round->campaign->tally, &self->trials[i],
-                     round->campaign->done + self->first + i);
+        tw_tally_add(&round->scheduler->tally, &self->trials[i],
+                     round->scheduler->done + self->first + i);
         any_failed = any_failed || tw_trial_outcome(&self->trials[i]) == TW_FAILED;
     }
     round->done += self->checked;
-    tw_show_progress(round->campaign->checkers[0].session.start.cpu, round->done, round->count);
+    tw_show_progress(round->scheduler->checkers[0].session.start.cpu, round->done, round->count);
     if (any_failed) {
         await_turn(self);
         pthread_mutex_unlock(&round->lock);
@@ -163,21 +163,21 @@ static void work(void *context, size_t index) {
     free(self);
 }
 
-bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void *context,
-                       size_t count, tw_error *error) {
-    round_state round = {.campaign = campaign,
+bool tw_scheduler_check(tw_scheduler *scheduler, tw_case_source *source, const void *context,
+                        size_t count, tw_error *error) {
+    round_state round = {.scheduler = scheduler,
                          .source = source,
                          .context = context,
                          .count = count,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .progressed = PTHREAD_COND_INITIALIZER,
-                         .working_from = tw_allocate(campaign->jobs, sizeof(size_t))};
-    for (size_t i = 0; i < campaign->jobs; i++) {
+                         .working_from = tw_allocate(scheduler->jobs, sizeof(size_t))};
+    for (size_t i = 0; i < scheduler->jobs; i++) {
         round.working_from[i] = SIZE_MAX;
     }
-    tw_run_jobs(tw_smaller(campaign->jobs, (count + CHUNK_CASES - 1) / CHUNK_CASES), work, &round);
+    tw_run_jobs(tw_smaller(scheduler->jobs, (count + CHUNK_CASES - 1) / CHUNK_CASES), work, &round);
     tw_clear_progress();
-    campaign->done += count;
+    scheduler->done += count;
     free(round.working_from);
     if (round.failed) {
         *error = round.error;
@@ -186,13 +186,13 @@ bool tw_campaign_check(tw_campaign *campaign, tw_case_source *source, const void
 }
 
 typedef struct biased_kernel {
-    tw_campaign *campaign;
+    tw_scheduler *scheduler;
     size_t index;
 } biased_kernel;
 
 static bool report_bias(void *context, const tw_bias *bias, tw_error *error) {
     const biased_kernel *kernel = context;
-    tw_tally *tally = &kernel->campaign->tally;
+    tw_tally *tally = &kernel->scheduler->tally;
     // The example stands for the bias in the counts.
     const tw_problem *example = &bias->example->problem;
     size_t *outcomes =
@@ -200,31 +200,31 @@ static bool report_bias(void *context, const tw_bias *bias, tw_error *error) {
     outcomes[TW_PASSED] -= outcomes[TW_PASSED] > 0;
     outcomes[TW_FAILED]++;
     tally->kernels[kernel->index].row.failed++;
-    return tw_findings_add_bias(kernel->campaign->findings, tally->session,
+    return tw_findings_add_bias(kernel->scheduler->findings, tally->session,
                                 tally->session->kernels[kernel->index].info->name, bias, error);
 }
 
-bool tw_campaign_judge_kernel_bias(tw_campaign *campaign, size_t kernel, tw_error *error) {
-    tw_tally_excuse_biases(&campaign->tally, kernel);
-    return tw_find_biases(&campaign->tally.kernels[kernel].leans, report_bias,
-                          &(biased_kernel){campaign, kernel}, error);
+bool tw_scheduler_judge_kernel_bias(tw_scheduler *scheduler, size_t kernel, tw_error *error) {
+    tw_tally_excuse_biases(&scheduler->tally, kernel);
+    return tw_find_biases(&scheduler->tally.kernels[kernel].leans, report_bias,
+                          &(biased_kernel){scheduler, kernel}, error);
 }
 
-bool tw_campaign_judge_bias(tw_campaign *campaign, tw_error *error) {
+bool tw_scheduler_judge_bias(tw_scheduler *scheduler, tw_error *error) {
     bool ok = true;
-    for (size_t i = 0; ok && i < campaign->tally.session->hello.kernel_count; i++) {
-        ok = tw_campaign_judge_kernel_bias(campaign, i, error);
+    for (size_t i = 0; ok && i < scheduler->tally.session->hello.kernel_count; i++) {
+        ok = tw_scheduler_judge_kernel_bias(scheduler, i, error);
     }
     return ok;
 }
 
-void tw_campaign_close(tw_campaign *campaign) {
-    if (campaign->tally.session != NULL) {
-        tw_tally_report(&campaign->tally, campaign->findings->report);
-        tw_tally_free(&campaign->tally);
+void tw_scheduler_close(tw_scheduler *scheduler) {
+    if (scheduler->tally.session != NULL) {
+        tw_tally_report(&scheduler->tally, scheduler->findings->report);
+        tw_tally_free(&scheduler->tally);
     }
-    for (size_t i = 0; i < campaign->jobs; i++) {
-        tw_checker_close(&campaign->checkers[i]);
+    for (size_t i = 0; i < scheduler->jobs; i++) {
+        tw_checker_close(&scheduler->checkers[i]);
     }
-    free(campaign->checkers);
+    free(scheduler->checkers);
 }

@@ -1,8 +1,8 @@
-#include "hunt.h"
+#include "family.h"
 
 #include "base/memory.h"
 #include "cases/line.h"
-#include "commands/campaign.h"
+#include "commands/scheduler.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -11,21 +11,21 @@
 enum { LEAST_CASES_FOR_THE_RIGHT_KERNEL = 100 };
 
 // What is known about one kernel.
-typedef struct quarry {
+typedef struct kernel_state {
     bool selected;
     bool passed_a_case;  // one that has a result
-    tw_finding *finding; // in the hunt's own report
-} quarry;
+    tw_finding *finding; // in the family's own report
+} kernel_state;
 
-typedef struct hunt {
+typedef struct family_check {
     const tw_selftest *settings;
     tw_findings findings;
-    tw_campaign campaign;
+    tw_scheduler scheduler;
     tw_session *session;
-    size_t right;     // indexes the session's kernels
-    quarry *quarries; // likewise
+    size_t right;         // indexes the session's kernels
+    kernel_state *states; // likewise
     size_t drawn;
-} hunt;
+} family_check;
 
 bool tw_is_planted_in(const char *name, const char *right) {
     const size_t length = strlen(right);
@@ -38,24 +38,25 @@ bool tw_selects_fault(const tw_selftest *settings, const char *name, const char 
             tw_name_matches(settings->kernels, right));
 }
 
-static const char *name_of(const hunt *self, size_t kernel) {
+static const char *name_of(const family_check *self, size_t kernel) {
     return self->session->kernels[kernel].info->name;
 }
 
-static void choose_kernels(hunt *self, const char *right) {
-    self->quarries = tw_allocate(self->session->hello.kernel_count, sizeof(quarry));
+static void choose_kernels(family_check *self, const char *right) {
+    self->states = tw_allocate(self->session->hello.kernel_count, sizeof(kernel_state));
     for (size_t i = 0; i < self->session->hello.kernel_count; i++) {
-        self->quarries[i].selected = tw_selects_fault(self->settings, name_of(self, i), right);
+        self->states[i].selected = tw_selects_fault(self->settings, name_of(self, i), right);
         if (strcmp(name_of(self, i), right) == 0) {
             self->right = i;
         } else {
-            self->session->kernels[i].runnable &= self->quarries[i].selected;
+            self->session->kernels[i].runnable &= self->states[i].selected;
         }
     }
 }
 
-static bool note_verdict(hunt *self, const tw_case *c, const tw_verdict *verdict, tw_error *error) {
-    quarry *target = &self->quarries[verdict->kernel];
+static bool note_verdict(family_check *self, const tw_case *c, const tw_verdict *verdict,
+                         tw_error *error) {
+    kernel_state *target = &self->states[verdict->kernel];
     target->passed_a_case |=
         verdict->outcome == TW_PASSED && tw_tensor_count(&c->problem.outputs[0]) > 0;
     bool ok = true;
@@ -65,7 +66,7 @@ static bool note_verdict(hunt *self, const tw_case *c, const tw_verdict *verdict
         const size_t before = own->findings.count;
         ok = verdict->outcome == TW_FAILED
                  ? tw_findings_add(&self->findings, self->session, &failure, NULL, error)
-                 : tw_campaign_judge_kernel_bias(&self->campaign, verdict->kernel, error);
+                 : tw_scheduler_judge_kernel_bias(&self->scheduler, verdict->kernel, error);
         if (own->findings.count > before) {
             target->finding = own->findings.items[before];
             target->finding->caught_at = self->drawn;
@@ -77,15 +78,15 @@ static bool note_verdict(hunt *self, const tw_case *c, const tw_verdict *verdict
     return ok;
 }
 
-static bool check_next_case(hunt *self, const tw_selection *selection, tw_error *error) {
+static bool check_next_case(family_check *self, const tw_selection *selection, tw_error *error) {
     tw_case c;
     if (!tw_selected_case(selection, &selection->ops[0], self->drawn++, &c, error)) {
         return false;
     }
     tw_trial trial = {.c = &c};
-    bool ok = tw_check(&self->campaign.checkers[0], &trial, 1, error);
+    bool ok = tw_check(&self->scheduler.checkers[0], &trial, 1, error);
     if (ok) {
-        tw_tally_add(&self->campaign.tally, &trial, self->drawn);
+        tw_tally_add(&self->scheduler.tally, &trial, self->drawn);
     }
     for (size_t i = 0; ok && i < trial.verdict_count; i++) {
         ok = note_verdict(self, &c, &trial.verdicts[i], error);
@@ -95,16 +96,16 @@ static bool check_next_case(hunt *self, const tw_selection *selection, tw_error 
     return ok;
 }
 
-static bool is_over(const hunt *self) {
+static bool is_over(const family_check *self) {
     bool settled = self->drawn >= LEAST_CASES_FOR_THE_RIGHT_KERNEL;
     for (size_t i = 0; i < self->session->hello.kernel_count; i++) {
         settled = settled && (i == self->right || !self->session->kernels[i].runnable);
     }
     return settled || self->drawn == self->settings->selectors.cases ||
-           self->quarries[self->right].finding != NULL;
+           self->states[self->right].finding != NULL;
 }
 
-static bool check_cases(hunt *self, tw_error *error) {
+static bool check_cases(family_check *self, tw_error *error) {
     tw_selection selection;
     bool ok = tw_select(&selection, &self->settings->selectors, self->session, error);
     while (ok && !is_over(self)) {
@@ -116,23 +117,25 @@ static bool check_cases(hunt *self, tw_error *error) {
 
 // Reads the shrunk line back, for its size and to show it to the right kernel. The line of a bias
 // overrides the contract, so that it proves nothing there.
-static bool examine_line(hunt *self, tw_finding *finding, bool *right_fails, tw_error *error) {
+static bool examine_line(family_check *self, tw_finding *finding, bool *right_fails,
+                         tw_error *error) {
     tw_case c;
     if (!tw_parse_case(finding->line, &c, error)) {
         return TW_FAIL_IN(error, "a bug in twincheck: a shrunk line does not parse");
     }
     finding->input_elements = tw_case_input_elements(&c);
     tw_verdict verdict;
-    const bool ok = tw_check_one(&self->campaign.checkers[0], &c, name_of(self, self->right), false,
-                                 &verdict, error);
+    const bool ok = tw_check_one(&self->scheduler.checkers[0], &c, name_of(self, self->right),
+                                 false, &verdict, error);
     *right_fails = ok && verdict.outcome == TW_FAILED && c.overrides == 0;
     tw_case_free(&c);
     return ok;
 }
 
 // Why a fault does not count as caught; null if it does.
-static const char *objection_to(const hunt *self, const quarry *target, bool right_fails) {
-    if (right_fails || self->quarries[self->right].finding != NULL) {
+static const char *objection_to(const family_check *self, const kernel_state *target,
+                                bool right_fails) {
+    if (right_fails || self->states[self->right].finding != NULL) {
         return "the kernel also fails without the fault";
     }
     if (target->finding == NULL) {
@@ -144,7 +147,8 @@ static const char *objection_to(const hunt *self, const quarry *target, bool rig
     return target->passed_a_case ? NULL : "it fails every case, so catching it proves nothing";
 }
 
-static void count_fault(const hunt *self, size_t kernel, tw_outcome outcome, tw_report *report) {
+static void count_fault(const family_check *self, size_t kernel, tw_outcome outcome,
+                        tw_report *report) {
     const tw_session_kernel *planted = &self->session->kernels[kernel];
     const tw_type first_type =
         (tw_type)__builtin_ctz(planted->info->types | TW_TYPE(TW_TYPE_COUNT - 1));
@@ -152,8 +156,8 @@ static void count_fault(const hunt *self, size_t kernel, tw_outcome outcome, tw_
                     self->session->start.cpu, outcome, 1);
 }
 
-static bool report_fault(hunt *self, size_t kernel, tw_report *report, tw_error *error) {
-    const quarry *target = &self->quarries[kernel];
+static bool report_fault(family_check *self, size_t kernel, tw_report *report, tw_error *error) {
+    const kernel_state *target = &self->states[kernel];
     bool right_fails = false;
     if (target->finding != NULL && !examine_line(self, target->finding, &right_fails, error)) {
         return false;
@@ -175,40 +179,41 @@ static bool report_fault(hunt *self, size_t kernel, tw_report *report, tw_error 
     return true;
 }
 
-static bool hunt_and_report(hunt *self, tw_report *report, tw_error *error) {
+static bool check_and_report(family_check *self, tw_report *report, tw_error *error) {
     const bool runnable = self->session->kernels[self->right].runnable;
     bool ok = !runnable || check_cases(self, error);
-    if (self->quarries[self->right].finding != NULL) {
-        tw_report_add_finding(report, self->quarries[self->right].finding);
+    if (self->states[self->right].finding != NULL) {
+        tw_report_add_finding(report, self->states[self->right].finding);
     }
     for (size_t i = 0; ok && i < self->session->hello.kernel_count; i++) {
-        if (self->quarries[i].selected && runnable) {
+        if (self->states[i].selected && runnable) {
             ok = report_fault(self, i, report, error);
-        } else if (self->quarries[i].selected) {
+        } else if (self->states[i].selected) {
             count_fault(self, i, TW_SKIPPED, report);
         }
     }
-    report->right_kernel_cases += self->campaign.tally.kernels[self->right].row.cases;
+    report->right_kernel_cases += self->scheduler.tally.kernels[self->right].row.cases;
     return ok;
 }
 
-bool tw_hunt(const tw_selftest *settings, const char *right, tw_report *report, tw_error *error) {
+bool tw_check_family(const tw_selftest *settings, const char *right, tw_report *report,
+                     tw_error *error) {
     static const tw_known nothing_known;
-    hunt self = {.settings = settings,
-                 .findings = {.report = tw_report_new("selftest"),
-                              .known = &nothing_known,
-                              .program = settings->program,
-                              .shrinks = settings->shrinks}};
-    bool ok = tw_campaign_open(&self.campaign, &settings->launch, NULL, 1, &self.findings, error);
+    family_check self = {.settings = settings,
+                         .findings = {.report = tw_report_new("selftest"),
+                                      .known = &nothing_known,
+                                      .program = settings->program,
+                                      .shrinks = settings->shrinks}};
+    bool ok = tw_scheduler_open(&self.scheduler, &settings->launch, NULL, 1, &self.findings, error);
     if (ok) {
-        self.session = &self.campaign.checkers[0].session;
+        self.session = &self.scheduler.checkers[0].session;
         self.session->hang_limit = 0; // a fault that hangs has yet to show that it can pass
         choose_kernels(&self, right);
-        ok = hunt_and_report(&self, report, error);
+        ok = check_and_report(&self, report, error);
     }
-    tw_campaign_close(&self.campaign);
+    tw_scheduler_close(&self.scheduler);
     tw_findings_free(&self.findings);
     tw_report_free(self.findings.report);
-    free(self.quarries);
+    free(self.states);
     return ok;
 }

@@ -7,7 +7,8 @@
 bool tw_is_planted_in(const char *name, const char *right);
 
 // Adds to `report` a count and a finding for each selected fault of the kernel called `right`.
-bool tw_hunt(const tw_selftest *settings, const char *right, tw_report *report, tw_error *error);
+bool tw_check_family(const tw_selftest *settings, const char *right, tw_report *report,
+                     tw_error *error);
 
 // Whether the settings select a kernel: by its own name, or by that of its right twin.
 bool tw_selects_fault(const tw_selftest *settings, const char *name, const char *right);
