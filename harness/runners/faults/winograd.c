@@ -1,0 +1,198 @@
+// 3x3 convolution in f32 by Winograd's F(2x2, 3x3), F(4x4, 3x3) and F(6x6, 3x3). Lanes run along
+// the input channels in the input's transform, and along the output channels in the others.
+#include "rows.h"
+
+static const char short_coefficient[] = "approx_accuracy.filter_coefficient";
+static const char wrong_sign[] = "wrong_op.output_coefficient";
+static const char corner_tile[] = "tail_dropped.edge_tile";
+
+enum { TAPS = 3, MAX_TILE = 8, CELLS = MAX_TILE * MAX_TILE };
+
+typedef struct matrix {
+    size_t rows, columns;
+    float at[MAX_TILE][MAX_TILE];
+} matrix;
+
+typedef struct method {
+    matrix input, filter, output;
+} method;
+
+// clang-format off
+static const method methods[] = {
+    {{4, 4, {{1, 0, -1, 0}, {0, 1, 1, 0}, {0, -1, 1, 0}, {0, 1, 0, -1}}},
+     {4, 3, {{1, 0, 0}, {0.5F, 0.5F, 0.5F}, {0.5F, -0.5F, 0.5F}, {0, 0, 1}}},
+     {2, 4, {{1, 1, 1, 0}, {0, 1, -1, -1}}}},
+
+    {{6, 6, {{4, 0, -5, 0, 1, 0}, {0, -4, -4, 1, 1, 0}, {0, 4, -4, -1, 1, 0},
+             {0, -2, -1, 2, 1, 0}, {0, 2, -1, -2, 1, 0}, {0, 4, 0, -5, 0, 1}}},
+     {6, 3, {{0.25F, 0, 0}, {-1.0F / 6, -1.0F / 6, -1.0F / 6}, {-1.0F / 6, 1.0F / 6, -1.0F / 6},
+             {1.0F / 24, 1.0F / 12, 1.0F / 6}, {1.0F / 24, -1.0F / 12, 1.0F / 6}, {0, 0, 1}}},
+     {4, 6, {{1, 1, 1, 1, 1, 0}, {0, 1, -1, 2, -2, 0}, {0, 1, 1, 4, 4, 0}, {0, 1, -1, 8, -8, 1}}}},
+
+    // The rows for 1/2 and -1/2 are scaled so that the output's transform has whole numbers.
+    {{8, 8, {{1, 0, -5.25F, 0, 5.25F, 0, -1, 0},
+             {0, 1, 1, -4.25F, -4.25F, 1, 1, 0}, {0, -1, 1, 4.25F, -4.25F, -1, 1, 0},
+             {0, 0.5F, 0.25F, -2.5F, -1.25F, 2, 1, 0}, {0, -0.5F, 0.25F, 2.5F, -1.25F, -2, 1, 0},
+             {0, 2, 4, -2.5F, -5, 0.5F, 1, 0}, {0, -2, 4, 2.5F, -5, -0.5F, 1, 0},
+             {0, -1, 0, 5.25F, 0, -5.25F, 0, 1}}},
+     {8, 3, {{1, 0, 0}, {-2.0F / 9, -2.0F / 9, -2.0F / 9}, {-2.0F / 9, 2.0F / 9, -2.0F / 9},
+             {1.0F / 90, 1.0F / 45, 2.0F / 45}, {1.0F / 90, -1.0F / 45, 2.0F / 45},
+             {1.0F / 45, 1.0F / 90, 1.0F / 180}, {1.0F / 45, -1.0F / 90, 1.0F / 180}, {0, 0, 1}}},
+     {6, 8, {{1, 1, 1, 1, 1, 32, 32, 0}, {0, 1, -1, 2, -2, 16, -16, 0}, {0, 1, 1, 4, 4, 8, 8, 0},
+             {0, 1, -1, 8, -8, 4, -4, 0}, {0, 1, 1, 16, 16, 2, 2, 0},
+             {0, 1, -1, 32, -32, 1, -1, 1}}}},
+};
+// clang-format on
+
+// Square, with rows MAX_TILE apart.
+typedef struct tile {
+    float32x4_t at[CELLS];
+} tile;
+
+// by * x * by', one axis at a time. Zero coefficients multiply too, so a NaN reaches every cell.
+static void transform(const matrix *by, tile *x) {
+    for (size_t pass = 0; pass < 2; pass++) {
+        const tile old = *x;
+        for (size_t line = 0; line < (pass == 0 ? by->columns : by->rows); line++) {
+            for (size_t row = 0; row < by->rows; row++) {
+                float32x4_t sum = vdupq_n_f32(0);
+                for (size_t i = 0; i < by->columns; i++) {
+                    sum = vfmaq_n_f32(sum, old.at[line * MAX_TILE + i], by->at[row][i]);
+                }
+                x->at[row * MAX_TILE + line] = sum;
+            }
+        }
+    }
+}
+
+static size_t vectors_for(size_t count) {
+    return (count + 3) / 4;
+}
+
+static tw_status configure(tw_plan *plan, void *state) {
+    const size_t *filter = plan->problem.inputs[1].shape;
+    method *own = state;
+    *own = methods[plan->kernel->contract.winograd / 2 - 1];
+    if (tw_fault_of(plan) == short_coefficient) { // as if it were written with three digits
+        own->filter.at[1][1] *= 1.002F;
+    } else if (tw_fault_of(plan) == wrong_sign) {
+        own->output.at[own->output.rows - 1][own->output.columns - 1] *= -1;
+    }
+    plan->packed_size = vectors_for(filter[0]) * filter[3] * sizeof(tile);
+    plan->scratch_size = vectors_for(filter[3]) * sizeof(tile);
+    return tw_ok();
+}
+
+// A tile for each four output channels and each input channel.
+static tw_status prepare(const tw_plan *plan, void *state, const tw_buffers *buffers) {
+    const size_t *filter = plan->problem.inputs[1].shape;
+    const float *weights = buffers->inputs[1];
+    tile *packed = buffers->packed;
+    for (size_t first = 0; first < filter[0]; first += 4) {
+        for (size_t channel = 0; channel < filter[3]; channel++, packed++) {
+            *packed = (tile){0};
+            for (size_t tap = 0; tap < (size_t)TAPS * TAPS; tap++) {
+                for (size_t lane = 0; lane < tw_least(4, filter[0] - first); lane++) {
+                    packed->at[tap / TAPS * MAX_TILE + tap % TAPS][lane] =
+                        weights[((first + lane) * TAPS * TAPS + tap) * filter[3] + channel];
+                }
+            }
+            transform(&((const method *)state)->filter, packed);
+        }
+    }
+    return tw_ok();
+}
+
+// `corner` is the position of the tile's first output.
+static void transform_input(const tw_plan *plan, const tw_buffers *buffers,
+                            const size_t corner[3]) {
+    const matrix *by = &((const method *)tw_plan_state(plan))->input;
+    const size_t *shape = plan->problem.inputs[0].shape;
+    const size_t *pad = plan->problem.params.conv2d.pad;
+    tile *out = buffers->scratch;
+    for (size_t first = 0; first < shape[3]; first += 4, out++) {
+        *out = (tile){0};
+        for (size_t cell = 0; cell < by->rows * by->rows; cell++) {
+            // A cell before the input wraps round to a huge index.
+            const size_t y = corner[1] + cell / by->rows - pad[TW_TOP];
+            const size_t x = corner[2] + cell % by->rows - pad[TW_LEFT];
+            if (y < shape[1] && x < shape[2]) {
+                const size_t pixel = (corner[0] * shape[1] + y) * shape[2] + x;
+                out->at[cell / by->rows * MAX_TILE + cell % by->rows] =
+                    tw_read_f32((const float *)buffers->inputs[0] + pixel * shape[3] + first,
+                                tw_least(4, shape[3] - first));
+            }
+        }
+        transform(by, out);
+    }
+}
+
+// Four output channels, from `first` on, summed over `depth` input channels.
+static void finish_tile(const tw_plan *plan, const tw_buffers *buffers, const size_t corner[3],
+                        size_t first, size_t depth) {
+    const tw_problem *problem = &plan->problem;
+    const matrix *by = &((const method *)tw_plan_state(plan))->output;
+    const size_t *shape = problem->outputs[0].shape;
+    const tile *inputs = buffers->scratch;
+    const tile *filters = (const tile *)buffers->packed + first / 4 * problem->inputs[1].shape[3];
+    tile sums = {0};
+    for (size_t channel = 0; channel < depth; channel++) {
+        for (size_t i = 0; i < by->columns * by->columns; i++) {
+            const size_t cell = i / by->columns * MAX_TILE + i % by->columns;
+            sums.at[cell] = vfmaq_n_f32(sums.at[cell], filters[channel].at[cell],
+                                        inputs[channel / 4].at[cell][channel % 4]);
+        }
+    }
+    transform(by, &sums);
+    const size_t lanes = tw_least(4, shape[3] - first);
+    const float32x4_t bias = problem->inputs[2].rank > 0
+                                 ? tw_read_f32((const float *)buffers->inputs[2] + first, lanes)
+                                 : vdupq_n_f32(0);
+    for (size_t y = 0; y < tw_least(by->rows, shape[1] - corner[1]); y++) {
+        for (size_t x = 0; x < tw_least(by->rows, shape[2] - corner[2]); x++) {
+            const size_t pixel = (corner[0] * shape[1] + corner[1] + y) * shape[2] + corner[2] + x;
+            const float32x4_t result = vaddq_f32(sums.at[y * MAX_TILE + x], bias);
+            tw_write_f32((float *)buffers->outputs[0] + pixel * shape[3] + first,
+                         tw_clamp_lanes(result, problem->params.conv2d.clamp, 1), lanes);
+        }
+    }
+}
+
+static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    const size_t step = plan->kernel->contract.winograd;
+    const size_t *end = window->end;
+    for (size_t image = 0; image < end[0]; image++) {
+        for (size_t y = 0; y < end[1]; y += step) {
+            for (size_t x = 0; x < end[2]; x += step) {
+                const size_t corner[] = {image, y, x};
+                const bool overhangs = y > 0 && x > 0 && y + step > end[1] && x + step > end[2];
+                const bool lost = overhangs && tw_fault_of(plan) == corner_tile;
+                transform_input(plan, buffers, corner);
+                for (size_t first = 0; first < end[3]; first += 4) {
+                    finish_tile(plan, buffers, corner, first,
+                                lost ? 0 : plan->problem.inputs[1].shape[3]);
+                }
+            }
+        }
+    }
+}
+
+#define WINOGRAD_KERNEL                                                                            \
+    .op = &tw_op_conv2d, .types = TW_TYPE(TW_F32), .limits = TW_SIMPLE,                            \
+    .where = "shape1[1]=3 shape1[2]=3 groups=1 stride=1 dilation=1", .state_size = sizeof(method), \
+    .configure = configure, .prepare = prepare, .run = run
+
+const tw_specimen tw_specimen_winograd_2x2 = {
+    {.name = "winograd_2x2", WINOGRAD_KERNEL, .contract = {.winograd = 2}},
+    {short_coefficient, wrong_sign, corner_tile},
+};
+
+const tw_specimen tw_specimen_winograd_4x4 = {
+    {.name = "winograd_4x4", WINOGRAD_KERNEL, .contract = {.winograd = 4}},
+    {short_coefficient, wrong_sign, corner_tile},
+};
+
+const tw_specimen tw_specimen_winograd_6x6 = {
+    {.name = "winograd_6x6", WINOGRAD_KERNEL, .contract = {.winograd = 6}},
+    {short_coefficient, wrong_sign, corner_tile},
+};
