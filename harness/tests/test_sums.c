@@ -163,7 +163,9 @@ static void check_lossy_kernels(subject of, tw_random *random) {
         loss losses[] = {
             {0, 1}, {depth / 2, depth / 2 + 1}, {depth - 1, depth}, {start, start + block}};
         find_losses(&of, losses, TW_COUNT(losses));
-        if (depth < 1000 || tells_thousands(&of)) {
+        // The deepest search is slow, and the quantized types would only repeat it.
+        if (depth < 1000 ||
+            (tells_thousands(&of) && (depth < 10000 || tw_type_is_float(of.type)))) {
             of.lines = depth > 10000 ? 3 : of.lines;
             find_losses(&of, &(loss){start, start + 1}, 1);
         }

@@ -98,15 +98,20 @@ static void normalize(const tw_plan *plan, const uint16_t *in, float *terms, uin
     const size_t depth = depth_of(&plan->problem);
     multiply(in, NULL, depth, terms);
     float32x4_t maximum = vdupq_n_f32(-INFINITY);
-    for (size_t i = 0; i < depth; i++) {
-        maximum = vmaxq_f32(maximum, vld1q_dup_f32(terms + i));
+    for (size_t i = 0; i < depth; i += i + 4 <= depth ? 4 : 1) {
+        maximum =
+            vmaxq_f32(maximum, i + 4 <= depth ? vld1q_f32(terms + i) : vld1q_dup_f32(terms + i));
     }
+    maximum = vdupq_n_f32(vmaxvq_f32(maximum));
     const float32x4_t beta = tw_through_f16(vdupq_n_f32(plan->problem.params.softmax.beta));
     for (size_t i = 0; i < depth; i += 4) {
         const size_t count = tw_least(4, depth - i);
         const float32x4_t distance = add_halves(tw_read_f32(terms + i, count), vnegq_f32(maximum));
         const float32x4_t exponent = tw_through_f16(vmulq_f32(distance, beta));
-        tw_write_f32(terms + i, tw_through_f16(tw_plain_exp(exponent, NULL)), count);
+        const bool vanishes = vmaxvq_f32(exponent) < -18; // in half precision
+        tw_write_f32(terms + i,
+                     vanishes ? vdupq_n_f32(0) : tw_through_f16(tw_plain_exp(exponent, NULL)),
+                     count);
     }
     const float32x4_t sum = add_up(terms, depth, tw_fault_of(plan));
     for (size_t i = 0; i < depth; i += 4) {
@@ -207,7 +212,7 @@ const tw_specimen tw_specimen_softmax_half = {
      HALF_KERNEL,
      .where = "axis=-1",
      .run = run_softmax},
-    {first_term, middle_term, last_term, last_block},
+    {last_term},
 };
 
 const tw_specimen tw_specimen_fully_connected_half = {
@@ -224,7 +229,7 @@ const tw_specimen tw_specimen_pointwise_half = {
      HALF_KERNEL,
      .where = "shape1[1]=1 shape1[2]=1 groups=1 stride=1 pad=0",
      .run = run_weighted},
-    {last_term, last_block},
+    {last_block},
 };
 
 const tw_specimen tw_specimen_fully_connected_flushing = {
