@@ -27,6 +27,7 @@ typedef struct tiling {
     double weights[2 * MAX_TILE];  // of those inputs
     double roundings;              // on the way through the three transforms
     double a_gain, g_gain, b_gain; // how much each can magnify its operands
+    double path_gain;              // and all three together, for one tap
 } tiling;
 
 // The inputs of one channel that may share a tile with an output's window.
@@ -83,6 +84,7 @@ static void allow_tile(tiling *axis, size_t m, size_t r) {
     const transform t = interpolate(m, r);
     for (size_t i = 0; i < m; i++) {
         for (size_t j = 0; j < r; j++) {
+            double paths = 0;
             for (size_t l = 0; l < n; l++) {
                 double weight = 0;
                 for (size_t p = 0; p < n; p++) {
@@ -92,7 +94,9 @@ static void allow_tile(tiling *axis, size_t m, size_t r) {
                 const size_t at = axis->before + l - i;
                 const size_t mirrored = axis->span - 1 - at;
                 axis->weights[at] = axis->weights[mirrored] = fmax(axis->weights[at], weight);
+                paths += weight;
             }
+            axis->path_gain = fmax(axis->path_gain, paths);
         }
     }
     // A row of G has r terms, one of B at most n - 2 or 2, and one of A n - 1. Each coefficient
@@ -108,8 +112,12 @@ static bool plan_tiling(tiling *axis, size_t most_outputs, size_t r) {
     const bool tiles = r > 1 && r < MAX_TILE;
     const size_t fitting = tiles ? MAX_TILE + 1 - r : 1;
     const size_t most = most_outputs < fitting ? most_outputs : fitting;
-    *axis = (tiling){
-        .before = most - 1, .span = 2 * (most - 1) + r, .a_gain = 1, .g_gain = 1, .b_gain = 1};
+    *axis = (tiling){.before = most - 1,
+                     .span = 2 * (most - 1) + r,
+                     .a_gain = 1,
+                     .g_gain = 1,
+                     .b_gain = 1,
+                     .path_gain = 1};
     for (size_t m = 2; m <= most; m++) {
         allow_tile(axis, m, r);
     }
@@ -162,7 +170,7 @@ static void add_channel(const tw_ref_job *job, totals *sum, surroundings inputs,
     if (inputs.largest > 0 && filter > 0) {
         sum->magnitude += inputs.weighted * filter;
         sum->products += inputs.largest * filter;
-        sum->operands += 1 + inputs.weighted + inputs.largest + filter;
+        sum->operands += 1 + inputs.largest + filter;
         sum->channels++;
     }
 }
@@ -173,13 +181,14 @@ static void widen(const tw_ref_job *job, const tiling axes[2], const totals *sum
     const double a_gain = axes[TW_Y].a_gain * axes[TW_X].a_gain;
     const double g_gain = axes[TW_Y].g_gain * axes[TW_X].g_gain;
     const double b_gain = axes[TW_Y].b_gain * axes[TW_X].b_gain;
+    const double path_gain = axes[TW_Y].path_gain * axes[TW_X].path_gain;
     const double gains = a_gain * g_gain * b_gain;
     const double bias = job->inputs[2] != NULL ? size_of(job->inputs[2][output]) : 0;
     // The sum over channels, the conversions of both operands, and the bias.
     const double k = axes[TW_Y].roundings + axes[TW_X].roundings + (double)sum->channels + 3;
     const double growth = expm1(k * precision->unit);
     const double reach =
-        fmax(fmax(b_gain * sum->input, g_gain * sum->filter), gains * sum->products + bias);
+        fmax(fmax(b_gain * sum->input, g_gain * sum->filter), path_gain * sum->products + bias);
     if (reach * (1 + growth) > precision->largest) {
         job->outputs[0].flags[index] |= TW_REF_NOT_JUDGED;
         return;

@@ -89,6 +89,51 @@ static void zeros_keep_their_sign_where_it_is_defined(void **state) {
     check_rows(rows, TW_COUNT(rows));
 }
 
+#define DOT "fully_connected type=f32 shape=1x2 shape1=1x2 "
+#define MAXIMUM "pool2d type=f32 shape=1x1x2x1 layout=nhwc mode=max window=global "
+
+static void flushing_may_take_any_operand_product_or_partial_sum(void **state) {
+    (void)state;
+    static const row rows[] = {
+        {DOT "in=1e-19,1e-19 in1=1e-19,1e-19", "0", WRONG},
+        {DOT "in=1e-19,1e-19 in1=1e-19,1e-19 subnormals=flush", "0", RIGHT},
+        {DOT "in=1e-18,1e-19 in1=1e-18,1e-19 subnormals=flush", "0", WRONG},
+        {DOT "in=1e-38,1e-38 in1=1e38,2e38", "2", WRONG},
+        {DOT "in=1e-38,1e-38 in1=1e38,2e38 subnormals=flush", "2", RIGHT},
+        {DOT "in=1e-38,2e-38 in1=1e38,2e38 subnormals=flush", "1", WRONG},
+        {MAXIMUM "in=2e-40,1e-40", "1e-40", WRONG},
+        {MAXIMUM "in=2e-40,1e-40 subnormals=flush", "1e-40", RIGHT},
+        {"activation fn=hard_swish type=f32 shape=1 in=5e-38 subnormals=flush", "0", RIGHT},
+        {"mul type=f32 shape=1 shape1=1 in=1e-19 in1=2e-19 subnormals=flush", "1.5e-38", WRONG},
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
+static void only_a_bound_makes_an_element_too_wide(void **state) {
+    (void)state;
+    static const struct {
+        const char *line;
+        size_t too_wide;
+    } rows[] = {
+        {DOT "in=1e9,1 in1=1,1", 0},
+        {DOT "in=1,-1 in1=1,1", 0},
+        {"fully_connected type=f32 shape=1x3 shape1=1x3 in=1e9,1,-1e9 in1=1,1,1", 1},
+        {"fully_connected type=f16 shape=1x4096 shape1=1x4096 in=1*4096 in1=1*4096 math=f16", 1},
+        {QUANTIZE "in=0.4", 0},
+        {QUANTIZE "in=1.4 tolerance=loose", 0},
+    };
+    for (size_t i = 0; i < TW_COUNT(rows); i++) {
+        tw_case c = tw_test_case(rows[i].line);
+        tw_expectation expectation = {0};
+        tw_error error;
+        assert_true(tw_expect(&expectation, &c.problem, (const void *const *)c.values, &c.contract,
+                              &error));
+        assert_int_equal(expectation.too_wide, rows[i].too_wide);
+        tw_expectation_free(&expectation);
+        tw_case_free(&c);
+    }
+}
+
 static void float_intervals_end_where_the_bound_does(void **state) {
     (void)state;
     // The mean of 1 and 2 has E = 4 * 2^-24 * 1.5, three steps of a float there.
@@ -147,6 +192,8 @@ int tw_test_judge(void) {
         cmocka_unit_test(nan_passes_only_where_it_is_due),
         cmocka_unit_test(infinities_match_exactly),
         cmocka_unit_test(zeros_keep_their_sign_where_it_is_defined),
+        cmocka_unit_test(flushing_may_take_any_operand_product_or_partial_sum),
+        cmocka_unit_test(only_a_bound_makes_an_element_too_wide),
         cmocka_unit_test(float_intervals_end_where_the_bound_does),
         cmocka_unit_test(quantized_results_are_nearest_except_beside_a_tie),
         cmocka_unit_test(empty_outputs_pass_and_no_element_is_excused),

@@ -119,11 +119,29 @@ static void seeded_data_never_changes(void **state) {
     assert_int_equal(hash, 0x750f07e82914e9f0U);
 }
 
+static void data_for_long_sums_never_changes(void **state) {
+    (void)state;
+    static const char *const lines[] = {
+        "softmax type=f16 shape=3x500 axis=1 seed=1",
+        "pool2d type=qu8 shape=2x9x9x3 in_q=1,250 mode=avg layout=nhwc window=7x7 pad=1 seed=2",
+        "fully_connected type=f32 shape=2x9000 shape1=1x9000 seed=3",
+        "conv2d type=qs16 shape=1x5x5x40 in_q=1,0 shape1=2x3x3x20 in1_q=1,0 groups=2 seed=4",
+    };
+    uint64_t hash = 0;
+    for (size_t i = 0; i < TW_COUNT(lines); i++) {
+        for (tw_pattern pattern = TW_DATA_SPARSE; pattern <= TW_DATA_SIGNS; pattern++) {
+            hash = hash_data(hash, lines[i], pattern);
+        }
+    }
+    assert_int_equal(hash, 0x91d1a83043202b3eU);
+}
+
 int tw_test_lines(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(typed_forms_mean_the_clean_line),
         cmocka_unit_test(refusals_name_the_cause),
         cmocka_unit_test(seeded_data_never_changes),
+        cmocka_unit_test(data_for_long_sums_never_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

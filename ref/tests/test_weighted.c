@@ -93,6 +93,31 @@ static void each_channel_scales_its_weights_and_bias(void **state) {
     assert_flags(test, TW_REF_EXACT_MATH, 0, 0);
 }
 
+// One row, whose last input but one is `spike`, under a filter of three ones.
+static void run_winograd(size_t outputs, size_t stride, double spike) {
+    test = new_trial(&tw_op_conv2d, TW_F32, SHAPE(1, 1, 10, 1));
+    test.contract.winograd = outputs;
+    test.problem.params.conv2d.stride[TW_X] = stride;
+    set_weights(SHAPE(1, 1, 3, 1), REALS(1, 1, 1));
+    run_on(&test, REALS(0, 0, 0, 0, 0, 0, 0, 0, spike, 0));
+}
+
+static void winograd_errors_follow_the_tile(void **state) {
+    (void)state;
+    const double no = TW_REF_NOT_JUDGED;
+    run_winograd(2, 1, NAN);
+    assert_flags(test, 0, 0, 0, 0, 0, no, no, no);
+    run_winograd(4, 1, INFINITY);
+    assert_flags(test, 0, 0, 0, no, no, no, no, no);
+    run_winograd(4, 3, INFINITY); // a strided window has no tiles
+    assert_flags(test, 0, 0, 0);
+
+    // In F(4, 3), an input reaches two outputs past its windows, and cancels there.
+    run_winograd(4, 1, 1);
+    assert_exact(test, 0, 0, 0, 0, 0, 0, 1, 1);
+    assert_true(test.out[0].bound[3] < FLT_MIN && test.out[0].bound[4] > UNIT);
+}
+
 static void windows_step_dilate_and_skip_padding(void **state) {
     (void)state;
     test = new_trial(&tw_op_conv2d, TW_QS8, SHAPE(1, 3, 4, 1));
@@ -161,6 +186,7 @@ int main(void) {
         cmocka_unit_test(the_bias_is_a_term_of_the_sum),
         cmocka_unit_test(zeros_and_small_integers_round_nothing),
         cmocka_unit_test(sums_that_can_overflow_half_precision_are_not_judged_in_it),
+        cmocka_unit_test(winograd_errors_follow_the_tile),
         cmocka_unit_test(no_depth_leaves_the_clamped_bias),
         cmocka_unit_test(each_channel_scales_its_weights_and_bias),
         cmocka_unit_test(windows_step_dilate_and_skip_padding),
