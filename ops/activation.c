@@ -53,7 +53,7 @@ static void complete(tw_params *all) {
     params->b = settle(params->b, b);
 }
 
-static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
     (void)outputs;
     const tw_activation_params *params = &problem->params.activation;
     if (params->fn == TW_FN_CLAMP) {

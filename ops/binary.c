@@ -1,4 +1,4 @@
-#include "shared_fields.h"
+#include <twincheck/fields.h>
 
 static const tw_field fields[] = {{TW_CLAMP_FIELD(tw_binary_params)}};
 
@@ -9,7 +9,7 @@ static size_t extent_from_inside(const tw_tensor *tensor, uint32_t depth) {
     return depth < tensor->rank ? tensor->shape[tensor->rank - 1 - depth] : 1;
 }
 
-static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_tensor *left = &problem->inputs[0];
     const tw_tensor *right = &problem->inputs[1];
     const uint32_t rank = left->rank > right->rank ? left->rank : right->rank;
@@ -36,6 +36,7 @@ const tw_op tw_op_add = {
     .field_count = TW_COUNT(fields),
     .defaults = &defaults,
     .infer = infer,
+    .inputs = {{.name = "left"}, {.name = "right"}},
 };
 
 const tw_op tw_op_mul = {
@@ -48,4 +49,5 @@ const tw_op tw_op_mul = {
     .field_count = TW_COUNT(fields),
     .defaults = &defaults,
     .infer = infer,
+    .inputs = {{.name = "left"}, {.name = "right"}},
 };

@@ -1,4 +1,4 @@
-#include "shared_fields.h"
+#include <twincheck/fields.h>
 
 static const tw_field fields[] = {
     {.name = "layout",
@@ -29,19 +29,8 @@ tw_slide tw_conv2d_slide(const tw_problem *problem, size_t direction) {
     };
 }
 
-static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_conv2d_params *params = &problem->params.conv2d;
-    const tw_tensor *input = &problem->inputs[0];
-    const tw_tensor *weights = &problem->inputs[1];
-    if (input->rank != 4 || weights->rank != 4) {
-        return tw_invalid("conv2d needs shape=NxHxWxC and shape1=OxKHxKWx(C/groups)");
-    }
-    if (input->shape[3] % params->groups != 0 || weights->shape[0] % params->groups != 0) {
-        return tw_invalid("groups must divide the channels of both the input and the output");
-    }
-    if (weights->shape[3] != input->shape[3] / params->groups) {
-        return tw_invalid("shape1 must end in the input's channels divided by groups");
-    }
     for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         const tw_slide slide = tw_conv2d_slide(problem, direction);
         const tw_status status =
@@ -50,7 +39,7 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPU
             return status;
         }
     }
-    outputs[0].shape[3] = weights->shape[0];
+    outputs[0].shape[3] = problem->inputs[1].shape[0];
     return tw_check_clamp(params->clamp);
 }
 
@@ -65,4 +54,7 @@ const tw_op tw_op_conv2d = {
         &(const tw_params){
             .conv2d = {.groups = 1, .stride = {1, 1}, .dilation = {1, 1}, TW_NO_CLAMP}},
     .infer = infer,
+    .inputs = {{.name = "input", .shape = "N, H, W, groups*C"},
+               {TW_WEIGHTS("groups*O, KH, KW, C")},
+               {TW_BIAS("groups*O")}},
 };

@@ -5,10 +5,11 @@ static const tw_field fields[] = {
      .help = "the output's type",
      .offset = offsetof(tw_convert_params, out_type),
      .required = true,
-     .choices = (const char *const[]){"f32", "f16", "qu8", "qs8", "qs16", NULL}},
+     .choices = tw_type_names,
+     .types = TW_REAL_TYPES},
 };
 
-static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
     outputs[0].type = problem->params.convert.out_type;
     return tw_ok();
 }

@@ -86,21 +86,41 @@ static inline bool are_in_range(const tw_field *field, const int64_t *items, uin
     bool in_range = true;
     bool all_zero = field->zero != NULL;
     for (uint32_t i = 0; i < count; i++) {
-        in_range &= items[i] >= field->min && items[i] <= max;
+        in_range &=
+            items[i] >= field->min && items[i] <= max && tw_field_allows(field, (size_t)items[i]);
         all_zero &= items[i] == 0;
     }
     return in_range || all_zero;
 }
 
-// In integers throughout: every configure call checks every field.
+static bool are_reals_in_range(const tw_field *field, const tw_value *value) {
+    // The ends are rounded as the items were.
+    const bool single = field->kind == TW_FIELD_FLOAT;
+    const double least = single ? (float)field->least : field->least;
+    const double most = single ? (float)field->most : field->most;
+    bool in_range = true;
+    for (uint32_t i = 0; i < value->count; i++) {
+        in_range &= value->items[i] >= least && value->items[i] <= most;
+    }
+    return in_range || least == most;
+}
+
+// In integers where it can be: every configure call checks every field.
 bool tw_field_is_valid(const tw_field *field, const void *object) {
     const void *member = (const char *)object + field->offset;
     uint32_t count = tw_field_capacity(field);
     if (field->is_list) {
         memcpy(&count, (const char *)object + field->length_offset, sizeof count);
     }
-    if (count > tw_field_capacity(field) || tw_field_is_real(field)) {
-        return count <= tw_field_capacity(field);
+    if (count > tw_field_capacity(field)) {
+        return false;
+    }
+    if (tw_field_is_real(field) && field->least != field->most) {
+        const tw_value value = tw_field_get(field, object);
+        return are_reals_in_range(field, &value);
+    }
+    if (tw_field_is_real(field)) {
+        return true;
     }
     int64_t items[TW_MAX_ITEMS];
     items[0] = 0;
@@ -123,7 +143,8 @@ bool tw_field_accepts(const tw_field *field, const tw_value *value) {
             return false;
         }
     }
-    return tw_field_is_real(field) || are_in_range(field, items, value->count);
+    return tw_field_is_real(field) ? are_reals_in_range(field, value)
+                                   : are_in_range(field, items, value->count);
 }
 
 bool tw_value_equal(const tw_value *a, const tw_value *b) {

@@ -2,7 +2,7 @@
 #include <twincheck/kernel.h>
 
 static void *edit_state(tw_plan *plan) {
-    return (char *)plan + tw_align(sizeof *plan);
+    return (char *)plan + tw_state_offset();
 }
 
 // Completes the problem, then asks the kernel.
@@ -17,7 +17,7 @@ static tw_status admit(const tw_kernel *kernel, tw_problem *problem) {
     if (kernel->types != 0 && (kernel->types & TW_TYPE(tw_problem_subject(problem)->type)) == 0) {
         return tw_decline("the kernel does not have this type");
     }
-    for (size_t slot = 0; (kernel->limits & TW_DENSE_ONLY) != 0 && slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; (kernel->limits & TW_DENSE_ONLY) != 0 && slot < TW_SLOT_COUNT; slot++) {
         if (!tw_tensor_is_dense(tw_problem_tensor(problem, slot))) {
             return tw_decline("the kernel takes only dense tensors");
         }
@@ -31,7 +31,7 @@ tw_status tw_validate(const tw_kernel *kernel, const tw_problem *problem) {
 }
 
 size_t tw_plan_size(const tw_kernel *kernel) {
-    return tw_align(sizeof(tw_plan)) + tw_align(kernel->state_size);
+    return tw_state_offset() + tw_align(kernel->state_size);
 }
 
 tw_status tw_configure(const tw_kernel *kernel, tw_problem *problem, tw_plan *plan) {

@@ -6,14 +6,17 @@ ops_sources = files(
   'conv2d.c',
   'convert.c',
   'cpu.c',
+  'expression.c',
   'field.c',
   'floor.c',
   'fully_connected.c',
   'kernel.c',
   'movement.c',
+  'op.c',
   'ops.c',
   'pool2d.c',
   'problem.c',
+  'shape.c',
   'sliding.c',
   'softmax.c',
   'tensor.c',
@@ -22,9 +25,9 @@ ops_sources = files(
 
 # Read from the list of ops, so that a new op gets its conformance test unasked.
 op_names = []
-foreach word : import('fs').read('ops.c').split()
-  if word.startswith('&tw_op_')
-    op_names += word.substring(7).split(',')[0]
+foreach word : import('fs').read('include/twincheck/ops/list.h').split()
+  if word.startswith('OP(tw_op_')
+    op_names += word.substring(9).split(',')[0]
   endif
 endforeach
 

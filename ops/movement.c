@@ -1,10 +1,11 @@
-#include "shared_fields.h"
+#include <twincheck/fields.h>
 
 #include <string.h>
 
 static tw_status check_value(double value, tw_type type) {
-    if (type == TW_S32 && !(value >= INT32_MIN && value <= INT32_MAX && value == (int32_t)value)) {
-        return tw_invalid("value must be a whole number that fits s32");
+    if (!tw_type_is_real(type) &&
+        !(value >= tw_type_min(type) && value <= tw_type_max(type) && value == (int32_t)value)) {
+        return tw_invalid("value must be a whole number that fits the type");
     }
     return tw_ok();
 }
@@ -33,7 +34,7 @@ static const tw_field pad_fields[] = {
      .offset = offsetof(tw_pad_params, value)},
 };
 
-static tw_status infer_pad(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer_pad(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_pad_params *params = &problem->params.pad;
     if (params->count != 2 * outputs[0].rank) {
         return tw_invalid("pads needs two numbers per axis");
@@ -66,7 +67,7 @@ static const tw_field fill_fields[] = {
      .required = true},
 };
 
-static tw_status infer_fill(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer_fill(const tw_problem *problem, tw_tensor outputs[]) {
     return check_value(problem->params.fill.value, outputs[0].type);
 }
 
@@ -78,6 +79,7 @@ const tw_op tw_op_fill = {
     .fields = fill_fields,
     .field_count = TW_COUNT(fill_fields),
     .infer = infer_fill,
+    .outputs = {{.name = "output"}},
 };
 
 static const tw_field permute_fields[] = {
@@ -92,7 +94,7 @@ static const tw_field permute_fields[] = {
      .required = true},
 };
 
-static tw_status infer_permute(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer_permute(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_permute_params *params = &problem->params.permute;
     const tw_tensor *input = &problem->inputs[0];
     uint32_t seen = 0;
@@ -129,7 +131,7 @@ static const tw_field reshape_fields[] = {
      .required = true},
 };
 
-static tw_status infer_reshape(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer_reshape(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_reshape_params *params = &problem->params.reshape;
     outputs[0].rank = params->rank;
     memcpy(outputs[0].shape, params->to, sizeof params->to);

@@ -1,24 +1,10 @@
 #include <string.h>
 #include <twincheck/ops.h>
+#include <twincheck/ops/list.h>
 
-const tw_op *const tw_ops[] = {
-    &tw_op_pool2d,          //
-    &tw_op_activation,      //
-    &tw_op_floor,           //
-    &tw_op_copy,            //
-    &tw_op_pad,             //
-    &tw_op_fill,            //
-    &tw_op_permute,         //
-    &tw_op_reshape,         //
-    &tw_op_convert,         //
-    &tw_op_add,             //
-    &tw_op_mul,             //
-    &tw_op_softmax,         //
-    &tw_op_fully_connected, //
-    &tw_op_conv2d,          //
-};
-
-const size_t tw_op_count = TW_COUNT(tw_ops);
+#define DESCRIPTION(op, reference, generator) &(op),
+const tw_op *const tw_ops[] = {TW_BUILT_IN_OPS(DESCRIPTION) NULL};
+const size_t tw_op_count = TW_COUNT(tw_ops) - 1;
 
 const tw_op *tw_op_find(const char *name) {
     for (size_t i = 0; i < tw_op_count; i++) {

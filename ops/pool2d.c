@@ -1,4 +1,5 @@
-#include "shared_fields.h"
+#include <string.h>
+#include <twincheck/fields.h>
 
 #define AT(member) offsetof(tw_pool2d_params, member)
 
@@ -62,7 +63,7 @@ tw_slide tw_pool2d_slide(const tw_problem *problem, size_t direction) {
     };
 }
 
-static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_pool2d_params *params = &problem->params.pool2d;
     if (problem->inputs[0].rank != 4) {
         return tw_invalid("pool2d needs a shape of rank 4");
@@ -84,7 +85,7 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPU
         if (plane > INT32_MAX) {
             return tw_invalid("the indices of so large a plane do not fit s32");
         }
-        outputs[1] = tw_dense_tensor(TW_S32, 4, outputs[0].shape);
+        memcpy(outputs[1].shape, outputs[0].shape, sizeof outputs[1].shape);
     }
     return tw_check_clamp(params->clamp);
 }
@@ -97,4 +98,7 @@ const tw_op tw_op_pool2d = {
     .field_count = TW_COUNT(fields),
     .defaults = &(const tw_params){.pool2d = {.stride = {1, 1}, .dilation = {1, 1}, TW_NO_CLAMP}},
     .infer = infer,
+    .inputs = {{.name = "input"}},
+    .outputs = {{.name = "output"},
+                {.name = "indices", .types = TW_TYPE(TW_S32), .when = "indices"}},
 };

@@ -14,7 +14,7 @@ static const tw_field fields[] = {
      .offset = offsetof(tw_softmax_params, beta)},
 };
 
-static tw_status infer(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_softmax_params *params = &problem->params.softmax;
     const int32_t rank = (int32_t)outputs[0].rank;
     if (params->axis < -rank || params->axis >= rank) {

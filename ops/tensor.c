@@ -1,7 +1,8 @@
 #include <string.h>
 #include <twincheck/tensor.h>
 
-const char *const tw_type_names[] = {"f32", "f16", "qu8", "qs8", "qs16", "s32", NULL};
+#define NAME(with, type, name, ...) [type] = name,
+const char *const tw_type_names[TW_TYPE_COUNT + 1] = {TW_TYPE_TABLE(NAME, 0)};
 
 // Sizes saturate, so that an overflow survives until tw_tensor_check sees it.
 static size_t saturating_product(size_t a, size_t b) {
@@ -97,12 +98,12 @@ static tw_status check_quantization(const tw_tensor *tensor) {
             return tw_invalid("a quantized tensor needs a scale from 2^-30 to 2^30");
         }
     }
-    if (tensor->type == TW_QS16 && quantization->zero_point != 0) {
-        return tw_invalid("qs16 is symmetric: its zero point must be 0");
+    if (!tw_type_has_zero_point(tensor->type) && quantization->zero_point != 0) {
+        return tw_invalid("the type is symmetric: its zero point must be 0");
     }
     if (quantization->zero_point < tw_type_min(tensor->type) ||
         quantization->zero_point > tw_type_max(tensor->type)) {
-        return tw_invalid("a zero point must be 0 to 255 for qu8, and -128 to 127 for qs8");
+        return tw_invalid("a zero point must be a value that the type can store");
     }
     return tw_ok();
 }

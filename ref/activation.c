@@ -1,5 +1,5 @@
 // Each activation as a function of one real number, with its error bound.
-#include "result.h"
+#include <twincheck/result.h>
 
 typedef struct setting {
     const tw_ref_job *job;
@@ -105,4 +105,4 @@ static void compute(const tw_ref_job *job) {
     }
 }
 
-const tw_ref_entry tw_ref_activation = {.op = &tw_op_activation, .compute = compute};
+const tw_reference tw_ref_activation = {.shapes = tw_ref_same_shape, .compute = compute};

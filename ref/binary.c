@@ -1,6 +1,5 @@
 // add and mul, with NumPy broadcasting.
-#include "position.h"
-#include "result.h"
+#include <twincheck/result.h>
 
 typedef tw_ref_result operation(const tw_ref_job *job, double x, double y);
 
@@ -57,7 +56,7 @@ static void compute(const tw_ref_job *job) {
     tw_ref_clamp(job, problem->params.binary.clamp);
 }
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     const bool left_is_longer = problem->inputs[0].rank >= problem->inputs[1].rank;
     const tw_tensor *shorter = &problem->inputs[left_is_longer ? 1 : 0];
     outputs[0] = problem->inputs[left_is_longer ? 0 : 1];
@@ -81,7 +80,5 @@ static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK
     return true;
 }
 
-const tw_ref_entry tw_ref_add = {
-    .op = &tw_op_add, .shapes = shapes, .compute = compute, .sources = sources};
-const tw_ref_entry tw_ref_mul = {
-    .op = &tw_op_mul, .shapes = shapes, .compute = compute, .sources = sources};
+const tw_reference tw_ref_add = {.shapes = shapes, .compute = compute, .sources = sources};
+const tw_reference tw_ref_mul = {.shapes = shapes, .compute = compute, .sources = sources};

@@ -1,4 +1,4 @@
-// A decoder and an encoder per element type, between stored values and real numbers.
+// A decoder and an encoder per kind of type, between stored values and real numbers.
 #pragma once
 
 #include <twincheck/ref.h>
@@ -7,8 +7,6 @@
 void tw_ref_decode_all(const tw_tensor *tensor, const void *data, double *reals, size_t count);
 void tw_ref_encode_all(const tw_tensor *tensor, const double *reals, void *data, size_t count);
 
-// 0 for a type without subnormals.
-double tw_ref_least_normal(tw_type type);
 // Replaces the values that are subnormal in `type` by a zero of their sign.
 void tw_ref_flush_subnormals(tw_type type, double *reals, size_t count);
 

@@ -91,7 +91,7 @@ static void compute(const tw_ref_job *job) {
     tw_ref_clamp(job, job->problem->params.conv2d.clamp);
 }
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_slide down = slide_along(problem, TW_Y);
     const tw_slide across = slide_along(problem, TW_X);
     outputs[0].shape[HEIGHT] = tw_ref_positions(&down, TW_ROUND_FLOOR);
@@ -120,8 +120,7 @@ static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK
            tw_ref_tap_region(&across, position[WIDTH], WIDTH, region);
 }
 
-const tw_ref_entry tw_ref_conv2d = {
-    .op = &tw_op_conv2d,
+const tw_reference tw_ref_conv2d = {
     .shapes = shapes,
     .work = work,
     .compute = compute,

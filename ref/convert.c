@@ -1,5 +1,5 @@
 // The decoder and the encoder do the converting; between them, the real number stays as it is.
-#include "result.h"
+#include <twincheck/result.h>
 
 static void compute(const tw_ref_job *job) {
     const double k = tw_type_is_quantized(job->problem->inputs[0].type) ? 1 : 0;
@@ -10,8 +10,8 @@ static void compute(const tw_ref_job *job) {
     }
 }
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     outputs[0].type = problem->params.convert.out_type;
 }
 
-const tw_ref_entry tw_ref_convert = {.op = &tw_op_convert, .shapes = shapes, .compute = compute};
+const tw_reference tw_ref_convert = {.shapes = shapes, .compute = compute};

@@ -1,3 +1,3 @@
-#include "move.h"
+#include <twincheck/reference.h>
 
-const tw_ref_entry tw_ref_copy = {.op = &tw_op_copy, .compute = tw_ref_move_all};
+const tw_reference tw_ref_copy = {.shapes = tw_ref_same_shape, .compute = tw_ref_move_all};

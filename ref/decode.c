@@ -1,59 +1,25 @@
 // Stored values to real numbers. Every decoder is exact.
 #include "codec.h"
 
-#include <float.h>
 #include <math.h>
 
-typedef struct affine {
-    double scale;
-    int32_t zero_point;
-} affine;
-
-typedef void decoder(const void *data, affine map, double *reals, size_t count);
-
-static void decode_f32(const void *data, affine map, double *reals, size_t count) {
-    (void)map;
-    for (size_t i = 0; i < count; i++) {
-        reals[i] = ((const float *)data)[i];
+static double stored_integer(tw_type type, const void *data, size_t index) {
+    const bool is_signed = tw_type_min(type) < 0;
+    switch (tw_type_size(type)) {
+    case 1:
+        return is_signed ? ((const int8_t *)data)[index] : ((const uint8_t *)data)[index];
+    case 2:
+        return is_signed ? ((const int16_t *)data)[index] : ((const uint16_t *)data)[index];
+    default:
+        return ((const int32_t *)data)[index];
     }
 }
 
-static void decode_f16(const void *data, affine map, double *reals, size_t count) {
-    (void)map;
-    for (size_t i = 0; i < count; i++) {
-        reals[i] = tw_ref_half_to_double(((const uint16_t *)data)[i]);
-    }
+static double stored_float(tw_type type, const void *data, size_t index) {
+    return tw_type_size(type) == sizeof(float)
+               ? ((const float *)data)[index]
+               : tw_ref_float_value(type, ((const uint16_t *)data)[index]);
 }
-
-static void decode_qu8(const void *data, affine map, double *reals, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        reals[i] = map.scale * (((const uint8_t *)data)[i] - map.zero_point);
-    }
-}
-
-static void decode_qs8(const void *data, affine map, double *reals, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        reals[i] = map.scale * (((const int8_t *)data)[i] - map.zero_point);
-    }
-}
-
-static void decode_qs16(const void *data, affine map, double *reals, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        reals[i] = map.scale * ((const int16_t *)data)[i];
-    }
-}
-
-static void decode_s32(const void *data, affine map, double *reals, size_t count) {
-    (void)map;
-    for (size_t i = 0; i < count; i++) {
-        reals[i] = ((const int32_t *)data)[i];
-    }
-}
-
-static decoder *const decoders[TW_TYPE_COUNT] = {
-    [TW_F32] = decode_f32, [TW_F16] = decode_f16,   [TW_QU8] = decode_qu8,
-    [TW_QS8] = decode_qs8, [TW_QS16] = decode_qs16, [TW_S32] = decode_s32,
-};
 
 // The number of consecutive elements that share a scale.
 static size_t channel_size(const tw_tensor *tensor) {
@@ -64,9 +30,15 @@ static size_t channel_size(const tw_tensor *tensor) {
 
 static void decode_run(const tw_tensor *tensor, size_t channel, const void *data, size_t first,
                        double *reals, size_t count) {
-    const affine map = {tw_ref_channel_scale(tensor, channel), tensor->quantization.zero_point};
-    decoders[tensor->type]((const char *)data + first * tw_type_size(tensor->type), map, reals,
-                           count);
+    const tw_type type = tensor->type;
+    const bool quantized = tw_type_is_quantized(type);
+    const double scale = quantized ? tw_ref_channel_scale(tensor, channel) : 1;
+    const double zero_point = quantized ? tensor->quantization.zero_point : 0;
+    for (size_t i = 0; i < count; i++) {
+        reals[i] = tw_type_is_float(type)
+                       ? stored_float(type, data, first + i)
+                       : scale * (stored_integer(type, data, first + i) - zero_point);
+    }
 }
 
 void tw_ref_decode_all(const tw_tensor *tensor, const void *data, double *reals, size_t count) {
@@ -80,10 +52,6 @@ double tw_ref_decode(const tw_tensor *tensor, const void *data, size_t index) {
     double real = 0;
     decode_run(tensor, tw_ref_channel_of(tensor, index), data, index, &real, 1);
     return real;
-}
-
-double tw_ref_least_normal(tw_type type) {
-    return type == TW_F32 ? FLT_MIN : type == TW_F16 ? 0x1p-14 : 0;
 }
 
 void tw_ref_flush_subnormals(tw_type type, double *reals, size_t count) {

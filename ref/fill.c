@@ -1,4 +1,4 @@
-#include "result.h"
+#include <twincheck/result.h>
 
 static void compute(const tw_ref_job *job) {
     const tw_ref_result value = tw_ref_constant(job->problem, job->problem->params.fill.value);
@@ -7,4 +7,4 @@ static void compute(const tw_ref_job *job) {
     }
 }
 
-const tw_ref_entry tw_ref_fill = {.op = &tw_op_fill, .compute = compute};
+const tw_reference tw_ref_fill = {.shapes = tw_ref_same_shape, .compute = compute};

@@ -1,4 +1,4 @@
-#include "result.h"
+#include <twincheck/result.h>
 
 static void compute(const tw_ref_job *job) {
     for (size_t i = 0; i < job->count; i++) {
@@ -6,4 +6,4 @@ static void compute(const tw_ref_job *job) {
     }
 }
 
-const tw_ref_entry tw_ref_floor = {.op = &tw_op_floor, .compute = compute};
+const tw_reference tw_ref_floor = {.shapes = tw_ref_same_shape, .compute = compute};

@@ -16,29 +16,11 @@ static void compute(const tw_ref_job *job) {
     tw_ref_clamp(job, job->problem->params.fully_connected.clamp);
 }
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     outputs[0].shape[1] = problem->inputs[1].shape[0];
 }
 
-static double work(const tw_problem *problem) {
-    return (double)tw_tensor_count(&problem->outputs[0]) * (double)problem->inputs[0].shape[1];
-}
-
-static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK], size_t input,
-                    tw_ref_region *region) {
-    if (input == 0) {
-        region->begin[1] = 0;
-        region->count[1] = problem->inputs[0].shape[1];
-    } else {
-        tw_ref_channel_region(&problem->inputs[input], position[1], region);
-    }
-    return true;
-}
-
-const tw_ref_entry tw_ref_fully_connected = {
-    .op = &tw_op_fully_connected,
+const tw_reference tw_ref_fully_connected = {
     .shapes = shapes,
-    .work = work,
     .compute = compute,
-    .sources = sources,
 };

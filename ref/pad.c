@@ -1,6 +1,5 @@
 // Padding: the input where there is one, and the constant elsewhere.
-#include "move.h"
-#include "result.h"
+#include <twincheck/result.h>
 
 static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK], size_t input,
                     tw_ref_region *region) {
@@ -25,22 +24,19 @@ static void compute(const tw_ref_job *job) {
         tw_ref_set(&job->outputs[0], i, constant);
         if (sources(problem, position, 0, &source)) {
             tw_ref_move(job, i, tw_ref_index(&problem->inputs[0], source.begin), 1);
-        } else {
-            tw_ref_encode(&problem->outputs[0], constant.exact, job->outputs[0].stored, i);
         }
         tw_ref_advance(&problem->outputs[0], position);
     }
 }
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     const size_t *pads = problem->params.pad.pads;
     for (size_t axis = 0; axis < outputs[0].rank; axis++) {
         outputs[0].shape[axis] += pads[2 * axis] + pads[2 * axis + 1];
     }
 }
 
-const tw_ref_entry tw_ref_pad = {
-    .op = &tw_op_pad,
+const tw_reference tw_ref_pad = {
     .shapes = shapes,
     .compute = compute,
     .sources = sources,

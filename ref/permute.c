@@ -1,4 +1,4 @@
-#include "move.h"
+#include <twincheck/reference.h>
 
 static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK], size_t input,
                     tw_ref_region *region) {
@@ -19,14 +19,13 @@ static void compute(const tw_ref_job *job) {
     }
 }
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     for (size_t axis = 0; axis < outputs[0].rank; axis++) {
         outputs[0].shape[axis] = problem->inputs[0].shape[problem->params.permute.perm[axis]];
     }
 }
 
-const tw_ref_entry tw_ref_permute = {
-    .op = &tw_op_permute,
+const tw_reference tw_ref_permute = {
     .shapes = shapes,
     .compute = compute,
     .sources = sources,

@@ -1,6 +1,6 @@
 // Pooling: a start value, an accumulator and a finisher per mode, inside one set of loops.
-#include "sum.h"
 #include "taps.h"
+#include <twincheck/sum.h>
 
 // A rank-4 tensor in either layout.
 typedef struct image {
@@ -80,7 +80,7 @@ static double start_of_maximum(const tw_problem *problem) {
     if (problem->params.pool2d.init == TW_INIT_INF || tw_type_is_quantized(type)) {
         return -INFINITY;
     }
-    return type == TW_F32 ? -FLT_MAX : -65504;
+    return -tw_ref_largest(type);
 }
 
 // A kernel may square quantized values as floats, and may scale any to keep the squares in range.
@@ -251,7 +251,7 @@ static void compute(const tw_ref_job *job) {
     tw_ref_clamp(job, params->clamp);
 }
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_pool2d_params *params = &problem->params.pool2d;
     for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         const tw_slide slide = slide_along(problem, direction);
@@ -279,8 +279,7 @@ static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK
            tw_ref_tap_region(&across, position[axis + 1], axis + 1, region);
 }
 
-const tw_ref_entry tw_ref_pool2d = {
-    .op = &tw_op_pool2d,
+const tw_reference tw_ref_pool2d = {
     .shapes = shapes,
     .work = work,
     .compute = compute,

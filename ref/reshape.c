@@ -1,6 +1,8 @@
-#include "move.h"
+#include <twincheck/reference.h>
 
-static void shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]) {
+#include <string.h>
+
+static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     const tw_reshape_params *params = &problem->params.reshape;
     outputs[0].rank = params->rank;
     memcpy(outputs[0].shape, params->to, sizeof outputs[0].shape);
@@ -18,8 +20,7 @@ static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK
     return true;
 }
 
-const tw_ref_entry tw_ref_reshape = {
-    .op = &tw_op_reshape,
+const tw_reference tw_ref_reshape = {
     .shapes = shapes,
     .compute = tw_ref_move_all,
     .sources = sources,

@@ -1,4 +1,4 @@
-#include "result.h"
+#include <twincheck/result.h>
 
 double tw_ref_range_error(const tw_ref_job *job, double x) {
     const tw_ref_precision *precision = &job->precision;
@@ -47,7 +47,7 @@ tw_ref_result tw_ref_constant(const tw_problem *problem, double value) {
     const tw_type type = problem->outputs[0].type;
     const unsigned unjudged = isnan(value) && tw_type_is_quantized(type) ? TW_REF_NOT_JUDGED : 0;
     return (tw_ref_result){
-        .exact = type == TW_S32 ? value : (float)value,
+        .exact = tw_type_is_real(type) ? (float)value : value,
         .flags = tw_ref_exact_scales(problem) | unjudged,
     };
 }

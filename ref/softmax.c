@@ -1,5 +1,5 @@
 // exp(beta * (x - max)) over the sum of those, along one axis.
-#include "sum.h"
+#include <twincheck/sum.h>
 
 static uint32_t axis_of(const tw_problem *problem) {
     const int32_t rank = (int32_t)problem->inputs[0].rank;
@@ -123,4 +123,5 @@ static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK
     return true;
 }
 
-const tw_ref_entry tw_ref_softmax = {.op = &tw_op_softmax, .compute = compute, .sources = sources};
+const tw_reference tw_ref_softmax = {
+    .shapes = tw_ref_same_shape, .compute = compute, .sources = sources};

@@ -1,4 +1,4 @@
-#include "sum.h"
+#include <twincheck/sum.h>
 
 // Roundings beside the additions: a product and its operands' conversions, or a divisor, its
 // reciprocal and the scaling, perhaps along two axes in turn.

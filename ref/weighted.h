@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec.h"
-#include "sum.h"
+#include <twincheck/sum.h>
 
 static inline void tw_ref_add_products(tw_ref_sum *sum, const double *values, const double *weights,
                                        size_t count) {

@@ -9,7 +9,7 @@
 // Two axes multiply. Since a tile may start anywhere, each input gets its largest weight.
 #include "winograd.h"
 
-#include "sum.h"
+#include <twincheck/sum.h>
 
 enum { BATCH, HEIGHT, WIDTH, CHANNELS };
 

@@ -1,5 +1,5 @@
 # The driver's sources, in the order that a case flows. Each stage adds its own.
-driver_include = include_directories('.', '..')
+driver_include = include_directories('.', '..', 'include')
 driver_sources = protocol_sources
 subdir('base')
 subdir('cases')
@@ -18,6 +18,7 @@ if has_driver
     driver_libm,
     dependency('jansson', native: driver_native),
     dependency('libmd', native: driver_native),
+    dependency('dl', native: driver_native),
     dependency('threads', native: driver_native),
   ]
   driver_lib = static_library('driver', driver_sources,

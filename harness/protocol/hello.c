@@ -1,5 +1,7 @@
 #include "hello.h"
 
+#include "description.h"
+
 #include <stdlib.h>
 
 #ifdef __clang__
@@ -29,6 +31,13 @@ void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count)
         tw_put_record(out, TW_TAG_TRAITS, 0, &own, sizeof own);
         tw_put_fields(out, TW_TAG_CONTRACT, tw_contract_fields, tw_contract_field_count,
                       &kernel->contract, NULL);
+        size_t first = 0;
+        while (kernels[first]->op != kernel->op) {
+            first++;
+        }
+        if (first == i) {
+            tw_put_description(out, kernel->op);
+        }
     }
     tw_end_frame(out, frame);
 }
@@ -60,6 +69,13 @@ static bool describe_kernel(const tw_record *record, tw_kernel_info *kernel) {
     case TW_TAG_CONTRACT:
         return tw_record_field(record, tw_contract_fields, tw_contract_field_count,
                                &kernel->contract);
+    case TW_TAG_OP_PART: // they follow one another
+        if (kernel->description.data == NULL) {
+            kernel->description.data = record->payload.data - sizeof(tw_record_header);
+        }
+        kernel->description.length = (size_t)(record->payload.data - kernel->description.data) +
+                                     tw_padded(record->payload.length);
+        return true;
     case TW_TAG_TRAITS:
         if (!tw_record_struct(record, &own, sizeof own)) {
             return false;

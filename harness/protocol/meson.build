@@ -1,4 +1,5 @@
 protocol_sources = files(
+  'description.c',
   'hello.c',
   'placement.c',
   'request.c',

@@ -10,10 +10,15 @@ enum { TW_MAX_CUTS = 4, TW_MAX_THREADS = 4, TW_MAX_OFFSET = 63 };
 // them in reverse, so that an unwritten element differs from one copied out of an input's gap.
 static const uint8_t tw_poisons[2] = {0xff, 0x7b};
 
-typedef enum tw_in_place { TW_APART, TW_OVER_INPUT0, TW_OVER_INPUT1 } tw_in_place;
+// TW_OVER_INPUT0 + i stands for input i.
+typedef enum tw_in_place {
+    TW_APART,
+    TW_OVER_INPUT0,
+    TW_OVER_LAST_INPUT = TW_INPUT_LIMIT
+} tw_in_place;
 
 typedef struct tw_placement {
-    size_t offsets[TW_MAX_TENSORS]; // elements from the leading guard page, in the second run
+    size_t offsets[TW_SLOT_COUNT]; // elements from the leading guard page, in the second run
     bool row_guard;
     tw_in_place in_place;
     uint32_t split_count;
@@ -22,9 +27,11 @@ typedef struct tw_placement {
     bool warmup;
 } tw_placement;
 
-// The first TW_MAX_TENSORS fields are the offsets, by slot.
+// The first TW_SLOT_COUNT fields are the offsets, by slot.
 extern const tw_field tw_placement_fields[];
 extern const size_t tw_placement_field_count;
 
 // Whether output 0 may share its memory with that input.
 bool tw_can_run_in_place(const tw_problem *problem, size_t input);
+// Whether a window says which part of each output to compute: only if they have one shape.
+bool tw_can_split(const tw_problem *problem);

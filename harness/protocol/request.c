@@ -46,15 +46,16 @@ void tw_put_request(tw_bytes *out, const tw_request *request) {
     tw_put_record(out, TW_TAG_ACTION, 0, &action, sizeof action);
     tw_put_string(out, TW_TAG_OP, op->name);
     tw_put_fields(out, TW_TAG_PARAMETER, op->fields, op->field_count, &problem->params,
-                  op->defaults);
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+                  tw_op_defaults(op));
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_tensor *tensor = tw_problem_tensor(problem, slot);
         if (tensor->rank == 0) {
             continue;
         }
         put_tensor(out, slot, tensor);
-        if (slot < TW_MAX_INPUTS && carries_data(request)) {
-            tw_put_record(out, TW_TAG_DATA, slot, request->inputs[slot], tw_dense_size(tensor));
+        if (!tw_slot_is_output(slot) && carries_data(request)) {
+            tw_put_record(out, TW_TAG_DATA, slot, request->inputs[tw_slot_index(slot)],
+                          tw_dense_size(tensor));
         }
     }
     tw_put_fields(out, TW_TAG_PLACEMENT, tw_placement_fields, tw_placement_field_count,
@@ -85,12 +86,15 @@ static tw_status read_action(const tw_record *record, tw_request *request) {
     return known_if(wire.action < TW_ACTION_COUNT, "the runner does not know this action");
 }
 
-static tw_status read_op(const tw_record *record, tw_request *request) {
+static tw_status read_op(const tw_record *record, const tw_op *const ops[], tw_request *request) {
     const char *name = tw_record_string(record);
     if (name == NULL || request->problem.op != NULL) {
         return whole_if(false);
     }
-    const tw_op *op = tw_op_find(name);
+    while (*ops != NULL && strcmp((*ops)->name, name) != 0) {
+        ops++;
+    }
+    const tw_op *op = *ops;
     if (op != NULL) {
         request->problem = tw_new_problem(op);
     }
@@ -116,7 +120,7 @@ static tw_status read_tensor(const tw_record *record, tw_tensor *tensor) {
 
 static tw_status read_tensor_record(const tw_record *record, tw_request *request) {
     const tw_span payload = record->payload;
-    if (record->index >= TW_MAX_TENSORS) {
+    if (record->index >= TW_SLOT_COUNT) {
         return tw_decline("the runner does not know so many tensors");
     }
     tw_tensor *tensor = tw_problem_edit_tensor(&request->problem, record->index);
@@ -127,14 +131,15 @@ static tw_status read_tensor_record(const tw_record *record, tw_request *request
         tensor->quantization.channel_scales = (const void *)payload.data;
         return whole_if(payload.length / sizeof(float) == tensor->shape[0]);
     }
-    if (record->index >= TW_MAX_INPUTS || tensor->rank == 0) {
+    if (tw_slot_is_output(record->index) || tensor->rank == 0) {
         return whole_if(false);
     }
-    request->inputs[record->index] = payload.data;
+    request->inputs[tw_slot_index(record->index)] = payload.data;
     return whole_if(payload.length / tw_type_size(tensor->type) == tw_tensor_count(tensor));
 }
 
-static tw_status read_record(const tw_record *record, tw_request *request) {
+static tw_status read_record(const tw_record *record, const tw_op *const ops[],
+                             tw_request *request) {
     static const char unknown[] = "the runner does not know a key or value of this case";
     const tw_op *op = request->problem.op;
     uint64_t slack = 0;
@@ -142,7 +147,7 @@ static tw_status read_record(const tw_record *record, tw_request *request) {
     case TW_TAG_ACTION:
         return read_action(record, request);
     case TW_TAG_OP:
-        return read_op(record, request);
+        return read_op(record, ops, request);
     case TW_TAG_PARAMETER:
         return known_if(op != NULL && tw_record_field(record, op->fields, op->field_count,
                                                       &request->problem.params),
@@ -166,13 +171,13 @@ static tw_status read_record(const tw_record *record, tw_request *request) {
 
 static bool has_its_data(const tw_request *request) {
     bool complete = true;
-    for (size_t i = 0; carries_data(request) && i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; carries_data(request) && i < TW_INPUT_LIMIT; i++) {
         complete = complete && (request->problem.inputs[i].rank == 0 || request->inputs[i] != NULL);
     }
     return complete;
 }
 
-tw_status tw_read_request(tw_span records, tw_request *request) {
+tw_status tw_read_request(tw_span records, const tw_op *const ops[], tw_request *request) {
     memset(request, 0, sizeof *request);
     tw_record record;
     if (!tw_take_record(&records, &record) || record.tag != TW_TAG_KERNELS) {
@@ -181,7 +186,7 @@ tw_status tw_read_request(tw_span records, tw_request *request) {
     request->kernels = (const void *)record.payload.data;
     request->kernel_count = record.payload.length / sizeof *request->kernels;
     while (tw_take_record(&records, &record)) {
-        const tw_status status = read_record(&record, request);
+        const tw_status status = read_record(&record, ops, request);
         if (tw_failed(status)) {
             return status;
         }

@@ -34,7 +34,7 @@ typedef struct tw_request {
     double timeout; // CPU seconds for each kernel
     uint64_t seed;  // orders the pieces of a split window
     tw_problem problem;
-    const void *inputs[TW_MAX_INPUTS]; // dense, whatever the strides
+    const void *inputs[TW_INPUT_LIMIT]; // dense, whatever the strides
     tw_placement placement;
     bool overrides_slack;
     size_t slack;
@@ -47,6 +47,6 @@ static inline size_t tw_dense_size(const tw_tensor *tensor) {
 
 void tw_put_request(tw_bytes *out, const tw_request *request);
 
-// The request points into the frame. TW_DECLINED if it holds an op, key or value that is unknown
-// here: the kernels are then still set. TW_INVALID if the frame is damaged.
-tw_status tw_read_request(tw_span records, tw_request *request);
+// `ops` ends with a null. The request points into the frame. TW_DECLINED if it holds an op, key or
+// value that is unknown here: the kernels are then still set. TW_INVALID if the frame is damaged.
+tw_status tw_read_request(tw_span records, const tw_op *const ops[], tw_request *request);

@@ -62,12 +62,15 @@ void tw_put_result(tw_bytes *out, const tw_result *result) {
         tw_put_string(out, i == 0 ? TW_TAG_DETAIL : TW_TAG_FURTHER_DETAIL, violation->detail);
     }
     for (size_t run = 0; run < 2; run++) {
-        for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+        for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
             const tw_span output = result->outputs[run][i];
             if (output.data != NULL) {
                 tw_put_record(out, TW_TAG_DATA, 2 * i + run, output.data, output.length);
             }
         }
+    }
+    if (result->has_other_rules) {
+        tw_put_record(out, TW_TAG_OTHER_RULES, 0, NULL, 0);
     }
     if (result->probe.marker != 0) {
         tw_put_record(out, TW_TAG_PROBE, 0, &result->probe, sizeof result->probe);
@@ -91,7 +94,7 @@ bool tw_read_result(tw_span records, tw_result *result) {
     char *detail = result->reason; // unless a kind comes first
     while (tw_take_record(&records, &record)) {
         const char *string = tw_record_string(&record);
-        if (record.tag == TW_TAG_DATA && record.index / 2 < TW_MAX_OUTPUTS) {
+        if (record.tag == TW_TAG_DATA && record.index / 2 < TW_OUTPUT_LIMIT) {
             result->outputs[record.index % 2][record.index / 2] = record.payload;
         } else if ((record.tag == TW_TAG_KIND || record.tag == TW_TAG_FURTHER_KIND) &&
                    string != NULL && string[0] != '\0') {
@@ -100,6 +103,8 @@ bool tw_read_result(tw_span records, tw_result *result) {
         } else if ((record.tag == TW_TAG_DETAIL || record.tag == TW_TAG_FURTHER_DETAIL) &&
                    string != NULL) {
             copy_string(detail, TW_DETAIL_SIZE, string);
+        } else if (record.tag == TW_TAG_OTHER_RULES) {
+            result->has_other_rules = true;
         } else if (record.tag == TW_TAG_PROBE) {
             tw_record_struct(&record, &result->probe, sizeof result->probe);
         } else if (record.tag == TW_TAG_TIMES) {

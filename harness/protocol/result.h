@@ -38,12 +38,13 @@ typedef struct tw_result {
     uint32_t kernel;
     tw_outcome outcome;          // passed means only that the runner saw nothing wrong
     bool runner_exits;           // it no longer trusts its own state
+    bool has_other_rules;        // its op refuses the problem, or makes other outputs of it
     char reason[TW_DETAIL_SIZE]; // why the kernel declined
     // The first of each kind, in order. A runner of 0.1.0 stops at the first of all.
     tw_violation violations[TW_MOST_VIOLATIONS];
     size_t violation_count;
     // Dense outputs of the first run, and of the second where they differ; null data if absent.
-    tw_span outputs[2][TW_MAX_OUTPUTS];
+    tw_span outputs[2][TW_OUTPUT_LIMIT];
     tw_probe probe;
     tw_span times; // doubles: samples of the seconds that one call of run takes
 } tw_result;

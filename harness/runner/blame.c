@@ -2,7 +2,7 @@
 #include "stage.h"
 
 static bool report_tensor_access(tw_stage *stage, const void *address) {
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_placed *placed = &stage->placed[slot];
         const uint8_t *place = NULL;
         if (placed->arena == NULL || !tw_arena_locate(placed->arena, address, &place)) {
@@ -15,7 +15,7 @@ static bool report_tensor_access(tw_stage *stage, const void *address) {
                            where);
         } else {
             tw_result_fail(stage->result,
-                           slot < TW_MAX_INPUTS ? TW_KIND_OVERREAD : TW_KIND_OVERWRITE,
+                           tw_slot_is_output(slot) ? TW_KIND_OVERWRITE : TW_KIND_OVERREAD,
                            "%s touched %s", stage->phase, where);
         }
         return true;
@@ -49,9 +49,9 @@ static bool report_workspace_access(tw_stage *stage, const tw_workspace *space,
         return false;
     }
     const ptrdiff_t offset = place - space->data;
-    // The plan's last bytes are more likely a miss of the state.
-    const ptrdiff_t in_plan = offset + (ptrdiff_t)tw_align(sizeof(tw_plan));
-    const bool is_plan = space == &stage->state && in_plan >= 0 && offset < -TW_ALIGNMENT;
+    const ptrdiff_t in_plan = offset + (ptrdiff_t)tw_state_offset();
+    const bool is_plan =
+        space == &stage->state && in_plan >= 0 && (size_t)in_plan < sizeof(tw_plan);
     if (is_plan || (offset >= 0 && (size_t)offset < space->size)) {
         tw_result_fail(stage->result, TW_KIND_INPUT_WRITE,
                        "%s wrote at offset %td of %s, which it may only read", stage->phase,

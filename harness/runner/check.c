@@ -11,13 +11,18 @@ static const tw_setting second_setting = {
 
 // Where the outputs of runs are kept.
 enum { FIRST, SECOND, EXTRA, SHELF_COUNT };
-static tw_bytes shelves[SHELF_COUNT][TW_MAX_OUTPUTS];
+static tw_bytes shelves[SHELF_COUNT][TW_OUTPUT_LIMIT];
 
 static bool run_onto(tw_stage *stage, const tw_setting *setting, const void *const *inputs,
                      size_t shelf) {
-    void *outputs[TW_MAX_OUTPUTS];
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
-        const size_t size = tw_dense_size(&stage->request->problem.outputs[i]);
+    void *outputs[TW_OUTPUT_LIMIT];
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        const tw_tensor *output = &stage->request->problem.outputs[i];
+        if (output->rank == 0) {
+            shelves[shelf][i].length = 0;
+            continue;
+        }
+        const size_t size = tw_dense_size(output);
         shelves[shelf][i].length = 0;
         outputs[i] = tw_bytes_reserve(&shelves[shelf][i], size);
         shelves[shelf][i].length = size;
@@ -26,8 +31,9 @@ static bool run_onto(tw_stage *stage, const tw_setting *setting, const void *con
 }
 
 static bool differs_from_first(size_t shelf) {
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
-        if (memcmp(shelves[shelf][i].data, shelves[FIRST][i].data, shelves[FIRST][i].length) != 0) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        if (shelves[FIRST][i].length > 0 &&
+            memcmp(shelves[shelf][i].data, shelves[FIRST][i].data, shelves[FIRST][i].length) != 0) {
             return true;
         }
     }
@@ -35,7 +41,7 @@ static bool differs_from_first(size_t shelf) {
 }
 
 static void hand_over(tw_stage *stage, size_t shelf) {
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         if (stage->request->problem.outputs[i].rank > 0) {
             stage->result->outputs[shelf][i] =
                 (tw_span){shelves[shelf][i].data, shelves[shelf][i].length};
@@ -62,7 +68,7 @@ static void run_similar_plans(tw_stage *stage) {
     if (!similar.op->moves_bits && tw_type_is_quantized(output->type)) {
         tw_quantization *encoding = &output->quantization;
         encoding->scale *= encoding->scale < 1 ? 4 : 0.25F;
-        if (output->type != TW_QS16) {
+        if (tw_type_has_zero_point(output->type)) {
             encoding->zero_point +=
                 encoding->zero_point < tw_type_min(output->type) + 128 ? 85 : -85;
         }
@@ -81,9 +87,9 @@ static void run_similar_plans(tw_stage *stage) {
 static bool run_on_other_data(tw_stage *stage) {
     static tw_bytes rotated;
     const tw_tensor *input = &stage->request->problem.inputs[0];
-    const void *inputs[TW_MAX_INPUTS];
+    const void *inputs[TW_INPUT_LIMIT];
     memcpy(inputs, stage->request->inputs, sizeof inputs);
-    if (input->rank > 0) {
+    if (input->rank > 0 && tw_type_is_real(input->type)) { // in other data, order may be a rule
         const size_t size = tw_dense_size(input);
         const size_t half = tw_tensor_count(input) / 2 * tw_type_size(input->type);
         uint8_t *data = tw_bytes_reserve(&rotated, size);

@@ -38,7 +38,7 @@ static bool warm_up(tw_stage *stage) {
 static void restore_input(const tw_stage *stage) {
     const tw_in_place in_place = stage->placement.in_place;
     if (in_place != TW_APART) {
-        tw_placed_store(&stage->placed[TW_MAX_INPUTS],
+        tw_placed_store(&stage->placed[tw_output_slot(0)],
                         stage->request->inputs[in_place - TW_OVER_INPUT0]);
     }
 }
@@ -48,7 +48,7 @@ static tw_status trace_configure_and_prepare(tw_stage *stage) {
     static tw_arena plan_arena;
     static tw_arena packed_arena;
     tw_problem problem = stage->request->problem;
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         tw_tensor *tensor = tw_problem_edit_tensor(&problem, slot);
         if (!stage->plan->margins[slot].requested) {
             *tensor = *tw_problem_tensor(&stage->plan->problem, slot);

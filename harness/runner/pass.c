@@ -72,12 +72,13 @@ static bool others_are_unchanged(const tw_placed *placed, const tw_window *windo
 // Moves a window's share out of an output, and checks that nothing else there was written.
 static void collect(const pass *self, size_t output, const tw_window *window) {
     tw_stage *stage = self->stage;
-    const size_t slot = TW_MAX_INPUTS + output;
+    const size_t slot = tw_output_slot(output);
     const tw_placed *placed = &stage->placed[slot];
     const tw_in_place in_place = output == 0 ? stage->placement.in_place : TW_APART;
     const bool is_part = !tw_window_contains(window, &stage->plan->window);
     const void *original = in_place != TW_APART ? self->inputs[in_place - TW_OVER_INPUT0] : NULL;
-    tw_placed_harvest(placed, window, self->outputs[output]);
+    const tw_window whole = tw_whole_window(&placed->tensor); // outputs may differ in shape
+    tw_placed_harvest(placed, is_part ? window : &whole, self->outputs[output]);
     if (is_part && original != NULL && !others_are_unchanged(placed, window, original)) {
         tw_result_fail(stage->result, TW_KIND_OVERWRITE,
                        "run changed elements of output 0 outside its window");
@@ -112,8 +113,8 @@ static void check_workspaces(const pass *self) {
 static void check_after(const pass *self, const tw_window *window) {
     check_registers(self);
     check_workspaces(self);
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
-        if (self->stage->buffers.outputs[i] != NULL) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        if (tw_output_data(&self->stage->buffers, i) != NULL) {
             collect(self, i, window);
         }
     }
@@ -146,22 +147,22 @@ static bool run_on_threads(pass *self) {
 // Poisons the inputs, for a kernel that keeps pointers to them.
 static void retire_inputs(const pass *self) {
     tw_stage *stage = self->stage;
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
-        const tw_placed *placed = &stage->placed[i];
-        const tw_window nothing = {.rank = placed->tensor.rank};
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
+        const tw_placed *placed = &stage->placed[tw_input_slot(i)];
         if (placed->arena == NULL) {
             continue;
         }
+        const tw_window nothing = {.rank = placed->tensor.rank};
         if (tw_stage_input_is_writable(stage, i) &&
             !others_are_unchanged(placed, &nothing, self->inputs[i])) {
-            tw_result_fail(stage->result, TW_KIND_INPUT_WRITE, "run changed %s", tw_slot_name(i));
+            tw_result_fail(stage->result, TW_KIND_INPUT_WRITE, "run changed input %zu", i);
         }
         tw_placed_poison(placed);
     }
 }
 
 bool tw_run_pass(tw_stage *stage, const tw_setting *setting,
-                 const void *const inputs[TW_MAX_INPUTS], void *const outputs[TW_MAX_OUTPUTS]) {
+                 const void *const inputs[TW_INPUT_LIMIT], void *const outputs[TW_OUTPUT_LIMIT]) {
     if (!tw_stage_arrange(stage, setting, inputs)) {
         return false;
     }

@@ -6,4 +6,4 @@
 // Fills the dense outputs. False if a refusal or a trap kept it from that. Whatever else is wrong
 // goes in the result, and the run goes on, so that an excuse for one fault hides no other.
 bool tw_run_pass(tw_stage *stage, const tw_setting *setting,
-                 const void *const inputs[TW_MAX_INPUTS], void *const outputs[TW_MAX_OUTPUTS]);
+                 const void *const inputs[TW_INPUT_LIMIT], void *const outputs[TW_OUTPUT_LIMIT]);

@@ -12,6 +12,7 @@ enum { READ_SIZE = 1 << 18, FLUSH_SIZE = 1 << 18 };
 typedef struct server {
     const tw_kernel *const *kernels;
     size_t kernel_count;
+    const tw_op **ops; // of the kernels, each once; ended by a null
     tw_bytes received, results;
     tw_stage stage;
 } server;
@@ -29,7 +30,7 @@ static bool receive(server *self) {
 
 static bool answer(server *self, tw_span records) {
     tw_request request;
-    const tw_status status = tw_read_request(records, &request);
+    const tw_status status = tw_read_request(records, self->ops, &request);
     if (status.code == TW_INVALID) {
         return false;
     }
@@ -70,10 +71,34 @@ static bool answer_all(server *self) {
     return state == TW_FRAME_PARTIAL;
 }
 
+// False if two ops share a name, by which the driver would ask for either.
+static bool list_ops(server *self) {
+    static tw_bytes room;
+    const size_t size = (self->kernel_count + 1) * sizeof(const tw_op *);
+    self->ops = memset(tw_bytes_reserve(&room, size), 0, size);
+    for (size_t i = 0; i < self->kernel_count; i++) {
+        const tw_op *op = self->kernels[i]->op;
+        const tw_op **place = self->ops;
+        while (*place != NULL && *place != op && strcmp((*place)->name, op->name) != 0) {
+            place++;
+        }
+        if (*place != NULL && *place != op) {
+            fprintf(stderr,
+                    "twincheck-runner: two ops are named %s; if a header defines it as static, "
+                    "keep its kernels in one file\n",
+                    op->name);
+            return false;
+        }
+        *place = op;
+    }
+    return true;
+}
+
 static bool table_is_sound(const tw_kernel *const kernels[], size_t count) {
     for (size_t i = 0; i < count; i++) {
         const tw_kernel *kernel = kernels[i];
-        if (kernel == NULL || kernel->name == NULL || kernel->op == NULL || kernel->run == NULL) {
+        if (kernel == NULL || kernel->name == NULL || kernel->op == NULL ||
+            kernel->op->name == NULL || kernel->run == NULL) {
             fprintf(stderr, "twincheck-runner: kernel %zu needs a name, an op and run\n", i);
             return false;
         }
@@ -92,7 +117,7 @@ int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size
     static server self;
     self.kernels = kernels;
     self.kernel_count = count;
-    if (!table_is_sound(kernels, count)) {
+    if (!table_is_sound(kernels, count) || !list_ops(&self)) {
         return 2;
     }
     if (!tw_link_open()) {

@@ -4,7 +4,9 @@
 #include <string.h>
 
 const char *tw_slot_name(size_t slot) {
-    static const char *const names[] = {"input 0", "input 1", "input 2", "output 0", "output 1"};
+    static const char *const names[] = {"input 0",  "input 1",  "input 2",  "output 0",
+                                        "output 1", "output 2", "output 3", "input 3",
+                                        "input 4",  "input 5",  "input 6",  "input 7"};
     return names[slot];
 }
 
@@ -21,9 +23,12 @@ static void fit_to_kernel(tw_stage *stage, tw_problem *problem) {
     if ((limits & TW_NOT_IN_PLACE) != 0) {
         placement->in_place = TW_APART;
     }
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         tw_tensor *tensor = tw_problem_edit_tensor(problem, slot);
         stage->striped[slot] = false;
+        if (tensor->rank == 0) {
+            continue;
+        }
         if ((limits & TW_DENSE_ONLY) != 0) {
             tw_tensor_make_dense(tensor);
         } else if (placement->row_guard) {
@@ -34,10 +39,10 @@ static void fit_to_kernel(tw_stage *stage, tw_problem *problem) {
 
 // Empties output descriptions, so that configure has to work them out.
 static void forget_outputs(tw_problem *problem, bool strided_too) {
-    for (size_t i = 0; problem->op->operands != TW_NO_INPUT && i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = !tw_op_has_inputs(problem->op); i < TW_OUTPUT_LIMIT; i++) {
         tw_tensor *output = &problem->outputs[i];
-        if (strided_too || tw_tensor_is_dense(output)) {
-            *output = (tw_tensor){.quantization = output->quantization};
+        if (output->rank > 0 && (strided_too || tw_tensor_is_dense(output))) {
+            *output = (tw_tensor){.type = output->type, .quantization = output->quantization};
         }
     }
 }
@@ -50,8 +55,14 @@ static void print_shape(const tw_tensor *tensor, char *text, size_t size) {
     }
 }
 
+// Whether the op itself, and not the kernel, disagrees with the driver.
+static bool has_other_rules(const tw_stage *stage) {
+    tw_problem problem = stage->request->problem;
+    return tw_failed(tw_problem_complete(&problem));
+}
+
 static bool check_shapes(tw_stage *stage, const tw_problem *expected) {
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         const tw_tensor *right = &expected->outputs[i];
         const tw_tensor *made = &stage->plan->problem.outputs[i];
         if (!tw_same_shape(right, made) || (right->rank > 0 && right->type != made->type)) {
@@ -61,6 +72,7 @@ static bool check_shapes(tw_stage *stage, const tw_problem *expected) {
             print_shape(made, made_text, sizeof made_text);
             tw_result_fail(stage->result, TW_KIND_SHAPE, "configure made output %zu %s, not %s", i,
                            made_text, right_text);
+            stage->result->has_other_rules = has_other_rules(stage);
             return false;
         }
     }
@@ -93,12 +105,13 @@ bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
         status = tw_stage_build_plan(stage, &fitted, &plan);
     }
     if (tw_failed(status)) {
+        stage->result->has_other_rules |= status.code == TW_INVALID && has_other_rules(stage);
         tw_result_skip(stage->result, status.reason);
         return false;
     }
     stage->plan = plan;
     stage->prepared = false;
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         if (plan->margins[slot].requested) {
             stage->striped[slot] = false;
             stage->placement.in_place = TW_APART;
@@ -117,7 +130,7 @@ static tw_placed *place_slot(tw_stage *stage, size_t slot, const tw_setting *set
         .offset = stage->placement.offsets[slot],
         .slack = stage->slack,
         .margin = stage->plan->margins[slot],
-        .poison = tw_poisons[setting->memory_poison ^ (slot >= TW_MAX_INPUTS)],
+        .poison = tw_poisons[setting->memory_poison ^ tw_slot_is_output(slot)],
     };
     tw_arena *arena = &(stage->striped[slot] ? stage->striped_arenas : stage->dense_arenas)[slot];
     arena->striped = stage->striped[slot];
@@ -142,24 +155,25 @@ static bool prepare(tw_stage *stage, const tw_setting *setting) {
 }
 
 bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
-                      const void *const inputs[TW_MAX_INPUTS]) {
+                      const void *const inputs[TW_INPUT_LIMIT]) {
     stage->buffers = (tw_buffers){0};
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         stage->placed[slot].arena = NULL;
     }
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
-        const tw_placed *output = place_slot(stage, TW_MAX_INPUTS + i, setting);
-        stage->buffers.outputs[i] = output != NULL ? output->data : NULL;
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        const tw_placed *output = place_slot(stage, tw_output_slot(i), setting);
+        tw_set_output_data(&stage->buffers, i, output != NULL ? output->data : NULL);
     }
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
         const bool shared = stage->placement.in_place == TW_OVER_INPUT0 + i;
-        const tw_placed *input =
-            shared ? &stage->placed[TW_MAX_INPUTS] : place_slot(stage, i, setting);
+        const tw_placed *input = shared ? &stage->placed[tw_output_slot(0)]
+                                        : place_slot(stage, tw_input_slot(i), setting);
         if (input != NULL) {
             tw_placed_store(input, inputs[i]);
             const bool writable = shared || tw_stage_input_is_writable(stage, i);
-            stage->buffers.inputs[i] =
-                writable ? input->data : tw_arena_read_only(input->arena, input->data);
+            tw_set_input_data(&stage->buffers, i,
+                              writable ? input->data
+                                       : tw_arena_read_only(input->arena, input->data));
         }
     }
     return prepare(stage, setting);
@@ -175,7 +189,7 @@ void tw_stage_release(tw_stage *stage) {
 }
 
 void tw_stage_trim(tw_stage *stage) {
-    tw_arenas_trim(stage->dense_arenas, TW_MAX_TENSORS);
+    tw_arenas_trim(stage->dense_arenas, TW_SLOT_COUNT);
     for (size_t i = 0; i < TW_MAX_THREADS; i++) {
         tw_arenas_trim(&stage->scratch[i].arena, 1);
     }

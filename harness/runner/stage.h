@@ -24,14 +24,14 @@ typedef struct tw_stage {
 
     tw_placement placement; // the request's, less what the kernel cannot do
     size_t slack;
-    bool striped[TW_MAX_TENSORS];
+    bool striped[TW_SLOT_COUNT];
     tw_plan *plan; // null unless configured
     bool prepared;
 
-    tw_placed placed[TW_MAX_TENSORS]; // a null arena marks an unused slot
+    tw_placed placed[TW_SLOT_COUNT]; // a null arena marks an unused slot
     tw_buffers buffers;
 
-    tw_arena dense_arenas[TW_MAX_TENSORS], striped_arenas[TW_MAX_TENSORS];
+    tw_arena dense_arenas[TW_SLOT_COUNT], striped_arenas[TW_SLOT_COUNT];
     tw_workspace state; // the plan lies just before it
     tw_workspace packed, scratch[TW_MAX_THREADS];
 } tw_stage;
@@ -44,7 +44,7 @@ bool tw_stage_offer(tw_stage *stage);
 bool tw_stage_configure(tw_stage *stage, const tw_problem *problem);
 // Lays the tensors out and fills `buffers`. Prepares the plan the first time.
 bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
-                      const void *const inputs[TW_MAX_INPUTS]);
+                      const void *const inputs[TW_INPUT_LIMIT]);
 void tw_stage_release(tw_stage *stage);
 // Between requests: gives back the memory that only a large case needs.
 void tw_stage_trim(tw_stage *stage);
@@ -61,7 +61,7 @@ static inline bool tw_stage_is_lenient(const tw_stage *stage) {
 
 // If so, a write to it shows only by comparison.
 static inline bool tw_stage_input_is_writable(const tw_stage *stage, size_t input) {
-    return stage->plan->margins[input].requested || tw_stage_is_lenient(stage);
+    return stage->plan->margins[tw_input_slot(input)].requested || tw_stage_is_lenient(stage);
 }
 
 // The address that run gets for a place in the plan or the packed weights.

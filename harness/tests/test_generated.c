@@ -73,7 +73,7 @@ static void check_request(const tw_case *c) {
     tw_request request;
     assert_int_equal(tw_take_frame(&(tw_span){sent.data, sent.length}, TW_FRAME_REQUEST, &records),
                      TW_FRAME_WHOLE);
-    assert_int_equal(tw_read_request(records, &request).code, TW_OK);
+    assert_int_equal(tw_read_request(records, tw_ops, &request).code, TW_OK);
     tw_bytes again = {0};
     tw_put_request(&again, &request);
     assert_same_bytes(sent, again);

@@ -24,7 +24,8 @@ static void check_rows(const row *rows, size_t count) {
                                          tw_tensor_count(tensor), &error));
         assert_true(
             tw_expect(&expectation, &c.problem, tw_inputs_view(&inputs), &c.contract, &error));
-        const tw_judgement judgement = tw_judge(&expectation, (const void *[]){data, NULL});
+        const tw_judgement judgement =
+            tw_judge(&expectation, (const void *[TW_OUTPUT_LIMIT]){data});
         const ruling got = judgement.wrong == 0     ? RIGHT
                            : judgement.loose_passes ? ONE_STEP_OFF
                                                     : WRONG;

@@ -68,7 +68,7 @@ static bool passes(const subject *of, tw_summing kernel, const sample *made,
                    const tw_expectation *expectation) {
     kernel.contract = of->contract;
     void *output = tw_simulate(kernel, &made->c, &made->inputs, of->height * of->width);
-    const tw_judgement judgement = tw_judge(expectation, (const void *[TW_MAX_OUTPUTS]){output});
+    const tw_judgement judgement = tw_judge(expectation, (const void *[TW_OUTPUT_LIMIT]){output});
     free(output);
     return judgement.wrong == 0;
 }

@@ -2,7 +2,7 @@
 
 typedef union plan_memory {
     tw_plan plan;
-    _Alignas(TW_ALIGNMENT) char bytes[sizeof(tw_plan) + 64];
+    _Alignas(TW_ALIGNMENT) char bytes[sizeof(tw_plan) + 256];
 } plan_memory;
 
 static void count_call(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {

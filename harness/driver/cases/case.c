@@ -1,10 +1,12 @@
 #include "case.h"
 
 #include "base/memory.h"
+#include "module.h"
+#include "operands.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <twincheck/ref.h>
 
 tw_case tw_new_case(const tw_op *op) {
     tw_case c;
@@ -15,30 +17,29 @@ tw_case tw_new_case(const tw_op *op) {
 
 tw_case tw_case_copy(const tw_case *original) {
     tw_case copy = *original;
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
-        copy.values[i] =
-            tw_duplicate(original->values[i], tw_dense_size(&original->problem.inputs[i]));
-    }
-    copy.channel_scales =
-        tw_duplicate(original->channel_scales, original->channel_count * sizeof(float));
-    if (original->problem.inputs[1].quantization.channel_scales != NULL) {
-        copy.problem.inputs[1].quantization.channel_scales = copy.channel_scales;
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
+        tw_tensor *input = &copy.problem.inputs[i];
+        copy.values[i] = tw_duplicate(original->values[i], tw_dense_size(input));
+        copy.channel_scales[i] =
+            tw_duplicate(original->channel_scales[i], original->channel_counts[i] * sizeof(float));
+        if (input->quantization.channel_scales != NULL) {
+            input->quantization.channel_scales = copy.channel_scales[i];
+        }
     }
     return copy;
 }
 
 void tw_case_free(tw_case *c) {
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
         free(c->values[i]);
-        c->values[i] = NULL;
+        free(c->channel_scales[i]);
+        c->values[i] = c->channel_scales[i] = NULL;
+        c->channel_counts[i] = 0;
     }
-    free(c->channel_scales);
-    c->channel_scales = NULL;
-    c->channel_count = 0;
 }
 
 // Axes of 0 do not count, so that an empty tensor cannot hide a huge loop.
-static bool check_size(const tw_tensor *tensor, tw_error *error) {
+bool tw_check_element_limit(const tw_tensor *tensor, tw_error *error) {
     double elements = 1;
     for (uint32_t axis = 0; axis < tensor->rank; axis++) {
         elements *= tensor->shape[axis] > 0 ? (double)tensor->shape[axis] : 1;
@@ -64,56 +65,52 @@ static bool apply_gaps(tw_tensor *tensor, tw_gaps *gaps, tw_error *error) {
            TW_FAIL(error, "a tensor with its gaps is over the limit of 2^30 bytes");
 }
 
-static bool describe_further_inputs(tw_case *c, tw_error *error) {
-    tw_tensor *inputs = c->problem.inputs;
-    const bool quantized = tw_type_is_quantized(inputs[0].type);
-    const bool weighted = c->problem.op->operands == TW_WEIGHTED;
-    inputs[1].type = weighted && quantized ? TW_QS8 : inputs[0].type;
-    inputs[1].quantization.channel_scales = quantized ? c->channel_scales : NULL;
-    inputs[2] = c->bias ? tw_dense_tensor(quantized ? TW_S32 : inputs[0].type, 1, inputs[1].shape)
-                        : (tw_tensor){0};
-    if (c->channel_scales != NULL && weighted && c->channel_count != inputs[1].shape[0]) {
-        return TW_FAIL(error, "in1_q has %zu scales; expected 1, or one for each of %zu channels",
-                       c->channel_count, inputs[1].shape[0]);
-    }
-    return true;
-}
-
-// A real parameter is a float32, except where it has to hold any s32.
-static void round_real_parameters(tw_problem *problem) {
+// A real parameter is a float32, except where it has to hold any stored integer.
+static void complete_parameters(tw_problem *problem) {
     const tw_op *op = problem->op;
-    for (const tw_field *field = op->fields; field != NULL && field < op->fields + op->field_count;
-         field++) {
-        if (field->kind == TW_FIELD_DOUBLE && tw_problem_subject(problem)->type != TW_S32) {
-            tw_value value = tw_field_get(field, &problem->params);
-            value.items[0] = (float)value.items[0];
-            tw_field_set(field, &problem->params, &value);
+    const bool holds_integers = !tw_type_is_real(tw_problem_subject(problem)->type);
+    for (size_t i = 0; i < op->field_count; i++) {
+        if (op->fields[i].kind == TW_FIELD_DOUBLE) {
+            tw_value value = tw_field_get(&op->fields[i], &problem->params);
+            for (double *item = value.items; item < value.items + value.count; item++) {
+                *item = holds_integers && fabs(*item) > 0x1p20 ? *item : (float)*item;
+            }
+            tw_field_set(&op->fields[i], &problem->params, &value);
         }
     }
+    if (op->complete != NULL) {
+        op->complete(&problem->params);
+    }
+}
+
+static bool explain_refusal(const tw_problem *problem, const char *reason, tw_error *error) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        const tw_tensor *made = &problem->outputs[i];
+        if (made->rank > 0 && tw_type_is_quantized(made->type) && made->quantization.scale == 0) {
+            return TW_FAIL(error, "a quantized output needs the key out%.0zu_q (SCALE,ZERO_POINT)",
+                           i);
+        }
+        if (!tw_check_element_limit(made, error)) {
+            return false;
+        }
+    }
+    return TW_FAIL(error, "%s", reason);
 }
 
 static bool complete_outputs(tw_case *c, tw_error *error) {
     tw_problem *problem = &c->problem;
-    tw_tensor *output = &problem->outputs[0];
-    if (output->quantization.scale == 0) {
-        output->quantization = problem->inputs[0].quantization;
-    }
-    if (problem->op->operands == TW_NO_INPUT) {
+    for (tw_tensor *output = problem->outputs; output < problem->outputs + TW_OUTPUT_LIMIT;
+         output++) {
+        if (output->quantization.scale == 0) {
+            output->quantization = problem->inputs[0].quantization;
+        }
+        output->rank = output == tw_problem_subject(problem) ? output->rank : 0;
         tw_tensor_make_dense(output);
-    } else {
-        output->rank = 0;
     }
-    problem->outputs[1] = (tw_tensor){0};
-    round_real_parameters(problem);
     tw_problem completed = *problem;
     const tw_status status = tw_problem_complete(&completed);
-    const tw_tensor *made = &completed.outputs[0];
-    if (tw_failed(status) && made->rank > 0 && tw_type_is_quantized(made->type) &&
-        made->quantization.scale == 0) {
-        return TW_FAIL(error, "a quantized output needs the key out_q (SCALE,ZERO_POINT)");
-    }
     if (tw_failed(status)) {
-        return check_size(made, error) && TW_FAIL(error, "%s", status.reason);
+        return explain_refusal(&completed, status.reason, error);
     }
     *problem = completed;
     return true;
@@ -126,46 +123,63 @@ static bool check_placement(tw_case *c, tw_error *error) {
             return TW_FAIL(error, "split needs pairs of an output axis and a position");
         }
     }
+    if (placement->split_count > 0 && !tw_can_split(&c->problem)) {
+        return TW_FAIL(error, "split needs outputs that all have one shape");
+    }
     if (placement->in_place != TW_APART) {
         const size_t input = placement->in_place - TW_OVER_INPUT0;
         if (!tw_can_run_in_place(&c->problem, input)) {
             return TW_FAIL(error, "in_place needs an op that allows it, and an input of the "
                                   "output's shape and element size");
         }
-        c->gaps[TW_MAX_INPUTS] = c->gaps[input];
+        c->gaps[tw_output_slot(0)] = c->gaps[tw_input_slot(input)];
     }
     return true;
 }
 
-static bool lay_out(tw_case *c, size_t first_slot, size_t end_slot, tw_error *error) {
-    for (size_t slot = first_slot; slot < end_slot; slot++) {
+static bool lay_out(tw_case *c, bool outputs, tw_error *error) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         tw_tensor *tensor = tw_problem_edit_tensor(&c->problem, slot);
+        if (tw_slot_is_output(slot) != outputs) {
+            continue;
+        }
         if (tensor->rank == 0) {
             c->gaps[slot].count = 0;
             c->placement.offsets[slot] = 0;
-        }
-        if (!check_size(tensor, error) || !apply_gaps(tensor, &c->gaps[slot], error)) {
+        } else if (!tw_check_element_limit(tensor, error) ||
+                   !apply_gaps(tensor, &c->gaps[slot], error)) {
             return false;
         }
     }
     return true;
 }
 
-bool tw_case_finish(tw_case *c, tw_error *error) {
-    if (!describe_further_inputs(c, error) || !lay_out(c, 0, TW_MAX_INPUTS, error) ||
-        !complete_outputs(c, error) || !check_placement(c, error) ||
-        !lay_out(c, TW_MAX_INPUTS, TW_MAX_TENSORS, error)) {
+static bool finish(tw_case *c, tw_error *error) {
+    complete_parameters(&c->problem);
+    if (!tw_describe_inputs(c, error) || !lay_out(c, false, error) || !complete_outputs(c, error) ||
+        !check_placement(c, error) || !lay_out(c, true, error)) {
         return false;
     }
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         tw_tensor *tensor = tw_problem_edit_tensor(&c->problem, slot);
         if (tensor->rank == 0 || !tw_type_is_quantized(tensor->type)) {
             tensor->quantization = (tw_quantization){0};
         }
     }
-    const double work = tw_ref_work(&c->problem);
+    const double work = tw_case_work(c);
     return work <= TW_MAX_WORK ||
            TW_FAIL(error, "%.0f multiply-adds or taps are over the limit of 2^34", work);
+}
+
+bool tw_case_finish(tw_case *c, tw_error *error) {
+    tw_blame_crashes_on(c->problem.op, "rules");
+    const bool ok = finish(c, error);
+    tw_blame_crashes_on(c->problem.op, NULL);
+    return ok;
+}
+
+double tw_case_work(const tw_case *c) {
+    return tw_reference_work(tw_reference_of(c->problem.op), &c->problem);
 }
 
 tw_contract tw_case_contract(const tw_case *c, const tw_contract *declared) {
@@ -196,7 +210,7 @@ bool tw_case_overrides(const tw_case *c, const char *key) {
 
 size_t tw_case_input_elements(const tw_case *c) {
     size_t count = 0;
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
         count += tw_tensor_count(&c->problem.inputs[i]);
     }
     return count;
@@ -204,7 +218,7 @@ size_t tw_case_input_elements(const tw_case *c) {
 
 size_t tw_case_elements(const tw_case *c) {
     size_t count = tw_case_input_elements(c);
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         count += tw_tensor_count(&c->problem.outputs[i]);
     }
     return count;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "pattern.h"
 #include "protocol/request.h"
 #include "registry.h"
 
@@ -18,15 +17,15 @@ typedef struct tw_gaps {
 
 typedef struct tw_case {
     tw_problem problem;
-    bool bias;
-    float *channel_scales; // owned; those of input 1, or null
-    size_t channel_count;
+    bool present[TW_INPUT_LIMIT];          // of optional inputs
+    float *channel_scales[TW_INPUT_LIMIT]; // owned; null where an input has one scale
+    size_t channel_counts[TW_INPUT_LIMIT];
 
     uint64_t seed;
-    tw_pattern patterns[TW_MAX_INPUTS];
-    void *values[TW_MAX_INPUTS]; // owned; dense stored values in place of seeded ones, or null
+    tw_pattern patterns[TW_INPUT_LIMIT];
+    void *values[TW_INPUT_LIMIT]; // owned; dense stored values in place of seeded ones, or null
 
-    tw_gaps gaps[TW_MAX_TENSORS];
+    tw_gaps gaps[TW_SLOT_COUNT];
     tw_placement placement;
     uint32_t invalid; // kept only so that lines from 0.1.0 print the same
 
@@ -44,8 +43,9 @@ static inline tw_tensor *tw_case_subject(tw_case *c) {
 }
 
 // Derives what the keys imply (the types of further inputs, strides, outputs), and checks the
-// op's rules and the limits. Call it again after any change. Allocates nothing.
+// op's rules and the limits. Call it again after any change.
 bool tw_case_finish(tw_case *c, tw_error *error);
+bool tw_check_element_limit(const tw_tensor *tensor, tw_error *error);
 
 // The kernel's contract, with the keys that the line overrides.
 tw_contract tw_case_contract(const tw_case *c, const tw_contract *declared);
@@ -53,5 +53,7 @@ void tw_case_override(tw_case *c, const char *key, double value);
 bool tw_case_overrides(const tw_case *c, const char *key);
 
 size_t tw_case_input_elements(const tw_case *c);
+// Multiply-adds or taps, or output elements for an op that has neither.
+double tw_case_work(const tw_case *c);
 // Of all inputs and outputs.
 size_t tw_case_elements(const tw_case *c);

@@ -1,18 +1,17 @@
-// Makes a case smaller along one axis, keeping the values that remain.
+// Changes the shape or the type of a case's input, keeping the values that remain.
 #pragma once
 
 #include "case.h"
 
-typedef struct tw_cut {
-    size_t input; // for an op without inputs, 0 stands for the output
-    uint32_t axis;
-    size_t extent;     // of the axis before the cut
-    size_t begin, end; // what remains
-    bool drops_axis;   // the axis has extent 1, and goes
-} tw_cut;
+// Makes a cut, and the cuts that must go with it. False if the case gets no smaller. It needs
+// finishing afterwards.
+bool tw_case_cut(tw_case *c, const tw_cut *cut);
 
-// The case needs finishing afterwards. Cutting axis 0 of weights cuts the bias and the scales too.
-void tw_case_cut(tw_case *c, const tw_cut *cut);
+// After a change of parameters: cuts the inputs down to the shapes and values that they now need.
+void tw_case_refit(tw_case *c);
 
-// Removes `count` items from a list.
-void tw_remove_items(size_t *items, uint32_t *length, uint32_t first, uint32_t count);
+// Gives an input the shape of `wanted`. Its values and scales lose what `cause` took from another
+// input, or their ends if that is null; new values are 0.
+void tw_resize_input(tw_case *c, size_t input, const tw_tensor *wanted, const tw_cut *cause);
+// Its values stay the same numbers, as far as the type can hold them.
+void tw_retype_input(tw_case *c, size_t input, tw_type type);

@@ -3,6 +3,7 @@
 #include "data.h"
 
 #include "base/memory.h"
+#include "operands.h"
 #include "protocol/random.h"
 #include "sparse.h"
 #include "stored.h"
@@ -85,15 +86,17 @@ TW_PER_TYPE uint32_t near_tie(source *from) {
         const int32_t low = tw_type_min(output->type) - 2;
         const int32_t step = low + (int32_t)below(from, tw_type_max(output->type) - low + 2);
         tie = (step - output->quantization.zero_point + 0.5) * output->quantization.scale;
-    } else if (output->type == TW_F16 && from->type == TW_F32) {
-        const uint16_t half = (uint16_t)below(from, 0x7bff);
-        tie = (tw_ref_half_to_double(half) + tw_ref_half_to_double(half + 1)) / 2;
+    } else if (tw_type_is_float(output->type) &&
+               tw_type_size(output->type) < tw_type_size(from->type)) {
+        const uint32_t bits = below(from, tw_infinity_bits(output->type) - 1);
+        tie = (tw_stored_number(output->type, bits) + tw_stored_number(output->type, bits + 1)) / 2;
         tie = below(from, 2) != 0 ? tie : -tie;
     } else {
         tie = ((int32_t)below(from, 65) - 32) / 2.0;
     }
     const int32_t ordinal = tw_ordinal(from->type, tw_float_bits(from->type, tie));
-    const int32_t nudge = nudges[below(from, from->type == TW_F32 ? TW_COUNT(nudges) : 8)];
+    const int32_t nudge =
+        nudges[below(from, tw_type_size(from->type) == sizeof(float) ? TW_COUNT(nudges) : 8)];
     const uint32_t bits = tw_ordinal_bits(from->type, ordinal + nudge);
     return tw_is_nan_bits(from->type, bits) ? 0 : bits;
 }
@@ -247,10 +250,10 @@ static source open_source(const tw_case *c, size_t input) {
     from.mood = tw_random_bits(&from.random);
     from.centre = cluster_centre(from.mood);
     from.ceiling = ceiling_bits(from.type, from.mood);
-    // An ordinary s32 is a bias, which must not swamp the sum.
-    const tw_type range = tensor->type == TW_S32 ? TW_QS16 : tensor->type;
-    from.low = tw_type_min(range);
-    from.high = tw_type_max(range);
+    // An ordinary 32-bit integer is a bias, which must not swamp the sum.
+    const bool is_wide = tw_type_max(tensor->type) > UINT16_MAX;
+    from.low = is_wide ? INT16_MIN : tw_type_min(tensor->type);
+    from.high = is_wide ? INT16_MAX : tw_type_max(tensor->type);
     return from;
 }
 
@@ -283,7 +286,7 @@ static void *make_input(const tw_case *c, size_t input) {
 
 tw_inputs tw_make_inputs(const tw_case *c) {
     tw_inputs inputs = {0};
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
         const tw_tensor *tensor = &c->problem.inputs[i];
         if (tensor->rank > 0) {
             inputs.data[i] = c->values[i] != NULL
@@ -291,11 +294,32 @@ tw_inputs tw_make_inputs(const tw_case *c) {
                                  : make_input(c, i);
         }
     }
+    tw_constrain_values(&c->problem, inputs.data);
     return inputs;
 }
 
+bool tw_case_check_values(const tw_case *c, tw_error *error) {
+    const tw_op *op = c->problem.op;
+    tw_inputs allowed = tw_constrains_values(op) ? tw_make_inputs(c) : (tw_inputs){0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < TW_INPUT_LIMIT; i++) {
+        const size_t size = tw_type_size(c->problem.inputs[i].type);
+        const bool compares = c->values[i] != NULL && allowed.data[i] != NULL;
+        const size_t count = compares ? tw_tensor_count(&c->problem.inputs[i]) : 0;
+        const char *range = op->inputs[i].range;
+        for (size_t at = 0; ok && at < count; at++) {
+            ok = tw_load_bits(c->values[i], size, at) == tw_load_bits(allowed.data[i], size, at) ||
+                 TW_FAIL(error, "element %zu of input %zu has a value that %s does not allow%s%s",
+                         at, i, op->name, range != NULL ? "; its range is " : "",
+                         range != NULL ? range : "");
+        }
+    }
+    tw_inputs_free(&allowed);
+    return ok;
+}
+
 void tw_inputs_free(tw_inputs *inputs) {
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
         free(inputs->data[i]);
         inputs->data[i] = NULL;
     }
@@ -303,7 +327,7 @@ void tw_inputs_free(tw_inputs *inputs) {
 
 void tw_case_spell_out(tw_case *c) {
     const tw_inputs inputs = tw_make_inputs(c);
-    for (size_t i = 0; i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
         free(c->values[i]);
         c->values[i] = inputs.data[i];
         c->patterns[i] = TW_DATA_UNIFORM;

@@ -15,7 +15,7 @@ static double elements(const tw_case *c) {
 
 static double strided(const tw_case *c) {
     bool any = c->placement.row_guard;
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         any = any || c->gaps[slot].count > 0;
     }
     return any;
@@ -29,7 +29,11 @@ static double requantized(const tw_case *c) {
 }
 
 static double per_channel(const tw_case *c) {
-    return c->channel_count > 1;
+    bool any = false;
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
+        any = any || c->channel_counts[i] > 1;
+    }
+    return any;
 }
 
 static double empty_window(const tw_case *c) {
@@ -41,7 +45,8 @@ static double empty_window(const tw_case *c) {
     for (uint32_t axis = 0; axis < output->rank; axis++) {
         size_t position[TW_MAX_RANK] = {0};
         for (tw_ref_region region; position[axis] < output->shape[axis]; position[axis]++) {
-            if (!tw_ref_sources(&c->problem, position, 0, &region)) {
+            if (!tw_reference_sources(tw_reference_of(c->problem.op), &c->problem, position, 0,
+                                      &region)) {
                 return true;
             }
         }
@@ -57,7 +62,7 @@ typedef struct survey {
 static survey survey_floats(const tw_case *c) {
     survey found = {.smallest = INFINITY};
     tw_inputs inputs = tw_make_inputs(c);
-    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+    for (size_t input = 0; input < TW_INPUT_LIMIT; input++) {
         const tw_type type = c->problem.inputs[input].type;
         const size_t count =
             tw_type_is_float(type) ? tw_tensor_count(&c->problem.inputs[input]) : 0;
@@ -106,9 +111,9 @@ static double smallest(const tw_case *c) {
 static double largest_s32(const tw_case *c) {
     double found = 0;
     tw_inputs inputs = tw_make_inputs(c);
-    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+    for (size_t input = 0; input < TW_INPUT_LIMIT; input++) {
         const tw_tensor *tensor = &c->problem.inputs[input];
-        const size_t count = tensor->type == TW_S32 ? tw_tensor_count(tensor) : 0;
+        const size_t count = !tw_type_is_real(tensor->type) ? tw_tensor_count(tensor) : 0;
         for (size_t i = 0; i < count; i++) {
             found = fmax(found, fabs(tw_ref_decode(tensor, inputs.data[input], i)));
         }
@@ -131,7 +136,8 @@ static double step_of(const tw_tensor *tensor) {
 
 static double gain(const tw_case *c) {
     const tw_problem *problem = &c->problem;
-    const double weight = problem->op->operands == TW_WEIGHTED ? step_of(&problem->inputs[1]) : 1;
+    const bool weighted = problem->op->inputs[1].role == TW_ROLE_WEIGHTS;
+    const double weight = weighted ? step_of(&problem->inputs[1]) : 1;
     return step_of(&problem->inputs[0]) * weight / step_of(&problem->outputs[0]);
 }
 
@@ -158,7 +164,8 @@ const tw_fact tw_facts[] = {
       .help = "the smallest magnitude above 0 in a float input",
       .kind = TW_FIELD_FLOAT},
      smallest},
-    {{SIZE("largest_s32", "the largest magnitude in an s32 input, such as a bias")}, largest_s32},
+    {{SIZE("largest_s32", "the largest magnitude in an integer input, such as a bias")},
+     largest_s32},
     {{.name = "gain",
       .help = "input 0's scale, times the weights' largest, over the output's; a float's is 1",
       .kind = TW_FIELD_FLOAT},

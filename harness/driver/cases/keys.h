@@ -19,7 +19,7 @@ typedef enum tw_key_form {
     TW_KEY_VALUES, // has no tw_value
 } tw_key_form;
 
-enum { TW_NO_SLOT = TW_MAX_TENSORS, TW_MAX_KEYS = 64 };
+enum { TW_NO_SLOT = TW_SLOT_COUNT, TW_MAX_KEYS = 160 };
 
 typedef struct tw_key {
     const tw_field *field;
@@ -32,9 +32,15 @@ typedef struct tw_key {
 typedef struct tw_keys {
     size_t count;
     tw_key keys[TW_MAX_KEYS];
+    const tw_key *shapes[TW_INPUT_LIMIT]; // null where an input's shape is implied
 } tw_keys;
 
-void tw_list_keys(const tw_op *op, tw_keys *keys);
+// Of a registered op.
+const tw_keys *tw_keys_of(const tw_op *op);
+// For the registry.
+const tw_keys *tw_make_keys(const tw_op *op);
+void tw_keys_free(const tw_keys *keys);
+
 const tw_key *tw_find_key(const tw_keys *keys, tw_slice name);
 // Always false. The error suggests the nearest of the op's keys and `other`, if that is not null.
 bool tw_refuse_key(const tw_op *op, tw_slice name, const char *other, tw_error *error);
@@ -45,6 +51,8 @@ tw_value tw_key_get(const tw_key *key, const tw_case *c);
 void tw_key_set(const tw_key *key, tw_case *c, const tw_value *value);
 // What the key would be in this case if the line left it out.
 tw_value tw_key_default(const tw_key *key, const tw_case *c);
+// How many scales a key gives its channels; 0 unless it is the quantization of such weights.
+size_t tw_key_channel_count(const tw_key *key, const tw_case *c);
 // Whether the line can leave the key out.
 bool tw_key_is_implied(const tw_key *key, const tw_case *c);
 

@@ -2,7 +2,9 @@
 
 #include "base/lines.h"
 #include "base/memory.h"
+#include "data.h"
 #include "keys.h"
+#include "operands.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -61,7 +63,7 @@ const tw_op *tw_require_op(const char *name, tw_error *error) {
 
 // What a line gives for each key; a null start where it gives nothing.
 typedef struct given_keys {
-    tw_keys all;
+    const tw_keys *all;
     tw_slice texts[TW_MAX_KEYS];
 } given_keys;
 
@@ -73,14 +75,14 @@ static bool sort_words(const tw_op *op, tw_slice words, given_keys *given, tw_er
         if (text.start == NULL) {
             return TW_FAIL(error, "found '%.*s'; expected KEY=VALUE", TW_SLICE(word));
         }
-        const tw_key *key = tw_find_key(&given->all, name);
+        const tw_key *key = tw_find_key(given->all, name);
         if (key == NULL) {
             return tw_refuse_key(op, name, NULL, error);
         }
-        if (given->texts[key - given->all.keys].start != NULL) {
+        if (given->texts[key - given->all->keys].start != NULL) {
             return TW_FAIL(error, "%s is given twice", key->field->name);
         }
-        given->texts[key - given->all.keys] = text;
+        given->texts[key - given->all->keys] = text;
     }
     return true;
 }
@@ -90,8 +92,32 @@ static bool assign(const tw_key *key, tw_slice text, tw_case *c, tw_error *error
            TW_FAIL_IN(error, "%s=%.*s", key->field->name, TW_SLICE(text));
 }
 
+// Finishing would replace a type that does not go with input 0's.
+static bool check_type(const tw_key *key, tw_slice text, const tw_case *c, tw_error *error) {
+    const tw_type subject = tw_problem_subject(&c->problem)->type;
+    tw_field narrowed = *key->field;
+    narrowed.types = tw_operand_types(tw_op_operand(c->problem.op, key->slot), subject);
+    if (text.start == NULL || tw_field_allows(&narrowed, (size_t)tw_key_get(key, c).items[0])) {
+        return true;
+    }
+    tw_explain_choices(&narrowed, error);
+    return TW_FAIL_IN(error, "%s beside type=%s", key->field->name, tw_type_names[subject]);
+}
+
+// Before the case is finished.
+static bool is_quantized(const tw_case *c, size_t input) {
+    if (!tw_case_has_input(c, input)) {
+        return false;
+    }
+    const uint32_t types =
+        tw_operand_types(tw_op_input(c->problem.op, input), tw_problem_subject(&c->problem)->type);
+    const tw_type given = c->problem.inputs[input].type;
+    return tw_type_is_quantized((types & TW_TYPE(given)) != 0 ? given
+                                                              : (tw_type)__builtin_ctz(types));
+}
+
 static bool assign_descriptions(const given_keys *given, tw_case *c, tw_error *error) {
-    const tw_keys *all = &given->all;
+    const tw_keys *all = given->all;
     for (size_t i = 0; i < all->count; i++) {
         if (given->texts[i].start != NULL && all->keys[i].form != TW_KEY_VALUES &&
             !assign(&all->keys[i], given->texts[i], c, error)) {
@@ -99,13 +125,16 @@ static bool assign_descriptions(const given_keys *given, tw_case *c, tw_error *e
         }
     }
     const tw_problem *problem = &c->problem;
-    const bool quantized = tw_type_is_quantized(tw_problem_subject(problem)->type) &&
-                           (problem->op->types & TW_TYPE(tw_problem_subject(problem)->type)) != 0;
     for (size_t i = 0; i < all->count; i++) {
         const tw_key *key = &all->keys[i];
-        const bool input_scale = key->form == TW_KEY_QUANTIZATION && key->slot < TW_MAX_INPUTS &&
-                                 problem->inputs[key->slot].rank > 0;
-        if (given->texts[i].start == NULL && (key->field->required || (input_scale && quantized))) {
+        if (key->field->types != 0 && key->slot != TW_NO_SLOT &&
+            !check_type(key, given->texts[i], c, error)) {
+            return false;
+        }
+        const bool is_scale = key->form == TW_KEY_QUANTIZATION && !tw_slot_is_output(key->slot);
+        if (given->texts[i].start == NULL &&
+            (is_scale ? is_quantized(c, tw_slot_index(key->slot))
+                      : key->field->required && tw_key_applies(key, c))) {
             return TW_FAIL(error, "%s needs the key %s (%s)", problem->op->name, key->field->name,
                            key->field->help);
         }
@@ -114,13 +143,13 @@ static bool assign_descriptions(const given_keys *given, tw_case *c, tw_error *e
 }
 
 static bool assign_values(const given_keys *given, tw_case *c, tw_error *error) {
-    for (size_t i = 0; i < given->all.count; i++) {
-        const tw_key *key = &given->all.keys[i];
+    for (size_t i = 0; i < given->all->count; i++) {
+        const tw_key *key = &given->all->keys[i];
         const tw_slice text = given->texts[i];
         // in_q also serves as the default of out_q.
         const bool passed_on = key->form == TW_KEY_QUANTIZATION && key->slot == 0 &&
                                tw_type_is_quantized(c->problem.outputs[0].type);
-        if (text.start != NULL && !tw_key_applies(key, c) && !passed_on) {
+        if (text.start != NULL && !tw_key_applies(key, c) && !passed_on && key->field->types == 0) {
             return TW_FAIL(error, "%s has no meaning here: its tensor is %s", key->field->name,
                            key->form == TW_KEY_QUANTIZATION ? "not quantized"
                                                             : "absent, or shared in place");
@@ -129,7 +158,7 @@ static bool assign_values(const given_keys *given, tw_case *c, tw_error *error) 
             return false;
         }
     }
-    return true;
+    return tw_case_check_values(c, error);
 }
 
 static bool parse_words(char *words, tw_case *c, tw_error *error) {
@@ -142,8 +171,7 @@ static bool parse_words(char *words, tw_case *c, tw_error *error) {
         return false;
     }
     *c = tw_new_case(op);
-    given_keys given = {0};
-    tw_list_keys(op, &given.all);
+    given_keys given = {.all = tw_keys_of(op)};
     const bool ok =
         sort_words(op, rest != NULL ? tw_slice_of(rest) : (tw_slice){0}, &given, error) &&
         assign_descriptions(&given, c, error) && tw_case_finish(c, error) &&
@@ -165,10 +193,9 @@ bool tw_parse_case(const char *line, tw_case *c, tw_error *error) {
 }
 
 void tw_print_case(tw_text *out, const tw_case *c) {
-    tw_keys keys;
-    tw_list_keys(c->problem.op, &keys);
+    const tw_keys *keys = tw_keys_of(c->problem.op);
     tw_text_add(out, "%s", c->problem.op->name);
-    for (const tw_key *key = keys.keys; key < keys.keys + keys.count; key++) {
+    for (const tw_key *key = keys->keys; key < keys->keys + keys->count; key++) {
         if (!tw_key_is_implied(key, c)) {
             tw_text_add(out, " %s=", key->field->name);
             tw_key_print(out, key, c);

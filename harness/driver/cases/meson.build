@@ -1,13 +1,17 @@
 driver_sources += files(
   'case.c',
+  'choose.c',
   'cut.c',
   'data.c',
+  'definition.c',
   'facts.c',
+  'key_list.c',
   'keys.c',
   'line.c',
+  'module.c',
   'numbers.c',
+  'operands.c',
   'registry.c',
-  'retype.c',
   'sparse.c',
   'where.c',
 )

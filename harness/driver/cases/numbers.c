@@ -90,30 +90,49 @@ static void print_shortest(tw_text *out, tw_type type, double real) {
 }
 
 void tw_print_real(tw_text *out, double real) {
-    print_shortest(out, TW_F32, real);
+    print_shortest(out, TW_PARAMETER_TYPE, real);
 }
 
-static tw_slice usual_type_name(tw_slice name) {
-    static const char *const aliases[][2] = {
-        {"float32", "f32"}, {"float", "f32"},          {"fp32", "f32"},     {"float16", "f16"},
-        {"half", "f16"},    {"fp16", "f16"},           {"uint8", "qu8"},    {"u8", "qu8"},
-        {"qasymm8", "qu8"}, {"qasymmu8", "qu8"},       {"quint8", "qu8"},   {"int8", "qs8"},
-        {"s8", "qs8"},      {"qasymm8_signed", "qs8"}, {"qasymms8", "qs8"}, {"qint8", "qs8"},
-        {"int16", "qs16"},  {"qsymm16", "qs16"},       {"s16", "qs16"},     {"qsymms16", "qs16"},
-        {"int32", "s32"},   {"signed32", "s32"},       {"i32", "s32"},
-    };
-    for (size_t i = 0; i < TW_COUNT(aliases); i++) {
-        if (tw_slice_is(name, aliases[i][0])) {
-            return tw_slice_of(aliases[i][1]);
+static bool names_type(tw_slice text, tw_type type) {
+    bool found = tw_slice_is(text, tw_type_names[type]);
+    tw_slice aliases = tw_slice_of(tw_type_row(type)->aliases);
+    for (tw_slice alias; !found && tw_slice_next(&aliases, " ", &alias);) {
+        found = alias.length == text.length && memcmp(alias.start, text.start, text.length) == 0;
+    }
+    return found;
+}
+
+// `int8` may mean a quantized or a plain type, so those that the field allows come first.
+static tw_slice usual_type_name(const tw_field *field, tw_slice text) {
+    for (size_t i = 0; i < 2 * (size_t)TW_TYPE_COUNT; i++) {
+        const tw_type type = (tw_type)(i % TW_TYPE_COUNT);
+        if ((i >= TW_TYPE_COUNT || tw_field_allows(field, type)) && names_type(text, type)) {
+            return tw_slice_of(tw_type_names[type]);
         }
     }
-    return name;
+    return text;
+}
+
+void tw_explain_choices(const tw_field *field, tw_error *error) {
+    const char *const *choices = tw_field_choices(field);
+    tw_text list = {0};
+    const char *last = "";
+    for (size_t i = 0; choices[i] != NULL; i++) {
+        if (tw_field_allows(field, i)) {
+            tw_text_separate(&list, ", ");
+            tw_text_add(&list, "%s", last);
+            last = choices[i];
+        }
+    }
+    tw_error_set(error, "expected %s%s%s", tw_text_string(&list), list.length > 0 ? " or " : "",
+                 last);
+    tw_text_free(&list);
 }
 
 static bool parse_choice(const tw_field *field, tw_slice text, tw_value *value, tw_error *error) {
     const char *const *choices = tw_field_choices(field);
-    if (strcmp(choices[0], tw_type_names[0]) == 0) {
-        text = usual_type_name(text);
+    if (field->types != 0) {
+        text = usual_type_name(field, text);
     } else if (field->kind == TW_FIELD_FLAG && tw_slice_is(text, "true")) {
         text = tw_slice_of("yes");
     } else if (field->kind == TW_FIELD_FLAG && tw_slice_is(text, "false")) {
@@ -125,13 +144,7 @@ static bool parse_choice(const tw_field *field, tw_slice text, tw_value *value, 
             return true;
         }
     }
-    tw_text list = {0};
-    for (size_t i = 0; choices[i] != NULL; i++) {
-        tw_text_separate(&list, choices[i + 1] != NULL ? ", " : " or ");
-        tw_text_add(&list, "%s", choices[i]);
-    }
-    tw_error_set(error, "expected %s", tw_text_string(&list));
-    tw_text_free(&list);
+    tw_explain_choices(field, error);
     return false;
 }
 
@@ -152,9 +165,14 @@ static bool explain_numbers(const tw_field *field, size_t found, tw_error *error
         tw_text_add(&text, " from %lld to the limit of 2^%d", (long long)field->min, exponent - 1);
     } else if (!tw_field_is_real(field)) {
         tw_text_add(&text, " from %lld to %lld", (long long)field->min, (long long)field->max);
+    } else if (field->least != field->most) {
+        tw_text_add(&text, " from %g to %g", field->least, field->most);
     }
     const bool comma = tw_field_is_real(field) && found > capacity;
-    tw_error_set(error, "expected %s (%s)%s", tw_text_string(&text), field->help,
+    if (field->help != NULL && field->help[0] != '\0') {
+        tw_text_add(&text, " (%s)", field->help);
+    }
+    tw_error_set(error, "expected %s%s", tw_text_string(&text),
                  comma ? "; write a decimal point, not a decimal comma" : "");
     tw_text_free(&text);
     return false;

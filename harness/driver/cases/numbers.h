@@ -25,7 +25,9 @@ bool tw_parse_unsigned(tw_slice text, uint64_t *number);
 // With the fewest digits that read back as the same float32, or exactly if it is a whole s32.
 void tw_print_real(tw_text *out, double real);
 
-// The error says what was expected.
+// Says which values a choice or a flag allows.
+void tw_explain_choices(const tw_field *field, tw_error *error);
+// The error says what was expected. A choice of types takes any type, allowed or not.
 bool tw_parse_value(const tw_field *field, tw_slice text, tw_value *value, tw_error *error);
 void tw_print_value(tw_text *out, const tw_field *field, const tw_value *value);
 

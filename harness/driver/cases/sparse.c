@@ -1,6 +1,7 @@
 // Stored case lines replay through this file, so what it gives must never change.
 #include "sparse.h"
 
+#include "registry.h"
 #include "stored.h"
 
 // So many sums get spikes at the terms that kernels most often lose.
@@ -47,7 +48,8 @@ static uint32_t sample_sum(const tw_problem *problem, size_t input, tw_random *r
     for (uint32_t axis = 0; axis < output->rank; axis++) {
         position[axis] = tw_random_below(random, (uint32_t)output->shape[axis]);
     }
-    if (tw_tensor_count(output) == 0 || !tw_ref_sources(problem, position, input, region)) {
+    if (tw_tensor_count(output) == 0 ||
+        !tw_reference_sources(tw_reference_of(problem->op), problem, position, input, region)) {
         return 0;
     }
     size_t terms = 1;

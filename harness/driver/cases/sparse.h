@@ -3,9 +3,9 @@
 // which elements each result is computed from.
 #pragma once
 
-#include "pattern.h"
 #include "protocol/random.h"
 
+#include <twincheck/pattern.h>
 #include <twincheck/problem.h>
 
 // `sparse` has spikes of both signs among zeros. `peaks` has zeros far above the rest, for sums of

@@ -4,24 +4,21 @@
 #include <string.h>
 #include <twincheck/ref.h>
 
+// The precision of scales and of real parameters.
+#define TW_PARAMETER_TYPE TW_F32
+
 // For a loop over elements: it is compiled once for each type, with no branch on the type inside.
 #define TW_PER_TYPE static inline __attribute__((always_inline))
 
-#define TW_TYPE_CASE(value, name, statement)                                                       \
+#define TW_TYPE_CASE(statement, value, ...)                                                        \
     case value: {                                                                                  \
-        const tw_type name = value;                                                                \
+        const tw_type this_type = value;                                                           \
         statement;                                                                                 \
-    } break
-
+    } break;
 // Runs `statement` with `name` as a constant that equals `type`.
 #define TW_FOR_TYPE(type, name, statement)                                                         \
     switch (type) {                                                                                \
-        TW_TYPE_CASE(TW_F32, name, statement);                                                     \
-        TW_TYPE_CASE(TW_F16, name, statement);                                                     \
-        TW_TYPE_CASE(TW_QU8, name, statement);                                                     \
-        TW_TYPE_CASE(TW_QS8, name, statement);                                                     \
-        TW_TYPE_CASE(TW_QS16, name, statement);                                                    \
-        TW_TYPE_CASE(TW_S32, name, statement);                                                     \
+        TW_TYPE_TABLE(TW_TYPE_CASE, const tw_type name = this_type; statement)                     \
     default:                                                                                       \
         break;                                                                                     \
     }
@@ -54,15 +51,15 @@ static inline void tw_store_bits(void *data, size_t size, size_t index, uint32_t
 
 // The fields of a float type.
 static inline uint32_t tw_sign_bit(tw_type type) {
-    return type == TW_F32 ? 0x80000000U : 0x8000U;
-}
-
-static inline uint32_t tw_infinity_bits(tw_type type) {
-    return type == TW_F32 ? 0x7f800000U : 0x7c00U;
+    return 1U << (8 * tw_type_size(type) - 1);
 }
 
 static inline uint32_t tw_least_normal_bits(tw_type type) {
-    return type == TW_F32 ? 0x00800000U : 0x0400U;
+    return 1U << tw_type_row(type)->fraction_bits;
+}
+
+static inline uint32_t tw_infinity_bits(tw_type type) {
+    return tw_sign_bit(type) - tw_least_normal_bits(type);
 }
 
 static inline uint32_t tw_quiet_nan_bits(tw_type type) {
@@ -76,23 +73,18 @@ static inline bool tw_is_nan_bits(tw_type type, uint32_t bits) {
 // The float of that type nearest to a number.
 static inline uint32_t tw_float_bits(tw_type type, double real) {
     const float single = (float)real;
-    return type == TW_F32 ? tw_load_bits(&single, 4, 0) : tw_ref_double_to_half(real);
+    return tw_type_size(type) == sizeof single ? tw_load_bits(&single, sizeof single, 0)
+                                               : tw_ref_float_bits(type, real);
 }
 
 // Numbers the values of a type in order. An integer is its own ordinal; +0 is 0 and -0 is -1, and
 // NaNs lie beyond the infinities.
 static inline int32_t tw_ordinal(tw_type type, uint32_t bits) {
-    switch (type) {
-    case TW_F32:
-    case TW_F16:
-        return bits < tw_sign_bit(type) ? (int32_t)bits : -1 - (int32_t)(bits - tw_sign_bit(type));
-    case TW_QS8:
-        return (int8_t)bits;
-    case TW_QS16:
-        return (int16_t)bits;
-    default:
-        return (int32_t)bits;
+    const uint32_t sign = tw_sign_bit(type);
+    if (tw_type_is_float(type)) {
+        return bits < sign ? (int32_t)bits : -1 - (int32_t)(bits - sign);
     }
+    return (int32_t)(tw_type_min(type) < 0 ? (bits ^ sign) - sign : bits);
 }
 
 static inline uint32_t tw_ordinal_bits(tw_type type, int32_t ordinal) {
@@ -106,8 +98,8 @@ static inline uint32_t tw_ordinal_bits(tw_type type, int32_t ordinal) {
 static inline double tw_stored_number(tw_type type, uint32_t bits) {
     float single = 0;
     memcpy(&single, &bits, sizeof single);
-    if (type == TW_F32) {
-        return single;
+    if (!tw_type_is_float(type)) {
+        return tw_ordinal(type, bits);
     }
-    return type == TW_F16 ? tw_ref_half_to_double((uint16_t)bits) : tw_ordinal(type, bits);
+    return tw_type_size(type) == sizeof single ? single : tw_ref_float_value(type, bits);
 }

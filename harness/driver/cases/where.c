@@ -50,9 +50,8 @@ static bool parse_index(tw_slice *rest, tw_term *term) {
 }
 
 static bool find_subject(const tw_op *op, tw_slice name, tw_term *term, tw_error *error) {
-    tw_keys keys;
-    tw_list_keys(op, &keys);
-    const tw_key *key = tw_find_key(&keys, name);
+    const tw_keys *keys = tw_keys_of(op);
+    const tw_key *key = tw_find_key(keys, name);
     if (key != NULL) {
         term->key = *key;
         return key->form != TW_KEY_VALUES || TW_FAIL(error, "a predicate cannot spell out values");
@@ -185,7 +184,7 @@ static bool holds(const tw_term *term, const tw_case *c) {
     for (size_t i = 0; i < term->alternative_count; i++) {
         tw_value alternative = term->alternatives[i];
         if (field_of(term)->kind == TW_FIELD_DOUBLE &&
-            tw_problem_subject(&c->problem)->type != TW_S32) {
+            tw_type_is_real(tw_problem_subject(&c->problem)->type)) {
             alternative.items[0] = (float)alternative.items[0];
         }
         any = any || meets(term, &value, &alternative);

@@ -45,11 +45,10 @@ static void list_key(const tw_key *key, const tw_op *op) {
 }
 
 static void list_keys(const tw_op *op, bool all) {
-    tw_keys keys;
-    tw_list_keys(op, &keys);
-    for (size_t i = 0; i < keys.count; i++) {
-        if (all || keys.keys[i].group == TW_KEYS_OP) {
-            list_key(&keys.keys[i], op);
+    const tw_keys *keys = tw_keys_of(op);
+    for (size_t i = 0; i < keys->count; i++) {
+        if (all || keys->keys[i].group == TW_KEYS_OP) {
+            list_key(&keys->keys[i], op);
         }
     }
 }

@@ -13,12 +13,11 @@ static bool is_choice(const tw_key *key) {
 void tw_list_choices(const tw_op *op, tw_choices *choices) {
     // A gain of 1 or more turns a right shift into a left one.
     static const char *const facts[] = {"per_channel", "requantized", "strided", "gain"};
-    tw_keys keys;
-    tw_list_keys(op, &keys);
+    const tw_keys *keys = tw_keys_of(op);
     choices->count = 0;
-    for (size_t i = 0; i < keys.count; i++) {
-        if (is_choice(&keys.keys[i])) {
-            choices->items[choices->count++] = (tw_choice){.key = keys.keys[i]};
+    for (size_t i = 0; i < keys->count; i++) {
+        if (is_choice(&keys->keys[i])) {
+            choices->items[choices->count++] = (tw_choice){.key = keys->keys[i]};
         }
     }
     for (size_t i = 0; i < TW_COUNT(facts) && choices->count < TW_MAX_KEYS; i++) {

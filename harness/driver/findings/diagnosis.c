@@ -1,6 +1,6 @@
 #include "diagnosis.h"
 
-#include "cases/retype.h"
+#include "cases/choose.h"
 #include "shrink/shrink.h"
 
 #include <stdlib.h>
@@ -37,7 +37,7 @@ static bool try_case(const diagnoser *self, const tw_case *c, bool explains, tw_
     tw_launch *launch = &self->checker->session.launch;
     const double timeout = launch->timeout;
     if (self->impatient) {
-        launch->timeout = 0.09 + 2e-6 * (tw_ref_work(&c->problem) + (double)tw_case_elements(c));
+        launch->timeout = 0.09 + 2e-6 * (tw_case_work(c) + (double)tw_case_elements(c));
     }
     const bool ok =
         tw_check_one(self->checker, c, self->failure->kernel, explains, verdict, self->error);
@@ -116,16 +116,14 @@ static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, t
     // A hang is too slow to ask about.
     const bool probes =
         key->group != TW_KEYS_PLACEMENT && key->field->kind != TW_FIELD_FLAG && !is_hang(self);
-    const bool is_type = strcmp(choices[0], tw_type_names[0]) == 0;
     bool all = true;
     for (size_t i = 0; choices[i] != NULL && !*broken; i++) {
+        if (!tw_field_allows(key->field, i)) {
+            continue;
+        }
         tw_case other = tw_case_copy(c);
-        tw_error ignored;
-        tw_key_set(key, &other, &(tw_value){1, {(double)i}});
-        const bool fails =
-            (double)i == own ||
-            (probes && (is_type ? tw_case_retype(&other, c) : tw_case_finish(&other, &ignored)) &&
-             still_fails(self, &other, broken));
+        const bool fails = (double)i == own || (probes && tw_case_choose(&other, key, i) &&
+                                                still_fails(self, &other, broken));
         tw_case_free(&other);
         if (fails) {
             tw_text_add(term, "%s%s%s", term->length == 0 ? key->field->name : "",
@@ -133,7 +131,7 @@ static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, t
         }
         all = all && fails;
     }
-    if (all) {
+    if (all && key->field->types == 0) { // a kernel has few types, so they always say something
         tw_text_clear(term);
     }
 }
@@ -145,11 +143,10 @@ static bool is_gap(const tw_key *key) {
 // What has survived shrinking is what the failure needs.
 static bool find_cause(diagnoser *self, tw_diagnosis *diagnosis) {
     const tw_case *c = &diagnosis->smallest;
-    tw_keys keys;
-    tw_list_keys(c->problem.op, &keys);
+    const tw_keys *keys = tw_keys_of(c->problem.op);
     tw_text cause = {0};
     bool broken = false;
-    for (const tw_key *key = keys.keys; key < keys.keys + keys.count; key++) {
+    for (const tw_key *key = keys->keys; key < keys->keys + keys->count; key++) {
         const tw_field *field = key->field;
         const tw_value usual = tw_key_default(key, c);
         tw_text term = {0};

@@ -91,10 +91,9 @@ static bool is_watched(const tw_key *key) {
 }
 
 static void note_drawn(tw_op_tally *op, const tw_case *c) {
-    tw_keys keys;
-    tw_list_keys(c->problem.op, &keys);
-    for (size_t i = 0; i < keys.count; i++) {
-        const tw_key *key = &keys.keys[i];
+    const tw_keys *keys = tw_keys_of(c->problem.op);
+    for (size_t i = 0; i < keys->count; i++) {
+        const tw_key *key = &keys->keys[i];
         if (is_watched(key) && tw_field_choices(key->field) != NULL) {
             op->drawn[i] |= 1U << (uint32_t)tw_key_get(key, c).items[0];
         } else if (is_watched(key) && op->drawn[i] == 0) {
@@ -147,10 +146,9 @@ void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order) {
 void tw_tally_report_never_drawn(const tw_tally *tally, const tw_op *op, tw_report *report) {
     const uint32_t *drawn = tally->ops[tw_op_index(op)].drawn;
     tw_op_row row = {.op = op->name, .was_drawn = true};
-    tw_keys keys;
-    tw_list_keys(op, &keys);
-    for (size_t i = 0; i < keys.count; i++) {
-        const tw_key *key = &keys.keys[i];
+    const tw_keys *keys = tw_keys_of(op);
+    for (size_t i = 0; i < keys->count; i++) {
+        const tw_key *key = &keys->keys[i];
         const char *const *choices = tw_field_choices(key->field);
         const uint32_t possible = key->group == TW_KEYS_TENSOR ? op->types : UINT32_MAX;
         for (size_t c = 0; is_watched(key) && choices != NULL && choices[c] != NULL; c++) {

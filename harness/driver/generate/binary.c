@@ -1,5 +1,5 @@
 // Generators of add and mul.
-#include "generator.h"
+#include <twincheck/generator.h>
 
 #include <math.h>
 
@@ -26,8 +26,8 @@ static void copy_shape(tw_tensor *to, const tw_tensor *from) {
 }
 
 static void draw_operands(tw_draw *draw) {
-    tw_tensor *left = &draw->c->problem.inputs[0];
-    tw_tensor *right = &draw->c->problem.inputs[1];
+    tw_tensor *left = &draw->problem->inputs[0];
+    tw_tensor *right = &draw->problem->inputs[1];
     // A shape that the user has pinned stands for the output's, so that the other one fits it.
     tw_tensor full = left->rank > 0 ? *left : *right;
     if (full.rank == 0) {
@@ -52,7 +52,7 @@ static void draw_operands(tw_draw *draw) {
     }
     // Like magnitudes, so that extremes meet and sums cancel.
     if (tw_chance(draw, 30)) {
-        draw->c->patterns[1] = draw->c->patterns[0];
+        draw->patterns[1] = draw->patterns[0];
     }
     tw_pin(draw);
     draw->fit_percent = 55;
@@ -60,21 +60,21 @@ static void draw_operands(tw_draw *draw) {
 
 static void draw_add(tw_draw *draw) {
     draw_operands(draw);
-    const tw_tensor *inputs = draw->c->problem.inputs;
+    const tw_tensor *inputs = draw->problem->inputs;
     draw->output_scale = fmaxf(inputs[0].quantization.scale, inputs[1].quantization.scale);
 }
 
 static void draw_mul(tw_draw *draw) {
     draw_operands(draw);
-    const tw_tensor *inputs = draw->c->problem.inputs;
-    const double steps = inputs[0].type == TW_QS16 ? 0x1p14 : 0x1p6;
+    const tw_tensor *inputs = draw->problem->inputs;
+    const double steps = ldexp(1, 8 * (int)tw_type_size(inputs[0].type) - 2);
     draw->output_scale = steps * inputs[0].quantization.scale * inputs[1].quantization.scale;
 }
 
 // Makes the same cut in the other input, unless that one is broadcast along the axis.
-static void follow(tw_case *c, const tw_cut *cut) {
-    const tw_tensor *other = &c->problem.inputs[1 - cut->input];
-    const uint32_t depth = c->problem.inputs[cut->input].rank + cut->drops_axis - cut->axis;
+static void follow(tw_problem *problem, const tw_cut *cut) {
+    const tw_tensor *other = &problem->inputs[1 - cut->input];
+    const uint32_t depth = problem->inputs[cut->input].rank + cut->drops_axis - cut->axis;
     if (depth > other->rank || (cut->drops_axis && other->rank == 1)) {
         return;
     }
@@ -82,9 +82,9 @@ static void follow(tw_case *c, const tw_cut *cut) {
     same.input = 1 - cut->input;
     same.axis = other->rank - depth;
     if (other->shape[same.axis] == (cut->drops_axis ? 1 : cut->extent)) {
-        tw_case_cut(c, &same);
+        tw_make_cut(problem, &same);
     }
 }
 
-const tw_generator tw_add_generator = {.op = &tw_op_add, .draw = draw_add, .follow = follow};
-const tw_generator tw_mul_generator = {.op = &tw_op_mul, .draw = draw_mul, .follow = follow};
+const tw_generator tw_add_generator = {.draw = draw_add, .follow = follow};
+const tw_generator tw_mul_generator = {.draw = draw_mul, .follow = follow};

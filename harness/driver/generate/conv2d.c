@@ -19,8 +19,8 @@ static size_t padding(const tw_problem *problem, size_t direction) {
 static void draw_window(tw_draw *draw, family kind) {
     static const size_t squares[] = {2, 3, 3, 3, 5, 5, 7};
     static const size_t strides[] = {1, 1, 1, 1, 1, 2, 2, 2, 3, 4};
-    tw_conv2d_params *params = &draw->c->problem.params.conv2d;
-    size_t *window = &draw->c->problem.inputs[1].shape[HEIGHT];
+    tw_conv2d_params *params = &draw->problem->params.conv2d;
+    size_t *window = &draw->problem->inputs[1].shape[HEIGHT];
     const bool dilated = tw_chance(draw, 25);
     for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         window[direction] = tw_between(draw, 1, tw_chance(draw, 92) ? 4 : 11);
@@ -39,7 +39,7 @@ static void draw_window(tw_draw *draw, family kind) {
 }
 
 static void draw_padding(tw_draw *draw) {
-    tw_problem *problem = &draw->c->problem;
+    tw_problem *problem = draw->problem;
     const size_t style = tw_between(draw, 0, 19);
     for (size_t side = TW_TOP; style >= 5 && side <= TW_RIGHT; side++) {
         const size_t most = reach(problem, side / 2) - 1;
@@ -50,7 +50,7 @@ static void draw_padding(tw_draw *draw) {
 }
 
 static void set_channels(tw_draw *draw, size_t groups, size_t depth, size_t group_outputs) {
-    tw_problem *problem = &draw->c->problem;
+    tw_problem *problem = draw->problem;
     problem->params.conv2d.groups = groups;
     tw_pin(draw);
     problem->inputs[1].shape[0] = problem->params.conv2d.groups * group_outputs;
@@ -77,7 +77,7 @@ static void draw_channels(tw_draw *draw, family kind, size_t work) {
 
 // Hundreds or thousands of terms: over channels, or for depthwise over a huge window.
 static void draw_deep(tw_draw *draw, family kind) {
-    size_t *weights = draw->c->problem.inputs[1].shape;
+    size_t *weights = draw->problem->inputs[1].shape;
     if (kind == DEPTHWISE) {
         const size_t taps = tw_between(draw, 230, tw_chance(draw, 50) ? 300 : 700);
         weights[HEIGHT] = tw_between(draw, 1, 30);
@@ -94,7 +94,7 @@ static void draw_deep(tw_draw *draw, family kind) {
 // An input with about so many windows, most often in a row. A `broad` one has, along one axis,
 // more than a kernel's tile of them.
 static void draw_input_shape(tw_draw *draw, size_t windows, bool broad) {
-    tw_problem *problem = &draw->c->problem;
+    tw_problem *problem = draw->problem;
     size_t *shape = problem->inputs[0].shape;
     const size_t first = tw_chance(draw, 65) ? TW_X : TW_Y;
     shape[BATCH] = windows >= 6 && tw_chance(draw, 25) ? tw_between(draw, 2, 3) : 1;
@@ -118,7 +118,7 @@ static void draw_input_shape(tw_draw *draw, size_t windows, bool broad) {
 
 // The user may have fixed the input's channels: the groups and the weights then give way.
 static void match_channels(tw_draw *draw) {
-    tw_problem *problem = &draw->c->problem;
+    tw_problem *problem = draw->problem;
     size_t *groups = &problem->params.conv2d.groups;
     size_t *weights = problem->inputs[1].shape;
     const size_t channels = problem->inputs[0].shape[CHANNELS];
@@ -135,7 +135,7 @@ static void match_channels(tw_draw *draw) {
 static void draw_conv2d(tw_draw *draw) {
     static const family families[] = {DENSE,   DENSE,     DENSE,     POINTWISE,     POINTWISE,
                                       GROUPED, DEPTHWISE, DEPTHWISE, DEPTHWISE_3X3, DEPTHWISE_3X3};
-    tw_problem *problem = &draw->c->problem;
+    tw_problem *problem = draw->problem;
     size_t *weights = problem->inputs[1].shape;
     const family kind = TW_PICK(draw, families);
     const bool deep = kind != DEPTHWISE_3X3 && (tw_chance(draw, 7) || draw->long_sum > 0);
@@ -172,41 +172,41 @@ static void draw_conv2d(tw_draw *draw) {
 }
 
 // A cut of the input's or the output's channels that falls between groups takes whole groups away.
-static void follow_groups(tw_case *c, const tw_cut *cut) {
-    size_t *groups = &c->problem.params.conv2d.groups;
+static void follow_groups(tw_problem *problem, const tw_cut *cut) {
+    size_t *groups = &problem->params.conv2d.groups;
     const size_t size = cut->extent / *groups;
     if (cut->begin < cut->end && cut->begin % size == 0 && cut->end % size == 0) {
         const size_t other = 1 - cut->input;
         const uint32_t axis = other == 0 ? CHANNELS : 0;
-        const size_t other_size = c->problem.inputs[other].shape[axis] / *groups;
-        tw_keep_range(c, other, axis, cut->begin / size * other_size, cut->end / size * other_size);
+        const size_t other_size = problem->inputs[other].shape[axis] / *groups;
+        tw_keep_range(problem, other, axis, cut->begin / size * other_size,
+                      cut->end / size * other_size);
         *groups = (cut->end - cut->begin) / size;
     }
 }
 
 // The weights have lost channels, and so does each group of the input.
-static void follow_depth(tw_case *c, const tw_cut *cut) {
-    size_t *shape = c->problem.inputs[0].shape;
-    const size_t groups = c->problem.params.conv2d.groups;
+static void follow_depth(tw_problem *problem, const tw_cut *cut) {
+    size_t *shape = problem->inputs[0].shape;
+    const size_t groups = problem->params.conv2d.groups;
     shape[WIDTH] *= groups; // for the moment, each group counts as a pixel
     shape[CHANNELS] /= groups;
-    tw_keep_range(c, 0, CHANNELS, cut->begin, cut->end);
+    tw_keep_range(problem, 0, CHANNELS, cut->begin, cut->end);
     shape[WIDTH] /= groups;
     shape[CHANNELS] *= groups;
 }
 
-static void follow_conv2d(tw_case *c, const tw_cut *cut) {
-    const tw_problem *problem = &c->problem;
+static void follow_conv2d(tw_problem *problem, const tw_cut *cut) {
     if (cut->drops_axis || cut->input > 1) {
         return;
     }
     const bool grouped = problem->params.conv2d.groups > 1;
     if (cut->input == 1 && cut->axis == CHANNELS) {
-        follow_depth(c, cut);
+        follow_depth(problem, cut);
     } else if (grouped && cut->axis == (cut->input == 0 ? CHANNELS : 0)) {
-        follow_groups(c, cut);
+        follow_groups(problem, cut);
     } else if (cut->axis == CHANNELS) {
-        tw_keep_range(c, 1, CHANNELS, cut->begin, cut->end);
+        tw_keep_range(problem, 1, CHANNELS, cut->begin, cut->end);
     } else if (cut->input == 0 && cut->axis != BATCH) {
         // A window that no longer fits loses the taps that the input lost.
         const size_t direction = cut->axis - HEIGHT;
@@ -216,10 +216,9 @@ static void follow_conv2d(tw_case *c, const tw_cut *cut) {
             const size_t taps = (padded - 1) / dilation + 1;
             const size_t first =
                 tw_smaller(cut->begin / dilation, problem->inputs[1].shape[cut->axis] - taps);
-            tw_keep_range(c, 1, cut->axis, first, first + taps);
+            tw_keep_range(problem, 1, cut->axis, first, first + taps);
         }
     }
 }
 
-const tw_generator tw_conv2d_generator = {
-    .op = &tw_op_conv2d, .draw = draw_conv2d, .follow = follow_conv2d};
+const tw_generator tw_conv2d_generator = {.draw = draw_conv2d, .follow = follow_conv2d};

@@ -1,19 +1,27 @@
 #include "draw.h"
 
+#include "base/memory.h"
+#include "cases/operands.h"
+
 #include <float.h>
 #include <math.h>
 
 bool tw_chance(tw_draw *draw, uint32_t percent) {
-    return tw_random_below(&draw->random, 100) < percent;
+    return tw_random_below(&draw->state->random, 100) < percent;
 }
 
 size_t tw_between(tw_draw *draw, size_t low, size_t high) {
-    return high > low ? low + tw_random_below(&draw->random, (uint32_t)(high - low + 1)) : low;
+    return high > low ? low + tw_random_below(&draw->state->random, (uint32_t)(high - low + 1))
+                      : low;
+}
+
+double tw_uniform(tw_draw *draw) {
+    return tw_random_unit(&draw->state->random);
 }
 
 float tw_log_uniform(tw_draw *draw, int low, int high) {
     const int exponent = low + (int)tw_between(draw, 0, (size_t)(high - low - 1));
-    return (float)ldexp(1 + tw_random_unit(&draw->random), exponent);
+    return (float)ldexp(1 + tw_uniform(draw), exponent);
 }
 
 tw_type tw_draw_type(tw_draw *draw, uint32_t types) {
@@ -26,7 +34,7 @@ tw_type tw_draw_type(tw_draw *draw, uint32_t types) {
 }
 
 void tw_pin(tw_draw *draw) {
-    tw_where_pin(draw->where, draw->c, draw->choice);
+    tw_where_pin(draw->state->where, draw->state->c, draw->state->choice);
 }
 
 size_t tw_draw_length(tw_draw *draw, size_t most) {
@@ -88,7 +96,7 @@ void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget) {
 
 float tw_draw_scale(tw_draw *draw, tw_type type) {
     // Ordinary scales spread the type's range over a few units, or a few dozen.
-    const int usual = type == TW_QS16 ? -15 : -7;
+    const int usual = 1 - 8 * (int)tw_type_size(type);
     const size_t style = tw_between(draw, 0, 19);
     if (style < 12) {
         return tw_log_uniform(draw, usual, usual + 5);
@@ -101,12 +109,22 @@ float tw_draw_scale(tw_draw *draw, tw_type type) {
 }
 
 int32_t tw_draw_zero_point(tw_draw *draw, tw_type type) {
-    if ((TW_TYPE(type) & TW_BYTE_TYPES) == 0) {
+    if (!tw_type_has_zero_point(type)) {
         return 0;
     }
     static const size_t edges[] = {0, 255, 128, 127, 1};
     const size_t above_min = tw_chance(draw, 30) ? TW_PICK(draw, edges) : tw_between(draw, 0, 255);
     return tw_type_min(type) + (int32_t)above_min;
+}
+
+// Gives an input a type that goes with input 0's, unless it has one.
+static tw_type settle_type(tw_draw *draw, size_t input) {
+    tw_problem *problem = draw->problem;
+    const uint32_t types =
+        tw_operand_types(tw_op_input(problem->op, input), problem->inputs[0].type);
+    tw_type *type = &problem->inputs[input].type;
+    *type = (types & TW_TYPE(*type)) != 0 ? *type : (tw_type)__builtin_ctz(types);
+    return *type;
 }
 
 void tw_draw_input(tw_draw *draw, size_t input) {
@@ -123,16 +141,36 @@ void tw_draw_input(tw_draw *draw, size_t input) {
         TW_DATA_NEGATIVE, TW_DATA_NARROW,  TW_DATA_CLUSTER, TW_DATA_LOG,
         TW_DATA_EXTREMES, TW_DATA_HIGH,    TW_DATA_LOW,     TW_DATA_SPECIAL,
     };
-    tw_case *c = draw->c;
-    const tw_type type = tw_case_subject(c)->type;
-    c->patterns[input] =
+    const tw_type type = settle_type(draw, input);
+    draw->patterns[input] =
         tw_type_is_float(type) ? TW_PICK(draw, float_patterns) : TW_PICK(draw, integer_patterns);
     if (tw_type_is_quantized(type)) {
-        tw_quantization *quantization = &c->problem.inputs[input].quantization;
+        tw_quantization *quantization = &draw->problem->inputs[input].quantization;
         quantization->scale = tw_draw_scale(draw, type);
-        quantization->zero_point = tw_draw_zero_point(draw, type);
+        const bool is_weights = tw_op_input(draw->problem->op, input)->role == TW_ROLE_WEIGHTS;
+        quantization->zero_point = is_weights ? 0 : tw_draw_zero_point(draw, type);
     }
     tw_pin(draw);
+}
+
+// Steps of the golden ratio never repeat, and put each channel's scale far from its neighbours'.
+void tw_draw_channel_scales(tw_draw *draw, size_t input) {
+    tw_case *c = draw->state->c;
+    tw_quantization *weights = &c->problem.inputs[input].quantization;
+    const size_t count = c->problem.inputs[input].shape[0];
+    if (count < 2 || count > TW_MAX_ELEMENTS) {
+        return;
+    }
+    const double spread = tw_chance(draw, 85) ? 2 : 40;
+    const double least = fmin(weights->scale, TW_MAX_SCALE / (1 + spread));
+    const double phase = tw_uniform(draw);
+    float *scales = c->channel_scales[input] =
+        tw_resize(c->channel_scales[input], count, sizeof(float));
+    c->channel_counts[input] = count;
+    for (size_t i = 0; i < count; i++) {
+        scales[i] = (float)(least * (1 + spread * fmod(phase + 0.6180339887 * (double)i, 1)));
+    }
+    weights->scale = scales[0];
 }
 
 size_t tw_draw_long_sum(tw_draw *draw) {
@@ -144,13 +182,13 @@ bool tw_wants_sparse(tw_draw *draw, size_t terms) {
 }
 
 void tw_draw_sparse(tw_draw *draw, size_t input, tw_pattern pattern) {
-    const tw_type type = tw_case_subject(draw->c)->type;
-    tw_quantization *quantization = &draw->c->problem.inputs[input].quantization;
-    draw->c->patterns[input] = pattern;
+    const tw_type type = settle_type(draw, input);
+    tw_quantization *quantization = &draw->problem->inputs[input].quantization;
+    draw->patterns[input] = pattern;
     draw->fit_percent = 100;
     if (tw_type_is_quantized(type)) { // the same real values as floats get, or nearly
         quantization->scale = tw_log_uniform(draw, -1, 0);
-        if (pattern == TW_DATA_PEAKS && (TW_TYPE(type) & TW_BYTE_TYPES) != 0) {
+        if (pattern == TW_DATA_PEAKS && tw_type_has_zero_point(type)) {
             quantization->zero_point = tw_type_max(type);
         }
     }
@@ -162,9 +200,11 @@ double tw_draw_real(tw_draw *draw, const tw_tensor *tensor) {
                                       -INFINITY, NAN,     65504,    65520,  1e-40,
                                       0x1p-25,   FLT_MAX, -FLT_MAX, 0x1p31, -3e9};
     static const double whole[] = {0, 1, -1, INT32_MAX, INT32_MIN, 0x1p24 + 1, 0x01020304};
-    if (tensor->type == TW_S32) {
-        return tw_chance(draw, 40) ? TW_PICK(draw, whole)
-                                   : (int32_t)(uint32_t)tw_random_bits(&draw->random);
+    if (!tw_type_is_real(tensor->type)) {
+        const double min = tw_type_min(tensor->type);
+        const double max = tw_type_max(tensor->type);
+        return tw_chance(draw, 40) ? fmin(fmax(TW_PICK(draw, whole), min), max)
+                                   : min + floor((max - min + 1) * tw_uniform(draw));
     }
     if (tw_chance(draw, 25)) {
         return TW_PICK(draw, specials);
@@ -180,17 +220,29 @@ double tw_draw_real(tw_draw *draw, const tw_tensor *tensor) {
     return (steps + TW_PICK(draw, fractions)) * tensor->quantization.scale;
 }
 
+// The types that have few enough values take turns. False if the op has none.
+static bool pick_swept_type(const tw_draw *draw, tw_type *type) {
+    tw_type small[TW_TYPE_COUNT];
+    size_t count = 0;
+    for (tw_type each = 0; each < TW_TYPE_COUNT; each++) {
+        if ((draw->problem->op->types & TW_TYPE(each)) != 0 && tw_type_size(each) <= 2) {
+            small[count++] = each;
+        }
+    }
+    const size_t turn = (size_t)draw->sweep % TW_SWEPT_TYPES;
+    *type = turn < count ? small[turn] : *type;
+    return turn < count;
+}
+
 void tw_draw_elementwise(tw_draw *draw) {
-    static const tw_type swept[] = {TW_F16, TW_QU8, TW_QS8, TW_QS16};
-    tw_case *c = draw->c;
-    tw_tensor *input = &c->problem.inputs[0];
-    const tw_type type = swept[draw->sweep >= 0 ? draw->sweep % 4 : 0];
-    const bool sweeps = draw->sweep >= 0 && (c->problem.op->types & TW_TYPE(type)) != 0;
+    tw_tensor *input = &draw->problem->inputs[0];
+    tw_type type = input->type;
+    const bool sweeps = draw->sweep >= 0 && pick_swept_type(draw, &type);
     if (sweeps) {
         *input = tw_dense_tensor(type, 1, &(size_t){(size_t)1 << 8 * tw_type_size(type)});
     } else {
         tw_draw_shape(draw, input, tw_draw_budget(draw));
     }
     tw_draw_input(draw, 0);
-    c->patterns[0] = sweeps ? TW_DATA_SWEEP : c->patterns[0];
+    draw->patterns[0] = sweeps ? TW_DATA_SWEEP : draw->patterns[0];
 }

@@ -1,26 +1,35 @@
 // Generators of floor, convert and activation.
-#include "generator.h"
+#include <twincheck/generator.h>
 
-const tw_generator tw_floor_generator = {.op = &tw_op_floor, .draw = tw_draw_elementwise};
+const tw_generator tw_floor_generator = {.draw = tw_draw_elementwise};
+
+// Goes round a set of types.
+static tw_type nth_type(uint32_t types, int nth) {
+    for (nth %= __builtin_popcount(types); nth > 0; nth--) {
+        types &= types - 1;
+    }
+    return (tw_type)__builtin_ctz(types);
+}
 
 static void draw_convert(tw_draw *draw) {
-    tw_case *c = draw->c;
-    tw_type *out_type = &c->problem.params.convert.out_type;
-    *out_type =
-        draw->sweep >= 0 ? (tw_type)(draw->sweep / 4 % TW_S32) : tw_draw_type(draw, TW_REAL_TYPES);
+    const uint32_t types = draw->problem->op->types;
+    tw_type *out_type = &draw->problem->params.convert.out_type;
+    *out_type = draw->sweep >= 0 ? nth_type(types, draw->sweep / TW_SWEPT_TYPES)
+                                 : tw_draw_type(draw, types);
     tw_draw_elementwise(draw);
-    const tw_type type = c->problem.inputs[0].type;
+    const tw_type type = draw->problem->inputs[0].type;
     if (tw_type_is_float(type)) {
-        draw->output_scale = *out_type == TW_QS16 ? 0x1p-12 : 0x1p-4;
-        c->patterns[0] = draw->sweep < 0 && tw_chance(draw, 30) ? TW_DATA_TIES : c->patterns[0];
+        draw->output_scale = tw_type_size(*out_type) > 1 ? 0x1p-12 : 0x1p-4;
+        draw->patterns[0] =
+            draw->sweep < 0 && tw_chance(draw, 30) ? TW_DATA_TIES : draw->patterns[0];
     } else if (tw_type_size(type) != tw_type_size(*out_type)) {
-        const double ratio = type == TW_QS16 ? 256 : 1.0 / 256;
-        draw->output_scale = c->problem.inputs[0].quantization.scale * ratio;
+        const double ratio = tw_type_size(type) > 1 ? 256 : 1.0 / 256;
+        draw->output_scale = draw->problem->inputs[0].quantization.scale * ratio;
     }
     draw->fit_percent = tw_type_is_float(type) ? 15 : 30;
 }
 
-const tw_generator tw_convert_generator = {.op = &tw_op_convert, .draw = draw_convert};
+const tw_generator tw_convert_generator = {.draw = draw_convert};
 
 static float draw_slope(tw_draw *draw) {
     static const float usual[] = {0.2F, 1.0F / 6, 0.01F, 0.1F, 0.25F, 1, 0, 2};
@@ -32,8 +41,8 @@ static float draw_slope(tw_draw *draw) {
 }
 
 static void draw_activation(tw_draw *draw) {
-    tw_activation_params *params = &draw->c->problem.params.activation;
-    const size_t fn = draw->sweep >= 0 ? (size_t)draw->sweep / 4 % (TW_FN_GELU + 1)
+    tw_activation_params *params = &draw->problem->params.activation;
+    const size_t fn = draw->sweep >= 0 ? (size_t)draw->sweep / TW_SWEPT_TYPES % (TW_FN_GELU + 1)
                                        : tw_between(draw, 0, TW_FN_GELU);
     params->fn = (tw_activation_fn)fn;
     tw_draw_elementwise(draw);
@@ -44,12 +53,12 @@ static void draw_activation(tw_draw *draw) {
         params->a = 0;
         params->b = 6;
     } else {
-        const float one = (float)tw_draw_real(draw, &draw->c->problem.inputs[0]);
-        const float other = (float)tw_draw_real(draw, &draw->c->problem.inputs[0]);
+        const float one = (float)tw_draw_real(draw, &draw->problem->inputs[0]);
+        const float other = (float)tw_draw_real(draw, &draw->problem->inputs[0]);
         params->a = one < other ? one : other;
         params->b = one < other ? other : one;
     }
     draw->fit_percent = 50;
 }
 
-const tw_generator tw_activation_generator = {.op = &tw_op_activation, .draw = draw_activation};
+const tw_generator tw_activation_generator = {.draw = draw_activation};

@@ -23,8 +23,8 @@ static void draw_sizes(tw_draw *draw, size_t sizes[3]) {
 }
 
 static void draw_fully_connected(tw_draw *draw) {
-    tw_tensor *input = &draw->c->problem.inputs[0];
-    tw_tensor *weights = &draw->c->problem.inputs[1];
+    tw_tensor *input = &draw->problem->inputs[0];
+    tw_tensor *weights = &draw->problem->inputs[1];
     const bool deep = tw_chance(draw, 8) || draw->long_sum > 0;
     size_t sizes[3];
     if (deep) {
@@ -42,12 +42,4 @@ static void draw_fully_connected(tw_draw *draw) {
     tw_draw_weighted_data(draw, tw_chance(draw, deep ? 65 : 4));
 }
 
-// The two operands share their depth.
-static void follow_fully_connected(tw_case *c, const tw_cut *cut) {
-    if (!cut->drops_axis && cut->input < 2 && cut->axis == 1) {
-        tw_keep_range(c, 1 - cut->input, 1, cut->begin, cut->end);
-    }
-}
-
-const tw_generator tw_fully_connected_generator = {
-    .op = &tw_op_fully_connected, .draw = draw_fully_connected, .follow = follow_fully_connected};
+const tw_generator tw_fully_connected_generator = {.draw = draw_fully_connected};

@@ -1,6 +1,6 @@
 #include "generate.h"
 
-#include "generator.h"
+#include "cases/module.h"
 #include "output.h"
 #include "placement.h"
 
@@ -34,13 +34,17 @@ static uint64_t hash_name(const char *name) {
 }
 
 static bool attempt(tw_draw *draw, tw_error *error) {
-    tw_case *c = draw->c;
+    tw_draw_state *state = draw->state;
+    tw_case *c = state->c;
     const tw_op *op = c->problem.op;
-    draw->choice = tw_random_bits(&draw->random);
+    state->choice = tw_random_bits(&state->random);
     c->seed = tw_between(draw, 1, 999999);
     tw_case_subject(c)->type = tw_draw_type(draw, op->types);
     tw_pin(draw);
-    tw_generator_for(op)->draw(draw);
+    const tw_generator *generator = tw_generator_of(op);
+    tw_blame_crashes_on(op, "generator");
+    (generator->draw != NULL ? generator->draw : tw_draw_from_description)(draw);
+    tw_blame_crashes_on(op, NULL);
     tw_pin(draw);
     if (!tw_draw_output(draw, error)) {
         return false;
@@ -48,7 +52,7 @@ static bool attempt(tw_draw *draw, tw_error *error) {
     tw_draw_placement(draw);
     tw_pin(draw);
     return tw_case_finish(c, error) &&
-           (tw_where_matches(draw->where, c) || TW_FAIL(error, "none that was drawn meets them"));
+           (tw_where_matches(state->where, c) || TW_FAIL(error, "none that was drawn meets them"));
 }
 
 bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *where, tw_case *c,
@@ -56,9 +60,11 @@ bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *w
     tw_random random = tw_random_stream(tw_random_stream(seed, hash_name(op->name)).state, index);
     for (size_t attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
         *c = tw_new_case(op);
-        tw_draw draw = {.random = {tw_random_bits(&random)},
-                        .c = c,
-                        .where = where,
+        tw_draw_state state = {.random = {tw_random_bits(&random)}, .c = c, .where = where};
+        tw_draw draw = {.problem = &c->problem,
+                        .patterns = c->patterns,
+                        .present = c->present,
+                        .state = &state,
                         .sweep = attempts == 0 ? sweep_number(index) : -1,
                         .large = index % LARGE_PERIOD == FIRST_LARGE && attempts < LARGE_ATTEMPTS,
                         .long_sum = attempts < LARGE_ATTEMPTS ? long_sum_terms(index) : 0,

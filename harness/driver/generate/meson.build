@@ -1,11 +1,11 @@
 driver_sources += files(
   'binary.c',
   'conv2d.c',
+  'described.c',
   'draw.c',
   'elementwise.c',
   'fully_connected.c',
   'generate.c',
-  'generators.c',
   'movement.c',
   'output.c',
   'placement.c',

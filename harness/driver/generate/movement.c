@@ -1,36 +1,36 @@
 // Generators of copy, pad, fill, permute and reshape.
-#include "generator.h"
+#include <twincheck/generator.h>
 
 // Distinct values show where each element went.
 static void draw_data(tw_draw *draw) {
     tw_draw_input(draw, 0);
     if (tw_chance(draw, 70)) {
-        draw->c->patterns[0] = TW_DATA_BITS;
+        draw->patterns[0] = TW_DATA_BITS;
     }
 }
 
 static void draw_copy(tw_draw *draw) {
-    tw_draw_shape(draw, tw_case_subject(draw->c), tw_draw_budget(draw));
+    tw_draw_shape(draw, &draw->problem->inputs[0], tw_draw_budget(draw));
     draw_data(draw);
 }
 
-const tw_generator tw_copy_generator = {.op = &tw_op_copy, .draw = draw_copy};
+const tw_generator tw_copy_generator = {.draw = draw_copy};
 
 static void draw_fill(tw_draw *draw) {
-    tw_tensor *output = tw_case_subject(draw->c);
+    tw_tensor *output = &draw->problem->outputs[0];
     tw_draw_shape(draw, output, tw_draw_budget(draw));
     output->quantization.scale = tw_draw_scale(draw, output->type);
     output->quantization.zero_point = tw_draw_zero_point(draw, output->type);
     draw->keeps_output_quantization = true;
     tw_pin(draw);
-    draw->c->problem.params.fill.value = tw_draw_real(draw, output);
+    draw->problem->params.fill.value = tw_draw_real(draw, output);
 }
 
-const tw_generator tw_fill_generator = {.op = &tw_op_fill, .draw = draw_fill};
+const tw_generator tw_fill_generator = {.draw = draw_fill};
 
 static void draw_pad(tw_draw *draw) {
-    tw_tensor *input = tw_case_subject(draw->c);
-    tw_pad_params *params = &draw->c->problem.params.pad;
+    tw_tensor *input = &draw->problem->inputs[0];
+    tw_pad_params *params = &draw->problem->params.pad;
     const size_t budget = tw_draw_budget(draw);
     tw_draw_shape(draw, input, budget / 2);
     draw_data(draw);
@@ -57,14 +57,14 @@ static void draw_pad(tw_draw *draw) {
     params->value = tw_chance(draw, 25) ? 0 : tw_draw_real(draw, input);
 }
 
-static void follow_pad(tw_case *c, const tw_cut *cut) {
-    tw_pad_params *params = &c->problem.params.pad;
+static void follow_pad(tw_problem *problem, const tw_cut *cut) {
+    tw_pad_params *params = &problem->params.pad;
     if (cut->drops_axis) {
         tw_remove_items(params->pads, &params->count, 2 * cut->axis, 2);
     }
 }
 
-const tw_generator tw_pad_generator = {.op = &tw_op_pad, .draw = draw_pad, .follow = follow_pad};
+const tw_generator tw_pad_generator = {.draw = draw_pad, .follow = follow_pad};
 
 // An image changing layout, or a matrix: what transposing kernels are written for.
 static void draw_transpose(tw_draw *draw, tw_tensor *input, tw_permute_params *params) {
@@ -81,8 +81,8 @@ static void draw_transpose(tw_draw *draw, tw_tensor *input, tw_permute_params *p
 }
 
 static void draw_permute(tw_draw *draw) {
-    tw_tensor *input = tw_case_subject(draw->c);
-    tw_permute_params *params = &draw->c->problem.params.permute;
+    tw_tensor *input = &draw->problem->inputs[0];
+    tw_permute_params *params = &draw->problem->params.permute;
     if (tw_chance(draw, 35)) {
         draw_transpose(draw, input, params);
     } else {
@@ -99,8 +99,8 @@ static void draw_permute(tw_draw *draw) {
     }
 }
 
-static void follow_permute(tw_case *c, const tw_cut *cut) {
-    tw_permute_params *params = &c->problem.params.permute;
+static void follow_permute(tw_problem *problem, const tw_cut *cut) {
+    tw_permute_params *params = &problem->params.permute;
     for (uint32_t i = params->rank; cut->drops_axis && i-- > 0;) {
         if (params->perm[i] == cut->axis) {
             tw_remove_items(params->perm, &params->rank, i, 1);
@@ -110,13 +110,12 @@ static void follow_permute(tw_case *c, const tw_cut *cut) {
     }
 }
 
-const tw_generator tw_permute_generator = {
-    .op = &tw_op_permute, .draw = draw_permute, .follow = follow_permute};
+const tw_generator tw_permute_generator = {.draw = draw_permute, .follow = follow_permute};
 
 // Deals the prime factors of each input axis out to the output's axes.
 static void draw_reshape(tw_draw *draw) {
-    const tw_tensor *input = tw_case_subject(draw->c);
-    tw_reshape_params *params = &draw->c->problem.params.reshape;
+    const tw_tensor *input = &draw->problem->inputs[0];
+    tw_reshape_params *params = &draw->problem->params.reshape;
     draw_copy(draw);
     params->rank = (uint32_t)tw_between(draw, 1, TW_MAX_RANK);
     for (uint32_t axis = 0; axis < params->rank; axis++) {
@@ -143,23 +142,20 @@ static void draw_reshape(tw_draw *draw) {
 }
 
 // Keeps as many of the output's inner axes as still divide the input.
-static void follow_reshape(tw_case *c, const tw_cut *cut) {
-    (void)cut;
-    tw_reshape_params *params = &c->problem.params.reshape;
-    size_t rest = tw_tensor_count(&c->problem.inputs[0]);
+static void follow_reshape(tw_problem *problem, const tw_cut *cut) {
+    tw_reshape_params *params = &problem->params.reshape;
+    size_t rest = tw_tensor_count(&problem->inputs[0]);
     for (uint32_t axis = params->rank - 1; axis > 0; axis--) {
         size_t *extent = &params->to[axis];
         *extent = *extent > 0 && rest % *extent == 0 ? *extent : 1;
         rest /= *extent;
     }
     params->to[0] = rest;
-    const bool plain = c->gaps[TW_MAX_INPUTS].count == 0 && c->placement.split_count == 0;
-    for (uint32_t axis = params->rank; plain && axis-- > 0;) {
+    for (uint32_t axis = params->rank; !cut->output_keeps_rank && axis-- > 0;) {
         if (params->to[axis] == 1 && params->rank > 1) {
             tw_remove_items(params->to, &params->rank, axis, 1);
         }
     }
 }
 
-const tw_generator tw_reshape_generator = {
-    .op = &tw_op_reshape, .draw = draw_reshape, .follow = follow_reshape};
+const tw_generator tw_reshape_generator = {.draw = draw_reshape, .follow = follow_reshape};

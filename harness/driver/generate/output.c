@@ -12,13 +12,8 @@ typedef struct range {
 } range;
 
 // The range of the finite results; empty if there are none.
-static range measure(tw_draw *draw) {
-    const tw_case *c = draw->c;
+static range measure(tw_draw *draw, const tw_expected *output) {
     range found = {INFINITY, -INFINITY, 0};
-    tw_inputs inputs = tw_make_inputs(c);
-    tw_expectation expectation = {0};
-    tw_run_reference(&expectation, &c->problem, tw_inputs_view(&inputs), &(tw_contract){0});
-    const tw_expected *output = &expectation.outputs[0];
     for (size_t i = 0; i < output->count; i++) {
         const double exact = output->exact[i];
         if (fabs(exact) <= FLT_MAX) {
@@ -30,8 +25,6 @@ static range measure(tw_draw *draw) {
         const double magnitude = fabs(output->exact[tw_between(draw, 0, output->count - 1)]);
         found.sample = magnitude <= FLT_MAX ? fmax(found.sample, magnitude) : found.sample;
     }
-    tw_expectation_free(&expectation);
-    tw_inputs_free(&inputs);
     return found;
 }
 
@@ -49,24 +42,23 @@ static float aim_beside_tie(tw_draw *draw, float scale, double result) {
 }
 
 // Spreads the results over the type, at times a little past both its ends.
-static void fit_quantization(tw_draw *draw, range results) {
-    tw_tensor *output = &draw->c->problem.outputs[0];
+static void fit_quantization(tw_draw *draw, tw_tensor *output, range results) {
     const double min = tw_type_min(output->type);
     const double max = tw_type_max(output->type);
     double low = fmin(results.low, 0);
     double high = fmax(results.high, 0);
-    if (output->type == TW_QS16) {
+    if (!tw_type_has_zero_point(output->type)) {
         high = fmax(high, -low);
         low = -high;
     }
-    const double stretch = 0.9 + 0.6 * tw_random_unit(&draw->random);
+    const double stretch = 0.9 + 0.6 * tw_uniform(draw);
     float scale = legal_scale((high - low) / (max - min) * stretch);
     scale = tw_chance(draw, 25) ? legal_scale(ldexp(2, ilogbf(scale)))
                                 : aim_beside_tie(draw, scale, results.sample);
     const double zero_point = rint((min + max) / 2 - (low + high) / 2 / scale);
     output->quantization.scale = scale;
     output->quantization.zero_point =
-        output->type == TW_QS16 ? 0 : (int32_t)fmin(fmax(zero_point, min), max);
+        !tw_type_has_zero_point(output->type) ? 0 : (int32_t)fmin(fmax(zero_point, min), max);
 }
 
 // The ratio of the input's scale to the output's is what requantization multiplies by.
@@ -93,10 +85,9 @@ static double draw_ratio(tw_draw *draw) {
     return tw_chance(draw, 65) ? 1 / wide : wide;
 }
 
-static void draw_quantization(tw_draw *draw) {
-    tw_problem *problem = &draw->c->problem;
+static void draw_quantization(tw_draw *draw, tw_tensor *output) {
+    tw_problem *problem = draw->problem;
     const tw_tensor *input = &problem->inputs[0];
-    tw_tensor *output = &problem->outputs[0];
     const bool alike = input->type == output->type;
     if (problem->op->moves_bits || (alike && draw->output_scale == 0 && tw_chance(draw, 55))) {
         output->quantization = input->quantization;
@@ -106,7 +97,10 @@ static void draw_quantization(tw_draw *draw) {
         }
         return;
     }
-    const double around = draw->output_scale != 0 ? draw->output_scale : input->quantization.scale;
+    const double usual = tw_type_is_quantized(input->type)
+                             ? input->quantization.scale
+                             : ldexp(16, -8 * (int)tw_type_size(output->type));
+    const double around = draw->output_scale != 0 ? draw->output_scale : usual;
     output->quantization.scale = legal_scale(around / draw_ratio(draw));
     output->quantization.zero_point = alike && tw_chance(draw, 35)
                                           ? input->quantization.zero_point
@@ -118,40 +112,69 @@ static void draw_clamp(tw_draw *draw, const tw_field *field, range results) {
     tw_value bounds = {2, {0, 6}};
     if (results.low <= results.high && tw_chance(draw, 85)) {
         const double width = results.high - results.low;
-        bounds.items[0] = results.low + 0.45 * width * tw_random_unit(&draw->random);
-        bounds.items[1] = results.high - 0.45 * width * tw_random_unit(&draw->random);
+        bounds.items[0] = results.low + 0.45 * width * tw_uniform(draw);
+        bounds.items[1] = results.high - 0.45 * width * tw_uniform(draw);
     }
     if (tw_chance(draw, 25)) {
         const size_t open = tw_between(draw, 0, 1);
         bounds.items[open] = open == 0 ? -INFINITY : INFINITY;
     }
-    tw_field_set(field, &draw->c->problem.params, &bounds);
+    tw_field_set(field, &draw->problem->params, &bounds);
+}
+
+const tw_field *tw_clamp_field(const tw_op *op) {
+    const tw_field *field = tw_field_find(op->fields, op->field_count, "clamp");
+    return field != NULL && tw_field_is_real(field) && field->items == 2 ? field : NULL;
+}
+
+// A mistake in the reference is left for the judge to report.
+static void measure_all(tw_draw *draw, range results[TW_OUTPUT_LIMIT]) {
+    tw_inputs inputs = tw_make_inputs(draw->state->c);
+    tw_expectation expectation = {0};
+    tw_error ignored;
+    const bool ok = tw_run_reference(&expectation, draw->problem, tw_inputs_view(&inputs),
+                                     &(tw_contract){0}, &ignored);
+    for (size_t i = 0; ok && i < TW_OUTPUT_LIMIT; i++) {
+        results[i] = measure(draw, &expectation.outputs[i]);
+    }
+    tw_expectation_free(&expectation);
+    tw_inputs_free(&inputs);
 }
 
 bool tw_draw_output(tw_draw *draw, tw_error *error) {
-    tw_case *c = draw->c;
-    const tw_op *op = c->problem.op;
+    const tw_op *op = draw->problem->op;
+    tw_tensor *outputs = draw->problem->outputs;
     const bool own = draw->keeps_output_quantization;
-    // A first finish, under any quantization, gives the output's type.
-    if (!own && !op->moves_bits) {
-        c->problem.outputs[0].quantization = (tw_quantization){.scale = 1};
+    // A first finish, under any quantization, gives the outputs' types.
+    for (size_t i = op->moves_bits; !own && i < TW_OUTPUT_LIMIT; i++) {
+        outputs[i].quantization = (tw_quantization){.scale = 1};
     }
-    if (!tw_case_finish(c, error)) {
+    if (!tw_case_finish(draw->state->c, error)) {
         return false;
     }
-    const tw_field *clamp = tw_field_find(op->fields, op->field_count, "clamp");
-    const bool clamps = clamp != NULL && tw_chance(draw, 28);
-    const bool quantizes = !own && tw_type_is_quantized(c->problem.outputs[0].type);
+    bool quantizes = false;
+    for (size_t i = 0; !own && i < TW_OUTPUT_LIMIT; i++) {
+        quantizes |= outputs[i].rank > 0 && tw_type_is_quantized(outputs[i].type);
+    }
+    const bool clamps = tw_clamp_field(op) != NULL && tw_chance(draw, 28);
     const bool fits = quantizes && !op->moves_bits && tw_chance(draw, draw->fit_percent);
-    const range results = fits || clamps ? measure(draw) : (range){0, 0, 0};
-    if (fits && results.low <= results.high) {
-        fit_quantization(draw, results);
-    } else if (quantizes) {
-        draw_quantization(draw);
+    range results[TW_OUTPUT_LIMIT] = {0};
+    if (fits || clamps) {
+        measure_all(draw, results);
+    }
+    for (size_t i = 0; quantizes && i < TW_OUTPUT_LIMIT; i++) {
+        if (outputs[i].rank == 0 || !tw_type_is_quantized(outputs[i].type)) {
+            continue;
+        }
+        if (fits && results[i].low <= results[i].high) {
+            fit_quantization(draw, &outputs[i], results[i]);
+        } else {
+            draw_quantization(draw, &outputs[i]);
+        }
     }
     if (clamps) {
-        draw_clamp(draw, clamp, results);
+        draw_clamp(draw, tw_clamp_field(op), results[0]);
     }
     tw_pin(draw);
-    return tw_case_finish(c, error);
+    return tw_case_finish(draw->state->c, error);
 }

@@ -26,13 +26,24 @@ static void draw_split(tw_draw *draw, const tw_tensor *output, tw_placement *pla
     }
 }
 
+// Input 0, unless a later one that could take the output wins the draw.
+static size_t draw_shared_input(tw_draw *draw) {
+    size_t chosen = 0;
+    for (size_t input = 1, candidates = 1; input < TW_INPUT_LIMIT; input++) {
+        if (tw_can_run_in_place(draw->problem, input) && tw_between(draw, 0, candidates++) == 0) {
+            chosen = input;
+        }
+    }
+    return chosen;
+}
+
 void tw_draw_placement(tw_draw *draw) {
-    tw_case *c = draw->c;
+    tw_case *c = draw->state->c;
     tw_placement *placement = &c->placement;
     *placement = (tw_placement){0};
     const bool gapped = tw_chance(draw, 40);
     const bool offset = tw_chance(draw, 50);
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_tensor *tensor = tw_problem_tensor(&c->problem, slot);
         if (tensor->rank > 0 && gapped && tw_chance(draw, 65)) {
             draw_gaps(draw, tensor, &c->gaps[slot]);
@@ -43,11 +54,11 @@ void tw_draw_placement(tw_draw *draw) {
     }
     placement->row_guard = tw_chance(draw, 8);
     placement->warmup = tw_chance(draw, 5);
-    const size_t shared = c->problem.op->operands == TW_TWO_INPUTS ? tw_between(draw, 0, 1) : 0;
+    const size_t shared = draw_shared_input(draw);
     if (tw_can_run_in_place(&c->problem, shared) && tw_chance(draw, 25)) {
         placement->in_place = (tw_in_place)(TW_OVER_INPUT0 + shared);
     }
-    if (tw_chance(draw, 25)) {
+    if (tw_can_split(&c->problem) && tw_chance(draw, 25)) {
         draw_split(draw, &c->problem.outputs[0], placement);
     }
 }

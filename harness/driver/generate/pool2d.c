@@ -1,4 +1,4 @@
-#include "generator.h"
+#include <twincheck/generator.h>
 
 static size_t spatial_axis(const tw_pool2d_params *params, size_t direction) {
     return (params->layout == TW_NHWC ? 1 : 2) + direction;
@@ -65,8 +65,8 @@ static void draw_padding(tw_draw *draw, tw_pool2d_params *params) {
 }
 
 static void set_shape(tw_draw *draw, size_t batch, const size_t plane[2], size_t channels) {
-    tw_tensor *input = &draw->c->problem.inputs[0];
-    const tw_pool2d_params *params = &draw->c->problem.params.pool2d;
+    tw_tensor *input = &draw->problem->inputs[0];
+    const tw_pool2d_params *params = &draw->problem->params.pool2d;
     input->rank = 4;
     input->shape[0] = batch;
     input->shape[params->layout == TW_NHWC ? 3 : 1] = channels;
@@ -112,7 +112,7 @@ static size_t count_taps(const tw_problem *problem) {
 
 // One window of about so many taps, or a few that overlap.
 static void set_huge_window(tw_draw *draw, size_t taps, size_t most_channels) {
-    tw_pool2d_params *params = &draw->c->problem.params.pool2d;
+    tw_pool2d_params *params = &draw->problem->params.pool2d;
     size_t plane[2];
     const size_t odd = tw_chance(draw, 60); // an even count may survive rounding
     plane[TW_Y] = tw_between(draw, 1, 40) | odd;
@@ -131,14 +131,15 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
     static const tw_pattern one_sided[] = {TW_DATA_HIGH,     TW_DATA_HIGH,     TW_DATA_LOW,
                                            TW_DATA_POSITIVE, TW_DATA_POSITIVE, TW_DATA_UNIFORM};
     const size_t style = tw_between(draw, 0, params->mode == TW_POOL_L2 ? 39 : 79);
+    const tw_type type = draw->problem->inputs[0].type;
     // Half precision stops counting at 2048.
-    const size_t medium = draw->c->problem.inputs[0].type == TW_F16 ? 48 : 12;
+    const size_t medium = tw_type_is_float(type) && tw_type_size(type) < sizeof(float) ? 48 : 12;
     const size_t taps = style == 0       ? tw_between(draw, 66000, 70000)
                         : style < medium ? tw_between(draw, 2049, style % 4 == 0 ? 4500 : 2400)
                                          : tw_between(draw, 258, 700);
     set_huge_window(draw, taps, style == 0 ? 2 : style < medium ? 9 : 20);
     if (params->mode != TW_POOL_MAX || tw_chance(draw, 30)) { // a maximum should lie anywhere
-        draw->c->patterns[0] = TW_PICK(draw, one_sided);
+        draw->patterns[0] = TW_PICK(draw, one_sided);
     }
 }
 
@@ -154,7 +155,7 @@ static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
         params->pad[2 * direction] = params->pad[2 * direction + 1] = pad;
     }
     tw_pin(draw);
-    const size_t lanes = 16 / tw_type_size(draw->c->problem.inputs[0].type);
+    const size_t lanes = 16 / tw_type_size(draw->problem->inputs[0].type);
     const bool wide = tw_chance(draw, params->layout == TW_NCHW ? 85 : 25);
     const bool tiled = tw_chance(draw, 3);
     size_t plane[2];
@@ -169,7 +170,7 @@ static void draw_pool2d(tw_draw *draw) {
     static const uint32_t huge_percent[] = {[TW_POOL_MAX] = 3, [TW_POOL_AVG] = 9, [TW_POOL_L2] = 4};
     static const tw_pattern for_maxima[] = {TW_DATA_NEGATIVE, TW_DATA_NARROW, TW_DATA_NEG_INF,
                                             TW_DATA_NEG_INF,  TW_DATA_NAN,    TW_DATA_NAN};
-    tw_pool2d_params *params = &draw->c->problem.params.pool2d;
+    tw_pool2d_params *params = &draw->problem->params.pool2d;
     draw_options(draw, params);
     draw->fit_percent = 25;
     const bool sums = params->mode != TW_POOL_MAX;
@@ -194,17 +195,17 @@ static void draw_pool2d(tw_draw *draw) {
     tw_pin(draw);
     draw_shape(draw, params);
     tw_draw_input(draw, 0);
-    if (params->mode == TW_POOL_MAX && tw_type_is_float(draw->c->problem.inputs[0].type) &&
+    if (params->mode == TW_POOL_MAX && tw_type_is_float(draw->problem->inputs[0].type) &&
         tw_chance(draw, 45)) {
-        draw->c->patterns[0] = TW_PICK(draw, for_maxima);
-    } else if (sums && tw_wants_sparse(draw, count_taps(&draw->c->problem))) {
+        draw->patterns[0] = TW_PICK(draw, for_maxima);
+    } else if (sums && tw_wants_sparse(draw, count_taps(draw->problem))) {
         tw_draw_sparse(draw, 0, TW_DATA_SPARSE);
     }
 }
 
 // A window that no longer fits shrinks with the input.
-static void follow_pool2d(tw_case *c, const tw_cut *cut) {
-    tw_pool2d_params *params = &c->problem.params.pool2d;
+static void follow_pool2d(tw_problem *problem, const tw_cut *cut) {
+    tw_pool2d_params *params = &problem->params.pool2d;
     for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         const size_t padded =
             cut->end - cut->begin + params->pad[2 * direction] + params->pad[2 * direction + 1];
@@ -214,5 +215,4 @@ static void follow_pool2d(tw_case *c, const tw_cut *cut) {
     }
 }
 
-const tw_generator tw_pool2d_generator = {
-    .op = &tw_op_pool2d, .draw = draw_pool2d, .follow = follow_pool2d};
+const tw_generator tw_pool2d_generator = {.draw = draw_pool2d, .follow = follow_pool2d};

@@ -1,8 +1,8 @@
 #include "weighted.h"
 
-#include "base/memory.h"
-
 #include <math.h>
+
+enum { BIAS = 2 };
 
 size_t tw_draw_work(tw_draw *draw) {
     return 8 * tw_draw_budget(draw);
@@ -17,7 +17,7 @@ size_t tw_draw_deep(tw_draw *draw) {
         return tw_draw_long_sum(draw);
     }
     const size_t style = tw_between(draw, 0, 39);
-    const bool bytes = tw_type_size(draw->c->problem.inputs[0].type) == 1;
+    const bool bytes = tw_type_size(draw->problem->inputs[0].type) == 1;
     if (bytes ? style < 4 : style == 0 && tw_chance(draw, 30)) {
         return tw_between(draw, 67000, 70000); // 255 * 127 * 67000 is just over 2^31
     }
@@ -41,13 +41,13 @@ static void draw_patterns(tw_draw *draw) {
                                           TW_DATA_UNIFORM, TW_DATA_POSITIVE, TW_DATA_NARROW};
     static const tw_pattern wild_biases[] = {TW_DATA_LOG, TW_DATA_LOG, TW_DATA_BITS,
                                              TW_DATA_EXTREMES, TW_DATA_SPECIAL};
-    tw_pattern *patterns = draw->c->patterns;
+    tw_pattern *patterns = draw->patterns;
     for (size_t input = 0; input < 2; input++) {
         if (tw_chance(draw, input == 0 ? 35 : 55)) {
             patterns[input] = TW_PICK(draw, ordinary);
         }
     }
-    if (draw->c->bias && tw_chance(draw, 20)) {
+    if (draw->present[BIAS] && tw_chance(draw, 20)) {
         patterns[2] = TW_PICK(draw, wild_biases);
     }
 }
@@ -58,20 +58,19 @@ static double count_terms(const tw_tensor *weights) {
 
 // The deepest cases are too costly to spend on anything but the largest possible sum.
 static bool is_deepest(const tw_draw *draw) {
-    return count_terms(&draw->c->problem.inputs[1]) > 0x1p16;
+    return count_terms(&draw->problem->inputs[1]) > 0x1p16;
 }
 
 static void draw_extremes(tw_draw *draw) {
     static const tw_pattern ends[] = {TW_DATA_HIGH, TW_DATA_LOW, TW_DATA_LOW};
-    tw_case *c = draw->c;
-    tw_tensor *input = &c->problem.inputs[0];
+    tw_tensor *input = &draw->problem->inputs[0];
     // Large floats would only overflow; terms of one sign are what wears a float sum down.
     const bool modest = tw_type_is_float(input->type) && tw_chance(draw, 70);
-    c->patterns[0] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
-    c->patterns[1] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
-    if ((TW_TYPE(input->type) & TW_BYTE_TYPES) != 0 && (is_deepest(draw) || tw_chance(draw, 70))) {
+    draw->patterns[0] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
+    draw->patterns[1] = modest ? TW_DATA_POSITIVE : TW_PICK(draw, ends);
+    if (tw_type_has_zero_point(input->type) && (is_deepest(draw) || tw_chance(draw, 70))) {
         input->quantization.zero_point =
-            c->patterns[0] == TW_DATA_HIGH ? tw_type_min(input->type) : tw_type_max(input->type);
+            draw->patterns[0] == TW_DATA_HIGH ? tw_type_min(input->type) : tw_type_max(input->type);
     }
     draw->fit_percent = 100;
 }
@@ -79,47 +78,29 @@ static void draw_extremes(tw_draw *draw) {
 // One operand picks out some terms, and the other gives them signs. A sparse input shows other
 // terms to each row or pixel, and sparse weights to each channel.
 static void draw_sparse_terms(tw_draw *draw) {
-    tw_case *c = draw->c;
-    const tw_tensor *inputs = c->problem.inputs;
+    const tw_tensor *inputs = draw->problem->inputs;
     const bool more_weights = tw_tensor_count(&inputs[1]) > tw_tensor_count(&inputs[0]);
     const size_t sparse = tw_chance(draw, more_weights ? 85 : 15);
     tw_draw_sparse(draw, sparse, TW_DATA_SPARSE);
     tw_draw_sparse(draw, 1 - sparse, TW_DATA_SIGNS);
-    c->patterns[2] = c->bias ? TW_DATA_NARROW : TW_DATA_UNIFORM;
+    draw->patterns[2] = draw->present[BIAS] ? TW_DATA_NARROW : TW_DATA_UNIFORM;
 }
 
 // Small values and scales that are powers of two: every few results are exactly on a tie.
 static void draw_ties(tw_draw *draw) {
-    tw_case *c = draw->c;
     int exponent = (int)tw_between(draw, 1, 3);
     for (size_t input = 0; input < 2; input++) {
         const int own = -(int)tw_between(draw, 0, 8);
-        c->problem.inputs[input].quantization.scale = ldexpf(1, own);
+        draw->problem->inputs[input].quantization.scale = ldexpf(1, own);
         exponent += own;
     }
-    c->patterns[0] = c->patterns[1] = TW_DATA_NARROW;
-    c->patterns[2] = c->bias ? TW_DATA_NARROW : TW_DATA_UNIFORM;
-    c->problem.outputs[0].quantization = (tw_quantization){
+    draw->patterns[0] = draw->patterns[1] = TW_DATA_NARROW;
+    draw->patterns[2] = draw->present[BIAS] ? TW_DATA_NARROW : TW_DATA_UNIFORM;
+    draw->problem->outputs[0].quantization = (tw_quantization){
         .scale = ldexpf(1, exponent),
-        .zero_point = tw_draw_zero_point(draw, c->problem.inputs[0].type),
+        .zero_point = tw_draw_zero_point(draw, draw->problem->inputs[0].type),
     };
     draw->keeps_output_quantization = true;
-}
-
-// Steps of the golden ratio never repeat, and put each channel's scale far from its neighbours'.
-static void draw_channel_scales(tw_draw *draw) {
-    tw_case *c = draw->c;
-    tw_quantization *weights = &c->problem.inputs[1].quantization;
-    const double spread = tw_chance(draw, 85) ? 2 : 40;
-    const double least = fmin(weights->scale, TW_MAX_SCALE / (1 + spread));
-    const double phase = tw_random_unit(&draw->random);
-    c->channel_count = c->problem.inputs[1].shape[0];
-    c->channel_scales = tw_allocate(c->channel_count, sizeof(float));
-    for (size_t i = 0; i < c->channel_count; i++) {
-        c->channel_scales[i] =
-            (float)(least * (1 + spread * fmod(phase + 0.6180339887 * (double)i, 1)));
-    }
-    weights->scale = c->channel_scales[0];
 }
 
 // A sum of n uniform products fills the output's range at about 64 * sqrt(n) units to a step. A
@@ -131,13 +112,11 @@ static double usual_output_scale(const tw_problem *problem) {
 }
 
 void tw_draw_weighted_data(tw_draw *draw, bool extreme) {
-    tw_case *c = draw->c;
-    tw_tensor *weights = &c->problem.inputs[1];
-    const bool quantized = tw_type_is_quantized(c->problem.inputs[0].type);
-    c->bias = tw_chance(draw, 60);
+    tw_tensor *weights = &draw->problem->inputs[1];
+    const bool quantized = tw_type_is_quantized(draw->problem->inputs[0].type);
+    draw->present[BIAS] = tw_chance(draw, 60);
     tw_draw_input(draw, 0);
     tw_draw_input(draw, 1);
-    weights->quantization.zero_point = 0;
     draw->fit_percent = 70;
     draw_patterns(draw);
     if ((!extreme || draw->long_sum > 0) && tw_wants_sparse(draw, (size_t)count_terms(weights))) {
@@ -149,16 +128,10 @@ void tw_draw_weighted_data(tw_draw *draw, bool extreme) {
         return;
     }
     if (quantized) {
-        if (weights->shape[0] > 1 && tw_chance(draw, 55)) {
-            draw_channel_scales(draw);
+        if (tw_chance(draw, 55)) {
+            tw_draw_channel_scales(draw, 1);
         }
         tw_pin(draw);
-        draw->output_scale = usual_output_scale(&c->problem);
+        draw->output_scale = usual_output_scale(draw->problem);
     }
-}
-
-void tw_keep_range(tw_case *c, size_t input, uint32_t axis, size_t begin, size_t end) {
-    const size_t extent = c->problem.inputs[input].shape[axis];
-    tw_case_cut(
-        c, &(tw_cut){.input = input, .axis = axis, .extent = extent, .begin = begin, .end = end});
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/smaller.h"
-#include "generator.h"
+
+#include <twincheck/generator.h>
 
 // A number of multiply-adds: usually some thousands.
 size_t tw_draw_work(tw_draw *draw);
@@ -16,6 +17,3 @@ size_t tw_draw_deep_channels(tw_draw *draw, size_t terms);
 // Draws the bias, and the quantization and patterns of all inputs. The shapes must be final.
 // `extreme` holds the input and the weights at one end of their ranges, so that sums only grow.
 void tw_draw_weighted_data(tw_draw *draw, bool extreme);
-
-// Keeps `begin` to `end` of an axis of an input.
-void tw_keep_range(tw_case *c, size_t input, uint32_t axis, size_t begin, size_t end);

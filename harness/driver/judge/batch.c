@@ -10,11 +10,11 @@
 enum { ROOM = 4096 };
 
 static double work_of(const tw_case *c) {
-    return tw_ref_work(&c->problem) + (double)tw_case_elements(c);
+    return tw_case_work(c) + (double)tw_case_elements(c);
 }
 
 tw_request tw_request_for(const tw_session *session, const tw_case *c,
-                          const void *const inputs[TW_MAX_INPUTS]) {
+                          const void *const inputs[TW_INPUT_LIMIT]) {
     // Generous: emulated scalar code takes about a microsecond for each tap or element.
     const double usual = 2 + 2e-5 * work_of(c);
     return (tw_request){
@@ -48,15 +48,15 @@ static void vary(tw_request *request, unsigned variation) {
     tw_placement *placement = &request->placement;
     if ((variation & TW_VARY_APART) != 0 && placement->in_place != TW_APART) {
         // The input stays as near to a guard page as it was.
-        placement->offsets[placement->in_place - TW_OVER_INPUT0] =
-            placement->offsets[TW_MAX_INPUTS];
+        placement->offsets[tw_input_slot(placement->in_place - TW_OVER_INPUT0)] =
+            placement->offsets[tw_output_slot(0)];
         placement->in_place = TW_APART;
     }
     request->action =
         (variation & TW_VARY_LENIENT) != 0 ? TW_ACTION_CHECK_LENIENTLY : request->action;
     if ((variation & TW_VARY_ROOMY) != 0) {
         placement->row_guard = false;
-        for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
             placement->offsets[slot] = TW_MAX_OFFSET;
         }
         request->overrides_slack = true;

@@ -40,5 +40,5 @@ bool tw_check_one(tw_checker *checker, const tw_case *c, const char *kernel, boo
 
 // A request to check a case, lacking its kernels.
 tw_request tw_request_for(const tw_session *session, const tw_case *c,
-                          const void *const inputs[TW_MAX_INPUTS]);
+                          const void *const inputs[TW_INPUT_LIMIT]);
 bool tw_kernel_admits(const tw_session_kernel *kernel, const tw_case *c);

@@ -18,30 +18,44 @@ typedef struct tw_expected {
     int32_t *low, *high;
 } tw_expected;
 
+// Further right results for some elements of an output, in the order of those.
+typedef struct tw_other_answers {
+    tw_expected expected;
+    size_t *elements; // the one that each is for
+} tw_other_answers;
+
 // Start from all zeros. It keeps its memory from one use to the next.
 typedef struct tw_expectation {
     const tw_problem *problem; // must outlive the expectation's use
     tw_contract contract;
-    tw_expected outputs[TW_MAX_OUTPUTS];
+    tw_expected outputs[TW_OUTPUT_LIMIT];
     // Under subnormals=flush, also acceptable: the results with subnormal inputs read as zero.
-    tw_expected flushed[TW_MAX_OUTPUTS];
+    tw_expected flushed[TW_OUTPUT_LIMIT];
+    tw_other_answers others[TW_OUTPUT_LIMIT];
     size_t saturated, not_judged; // elements of output 0
     // Its judged elements whose interval holds both 0 and twice the exact value. Results that the
     // output cannot tell from 0 anyway, such as those below a quantized step, do not count.
     size_t too_wide;
 } tw_expectation;
 
-// Fails only if the reference contradicts itself or the op's rules, which is a bug in twincheck.
+// Fails only if the reference contradicts itself or the op's rules, which is a mistake in its
+// definition.
 bool tw_expect(tw_expectation *expectation, const tw_problem *problem,
-               const void *const inputs[TW_MAX_INPUTS], const tw_contract *contract,
+               const void *const inputs[TW_INPUT_LIMIT], const tw_contract *contract,
                tw_error *error);
 // Fills in `exact`, `flags` and `stored` only.
-void tw_run_reference(tw_expectation *expectation, const tw_problem *problem,
-                      const void *const inputs[TW_MAX_INPUTS], const tw_contract *contract);
+bool tw_run_reference(tw_expectation *expectation, const tw_problem *problem,
+                      const void *const inputs[TW_INPUT_LIMIT], const tw_contract *contract,
+                      tw_error *error);
 void tw_expectation_free(tw_expectation *expectation);
 
 // The first element from `from` on that lies outside its interval; the count if there is none.
 size_t tw_find_refused(const tw_expected *expected, tw_type type, const void *data, size_t from);
+
+// The first of an element's further answers; they go on for as long as `elements` names it.
+size_t tw_first_other_answer(const tw_other_answers *others, size_t element);
+bool tw_is_other_answer(const tw_other_answers *others, tw_type type, size_t element,
+                        uint32_t bits);
 
 // Whether two contracts give the same intervals.
 bool tw_judged_alike(const tw_contract *a, const tw_contract *b);
@@ -61,5 +75,6 @@ static inline bool tw_accepts(const tw_expectation *expectation, size_t output, 
     const tw_type type = expectation->problem->outputs[output].type;
     return tw_expected_accepts(&expectation->outputs[output], type, index, bits) ||
            (expectation->flushed[output].count > 0 &&
-            tw_expected_accepts(&expectation->flushed[output], type, index, bits));
+            tw_expected_accepts(&expectation->flushed[output], type, index, bits)) ||
+           tw_is_other_answer(&expectation->others[output], type, index, bits);
 }

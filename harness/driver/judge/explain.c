@@ -129,7 +129,7 @@ static tw_element describe_element(const tw_evidence *evidence) {
         .acceptable = interval_string(expected, tensor->type, evidence->index),
     };
     locate(tensor, evidence->index, element.position.items);
-    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+    for (size_t input = 0; input < TW_INPUT_LIMIT; input++) {
         tw_ref_region region;
         if (tw_tensor_count(&problem->inputs[input]) > 0 &&
             tw_ref_sources(problem, element.position.items, input, &region)) {

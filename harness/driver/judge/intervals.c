@@ -4,11 +4,12 @@
 
 // The spacing of a float type at a finite number.
 static double unit_in_last_place(tw_type type, double real) {
-    const uint64_t least_normal = type == TW_F16 ? 1023 - 14 : 1023 - 126;
+    const uint64_t least_normal = 1024 - (uint64_t)tw_type_max_exponent(type);
     uint64_t bits = 0;
     memcpy(&bits, &real, sizeof bits);
     const uint64_t exponent = bits >> 52 & 0x7ff;
-    bits = ((exponent > least_normal ? exponent : least_normal) - (type == TW_F16 ? 10 : 23)) << 52;
+    bits = ((exponent > least_normal ? exponent : least_normal) - tw_type_row(type)->fraction_bits)
+           << 52;
     memcpy(&real, &bits, sizeof real);
     return real;
 }
@@ -65,7 +66,7 @@ TW_PER_TYPE bool bound_quantized(const tw_expected *expected, size_t i, const st
         return isinf(scaled);
     }
     const double target = scaled + in->zero_point;
-    const double error = bound_of(expected, i, TW_F32, contract) / in->scale +
+    const double error = bound_of(expected, i, TW_PARAMETER_TYPE, contract) / in->scale +
                          in->relative * (fabs(scaled) + fabs(in->zero_point));
     const double extra = contract->tolerance == TW_LOOSE && (flags & TW_REF_NEVER_LOOSE) == 0;
     double low = target - 0.5 - error - extra;
@@ -83,6 +84,15 @@ TW_PER_TYPE bool bound_quantized(const tw_expected *expected, size_t i, const st
     expected->high[i] = near_high - (near_high > high && near_high > in->min);
     expected->allowed[i] = (0.5 + error + extra) * in->scale;
     return target < in->min - 0.5 || target > in->max + 0.5;
+}
+
+TW_PER_TYPE void bound_integer(const tw_expected *expected, size_t i, const steps *in) {
+    if (expected->allowed[i] > 0) {
+        const int32_t low = saturate(in, ceil(expected->exact[i] - expected->allowed[i]));
+        const int32_t high = saturate(in, floor(expected->exact[i] + expected->allowed[i]));
+        expected->low[i] = low < expected->low[i] ? low : expected->low[i];
+        expected->high[i] = high > expected->high[i] ? high : expected->high[i];
+    }
 }
 
 static void allow_zero_for_subnormals(const tw_expected *expected, tw_type type) {
@@ -106,8 +116,10 @@ TW_PER_TYPE size_t bound_all(tw_expected expected, tw_type type, tw_quantization
     for (size_t i = 0; i < expected.count; i++) {
         expected.low[i] = expected.high[i] =
             tw_ordinal(type, tw_load_bits(expected.stored, tw_type_size(type), i));
-        if ((expected.flags[i] & TW_REF_MOVED) != 0 || type == TW_S32) {
+        if ((expected.flags[i] & TW_REF_MOVED) != 0) {
             expected.allowed[i] = 0;
+        } else if (!tw_type_is_real(type)) {
+            bound_integer(&expected, i, &in);
         } else if (tw_type_is_float(type)) {
             bound_float(&expected, i, type, &contract);
         } else {

@@ -93,10 +93,10 @@ static void measure_lean(const tw_expected *expected, const tw_tensor *tensor, c
 }
 
 tw_judgement tw_judge(const tw_expectation *expectation,
-                      const void *const outputs[TW_MAX_OUTPUTS]) {
+                      const void *const outputs[TW_OUTPUT_LIMIT]) {
     const tw_tensor *tensors = expectation->problem->outputs;
     tw_judgement judgement = {0};
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         const tw_expected *expected = &expectation->outputs[i];
         // The reference's own result is known to be acceptable.
         if (expected->count > 0 && memcmp(outputs[i], expected->stored,

@@ -29,7 +29,8 @@ typedef struct tw_judgement {
     tw_lean lean[TW_LEAN_PARTS];
 } tw_judgement;
 
-tw_judgement tw_judge(const tw_expectation *expectation, const void *const outputs[TW_MAX_OUTPUTS]);
+tw_judgement tw_judge(const tw_expectation *expectation,
+                      const void *const outputs[TW_OUTPUT_LIMIT]);
 
 // Of two runs with different poison: whether that element held the poison after both.
 bool tw_is_unwritten(const tw_tensor *tensor, const void *first, const void *second, size_t index);

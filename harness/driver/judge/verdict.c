@@ -18,7 +18,7 @@ void tw_record_result(tw_verdict *verdict, const tw_result *result) {
 
 bool tw_result_has_run(const tw_result *result, const tw_problem *problem, size_t run) {
     bool whole = true;
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         const tw_span output = result->outputs[run][i];
         whole = whole &&
                 (problem->outputs[i].rank == 0 ||
@@ -41,7 +41,7 @@ static bool is_mere_chance(const tw_tensor *tensor, const uint8_t *first, const 
 
 static bool find_unwritten(const tw_result *result, const tw_problem *problem,
                            tw_evidence *evidence) {
-    for (size_t output = 0; output < TW_MAX_OUTPUTS; output++) {
+    for (size_t output = 0; output < TW_OUTPUT_LIMIT; output++) {
         const tw_tensor *tensor = &problem->outputs[output];
         const void *first = result->outputs[0][output].data;
         const void *second = result->outputs[1][output].data;
@@ -104,8 +104,8 @@ static void explain(tw_verdict *verdict, const tw_criteria *criteria, tw_evidenc
 }
 
 static tw_judgement judge_run(const tw_result *result, const tw_criteria *criteria, size_t run) {
-    const void *outputs[TW_MAX_OUTPUTS];
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    const void *outputs[TW_OUTPUT_LIMIT];
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         outputs[i] = result->outputs[run][i].data;
     }
     return tw_judge(criteria->expectation, outputs);
@@ -140,9 +140,9 @@ static void judge_values(tw_verdict *verdict, const tw_result *result, const tw_
 // Copies run 0 with the reference's result wherever the two runs differ. Returns whether one of
 // those elements was written, and wrong.
 static bool mend_differences(const tw_result *result, const tw_expectation *expectation,
-                             tw_span mended[TW_MAX_OUTPUTS]) {
+                             tw_span mended[TW_OUTPUT_LIMIT]) {
     bool any_wrong = false;
-    for (size_t output = 0; output < TW_MAX_OUTPUTS; output++) {
+    for (size_t output = 0; output < TW_OUTPUT_LIMIT; output++) {
         const tw_tensor *tensor = &expectation->problem->outputs[output];
         const tw_span first = result->outputs[0][output];
         const uint8_t *second = result->outputs[1][output].data;
@@ -185,7 +185,7 @@ static void judge_poisoned(tw_verdict *verdict, const tw_result *result,
     if (verdict->all_excused) {
         judge_values(verdict, &steady, criteria, 1);
     }
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         free((void *)steady.outputs[0][i].data);
     }
 }

@@ -14,6 +14,9 @@ static offer_result offer_value(tw_search *search, const tw_key *key, const tw_v
     }
     tw_case candidate = tw_case_copy(&search->best);
     tw_key_set(key, &candidate, value);
+    if (key->group == TW_KEYS_OP) {
+        tw_case_refit(&candidate);
+    }
     if (key->form == TW_KEY_QUANTIZATION && key->slot == 0 &&
         tw_same_encoding(&problem->inputs[0], &problem->outputs[0])) {
         candidate.problem.outputs[0].quantization = candidate.problem.inputs[0].quantization;
@@ -23,8 +26,9 @@ static offer_result offer_value(tw_search *search, const tw_key *key, const tw_v
     const bool valid = tw_case_finish(&candidate, &ignored);
     const tw_value before = tw_key_get(key, &search->best);
     const tw_value after = tw_key_get(key, &candidate);
-    if (!valid || (tw_value_equal(&before, &after) &&
-                   candidate.channel_count == search->best.channel_count)) {
+    if (!valid ||
+        (tw_value_equal(&before, &after) &&
+         tw_key_channel_count(key, &candidate) == tw_key_channel_count(key, &search->best))) {
         tw_case_free(&candidate);
         return valid ? NO_CHANGE : REFUSED;
     }
@@ -104,7 +108,7 @@ static void shrink_quantization(tw_search *search, const tw_key *key) {
         return;
     }
     const tw_value value = tw_key_get(key, &search->best);
-    if (search->best.channel_count > 0 && key->slot == 1 &&
+    if (tw_key_channel_count(key, &search->best) > 0 &&
         offer_value(search, key, &value) != ADOPTED) {
         return;
     }
@@ -152,10 +156,9 @@ static bool is_op_size(const tw_key *key) {
 }
 
 void tw_shrink_sizes_in_pairs(tw_search *search) {
-    tw_keys keys;
-    tw_list_keys(search->best.problem.op, &keys);
-    for (const tw_key *one = keys.keys; one < keys.keys + keys.count; one++) {
-        for (const tw_key *other = one + 1; other < keys.keys + keys.count; other++) {
+    const tw_keys *keys = tw_keys_of(search->best.problem.op);
+    for (const tw_key *one = keys->keys; one < keys->keys + keys->count; one++) {
+        for (const tw_key *other = one + 1; other < keys->keys + keys->count; other++) {
             if (is_op_size(one) && is_op_size(other)) {
                 lower_pairs(search, one, other);
             }
@@ -164,9 +167,8 @@ void tw_shrink_sizes_in_pairs(tw_search *search) {
 }
 
 static void shrink_group(tw_search *search, tw_key_group group) {
-    tw_keys keys;
-    tw_list_keys(search->best.problem.op, &keys);
-    for (const tw_key *key = keys.keys; key < keys.keys + keys.count; key++) {
+    const tw_keys *keys = tw_keys_of(search->best.problem.op);
+    for (const tw_key *key = keys->keys; key < keys->keys + keys->count; key++) {
         if (key->group != group || tw_key_is_implied(key, &search->best)) {
             continue;
         }
@@ -191,7 +193,7 @@ void tw_shrink_placement(tw_search *search) {
     if (search->adopted == 0 && !tw_search_is_over(search)) {
         tw_case candidate = tw_case_copy(&search->best);
         candidate.placement = (tw_placement){0};
-        for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+        for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
             candidate.gaps[slot].count = 0;
         }
         tw_offer(search, &candidate);

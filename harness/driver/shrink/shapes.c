@@ -1,5 +1,6 @@
 // Cuts axes down, from either end, and drops or merges them.
-#include "generate/generator.h"
+#include "cases/cut.h"
+#include "cases/keys.h"
 #include "search.h"
 
 static const tw_tensor *tensor_at(const tw_case *c, size_t input) {
@@ -11,10 +12,9 @@ static bool offer_cut(tw_search *search, const tw_cut *cut) {
         return false;
     }
     tw_case candidate = tw_case_copy(&search->best);
-    const tw_generator *generator = tw_generator_for(candidate.problem.op);
-    tw_case_cut(&candidate, cut);
-    if (generator->follow != NULL) {
-        generator->follow(&candidate, cut);
+    if (!tw_case_cut(&candidate, cut)) {
+        tw_case_free(&candidate);
+        return false;
     }
     return tw_offer(search, &candidate);
 }
@@ -23,8 +23,8 @@ static bool offer_cut(tw_search *search, const tw_cut *cut) {
 static bool remove_some(tw_search *search, size_t input, uint32_t axis, size_t amount) {
     const size_t extent = tensor_at(&search->best, input)->shape[axis];
     return amount > 0 && amount < extent &&
-           (offer_cut(search, &(tw_cut){input, axis, extent, 0, extent - amount, false}) ||
-            offer_cut(search, &(tw_cut){input, axis, extent, amount, extent, false}));
+           (offer_cut(search, &(tw_cut){input, axis, extent, 0, extent - amount, false, false}) ||
+            offer_cut(search, &(tw_cut){input, axis, extent, amount, extent, false, false}));
 }
 
 // A failure often depends on the length modulo a vector width, or on the position modulo a
@@ -41,8 +41,7 @@ static bool cut_axis(tw_search *search, size_t input, uint32_t axis) {
 // The values stay as they are; for an op that minds its axes it is merely another case to try.
 static bool merge_axes(tw_search *search, uint32_t outer) {
     const tw_tensor *tensor = tensor_at(&search->best, 0);
-    if (tensor->shape[outer] < 2 || tensor->shape[outer + 1] < 2 ||
-        search->best.problem.inputs[1].rank > 0) {
+    if (tensor->shape[outer] < 2 || tensor->shape[outer + 1] < 2) {
         return false;
     }
     tw_case candidate = tw_case_copy(&search->best);
@@ -53,8 +52,10 @@ static bool merge_axes(tw_search *search, uint32_t outer) {
 }
 
 void tw_shrink_shapes(tw_search *search) {
-    // The bias follows the weights.
-    for (size_t input = 0; input < 2; input++) {
+    for (size_t input = 0; input < TW_INPUT_LIMIT; input++) {
+        if (tw_keys_of(search->best.problem.op)->shapes[input] == NULL) {
+            continue; // it follows the others
+        }
         const tw_tensor *tensor = tensor_at(&search->best, input);
         for (uint32_t axis = 0; axis < tensor->rank; axis++) {
             while (cut_axis(search, input, axis)) {
@@ -62,7 +63,7 @@ void tw_shrink_shapes(tw_search *search) {
         }
         for (uint32_t axis = tensor->rank; axis-- > 0;) {
             if (axis < tensor->rank && tensor->shape[axis] == 1 && tensor->rank > 1) {
-                offer_cut(search, &(tw_cut){input, axis, 1, 0, 1, true});
+                offer_cut(search, &(tw_cut){input, axis, 1, 0, 1, true, false});
             }
         }
     }

@@ -6,19 +6,19 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <twincheck/ref.h>
 
 // A case with more elements shrinks under its seed first, in case its values stay too many to
 // print.
 enum { FEW_ELEMENTS = 256, LONGEST_READABLE_LINE = 2000 };
 
 static double work_of(const tw_case *c) {
-    return (double)tw_case_elements(c) + tw_ref_work(&c->problem);
+    return (double)tw_case_elements(c) + tw_case_work(c);
 }
 
 bool tw_offer(tw_search *search, tw_case *candidate) {
     tw_error ignored;
-    bool adopts = !tw_search_is_over(search) && tw_case_finish(candidate, &ignored);
+    bool adopts = !tw_search_is_over(search) && tw_case_finish(candidate, &ignored) &&
+                  tw_case_check_values(candidate, &ignored);
     if (adopts) {
         search->attempts--;
         search->work -= work_of(candidate);

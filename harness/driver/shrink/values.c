@@ -91,7 +91,7 @@ static void round_value(tw_search *search, size_t input, size_t index) {
 }
 
 void tw_flatten_values(tw_search *search) {
-    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+    for (size_t input = 0; input < TW_INPUT_LIMIT; input++) {
         const size_t count = tw_tensor_count(&search->best.problem.inputs[input]);
         if (search->best.values[input] != NULL && count > MOST_TO_ROUND &&
             !offer_range(search, input, 0, count, 0)) {
@@ -102,7 +102,7 @@ void tw_flatten_values(tw_search *search) {
 
 void tw_shrink_values(tw_search *search) {
     tw_flatten_values(search);
-    for (size_t input = 0; input < TW_MAX_INPUTS; input++) {
+    for (size_t input = 0; input < TW_INPUT_LIMIT; input++) {
         const tw_tensor *tensor = &search->best.problem.inputs[input];
         const size_t count = tw_tensor_count(tensor);
         if (search->best.values[input] == NULL || count == 0) {

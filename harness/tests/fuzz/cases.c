@@ -13,7 +13,7 @@
 enum { MOST_WORK = 400 };
 
 static bool is_small(const tw_case *c) {
-    return (double)tw_case_elements(c) + tw_ref_work(&c->problem) <= MOST_WORK;
+    return (double)tw_case_elements(c) + tw_case_work(c) <= MOST_WORK;
 }
 
 static tw_bytes encode(const tw_case *c, const tw_inputs *inputs) {
@@ -27,7 +27,7 @@ static void require_readable(const tw_bytes *frame, const char *line) {
     tw_span records;
     tw_take_frame(&(tw_span){frame->data, frame->length}, TW_FRAME_REQUEST, &records);
     tw_request request;
-    tw_status status = tw_read_request(records, &request);
+    tw_status status = tw_read_request(records, tw_ops, &request);
     if (!tw_failed(status)) {
         status = tw_problem_complete(&request.problem);
     }

@@ -12,7 +12,7 @@ static void require_round_trip(const tw_request *request) {
     tw_span records;
     tw_take_frame(&(tw_span){first.data, first.length}, TW_FRAME_REQUEST, &records);
     tw_request again;
-    const tw_status status = tw_read_request(records, &again);
+    const tw_status status = tw_read_request(records, tw_ops, &again);
     TW_REQUIRE(!tw_failed(status), "the request cannot be read again: %s", status.reason);
     tw_bytes second = {0};
     tw_put_request(&second, &again);
@@ -26,7 +26,7 @@ bool tw_fuzz(const uint8_t *data, size_t size) {
     tw_span records = {data, size};
     tw_take_frame(&(tw_span){data, size}, TW_FRAME_REQUEST, &records);
     tw_request request;
-    tw_status status = tw_read_request(records, &request);
+    tw_status status = tw_read_request(records, tw_ops, &request);
     if (!tw_failed(status)) {
         status = tw_problem_complete(&request.problem);
     }

@@ -31,6 +31,8 @@ typedef struct tw_field {
     const char *zero;           // a word that stands for all items being 0, such as `global`
     bool required;              // has no default: always spelled out
     const char *const *choices; // ended by a null
+    uint32_t types;     // for a choice among tw_type_names: the TW_TYPE() bits of those allowed
+    double least, most; // if they differ, the range of FLOAT and DOUBLE items
 } tw_field;
 
 // The contents of any field. A choice or a flag is its index.
@@ -46,6 +48,11 @@ static inline uint32_t tw_field_capacity(const tw_field *field) {
 
 static inline bool tw_field_is_real(const tw_field *field) {
     return field->kind == TW_FIELD_FLOAT || field->kind == TW_FIELD_DOUBLE;
+}
+
+// Whether a choice is one that the field may take: only a field of types leaves any out.
+static inline bool tw_field_allows(const tw_field *field, size_t choice) {
+    return field->types == 0 || (choice < TW_TYPE_COUNT && (field->types & TW_TYPE(choice)) != 0);
 }
 
 // The null-ended names of a choice or a flag; null for numbers.

@@ -40,11 +40,11 @@ typedef struct tw_margin {
 // state follows it in memory: see tw_plan_state.
 typedef struct tw_plan {
     const tw_kernel *kernel;
-    tw_problem problem;                // complete and valid
-    tw_window window;                  // all of output 0
-    size_t packed_size;                // bytes that prepare fills and run reads
-    size_t scratch_size;               // bytes that each concurrent run call needs
-    tw_margin margins[TW_MAX_TENSORS]; // by slot; see tw_request_padding
+    tw_problem problem;               // complete and valid
+    tw_window window;                 // all of output 0
+    size_t packed_size;               // bytes that prepare fills and run reads
+    size_t scratch_size;              // bytes that each concurrent run call needs
+    tw_margin margins[TW_SLOT_COUNT]; // by slot; see tw_request_padding
 } tw_plan;
 
 // Tensor pointers address element 0, whatever the window.
@@ -53,7 +53,31 @@ typedef struct tw_buffers {
     void *outputs[TW_MAX_OUTPUTS];
     void *packed;
     void *scratch; // holds anything on entry
+    // Further tensors come last, since kernels in assembly know the offsets of the members above.
+    const void *more_inputs[TW_INPUT_LIMIT - TW_MAX_INPUTS];
+    void *more_outputs[TW_OUTPUT_LIMIT - TW_MAX_OUTPUTS];
 } tw_buffers;
+
+// Any tensor by its number; null for one that is absent.
+static inline const void *tw_input_data(const tw_buffers *buffers, size_t input) {
+    return input < TW_MAX_INPUTS ? buffers->inputs[input]
+                                 : buffers->more_inputs[input - TW_MAX_INPUTS];
+}
+
+static inline void *tw_output_data(const tw_buffers *buffers, size_t output) {
+    return output < TW_MAX_OUTPUTS ? buffers->outputs[output]
+                                   : buffers->more_outputs[output - TW_MAX_OUTPUTS];
+}
+
+static inline void tw_set_input_data(tw_buffers *buffers, size_t input, const void *data) {
+    *(input < TW_MAX_INPUTS ? &buffers->inputs[input]
+                            : &buffers->more_inputs[input - TW_MAX_INPUTS]) = data;
+}
+
+static inline void tw_set_output_data(tw_buffers *buffers, size_t output, void *data) {
+    *(output < TW_MAX_OUTPUTS ? &buffers->outputs[output]
+                              : &buffers->more_outputs[output - TW_MAX_OUTPUTS]) = data;
+}
 
 // Only name, op and run are required.
 struct tw_kernel {
@@ -98,9 +122,14 @@ static inline size_t tw_align(size_t size) {
     return (size + TW_ALIGNMENT - 1) / TW_ALIGNMENT * TW_ALIGNMENT;
 }
 
+// Where the state lies in a plan. The harness watches the bytes between the two.
+static inline size_t tw_state_offset(void) {
+    return tw_align(sizeof(tw_plan)) + 64;
+}
+
 // The state_size bytes that configure filled.
 static inline const void *tw_plan_state(const tw_plan *plan) {
-    return (const char *)plan + tw_align(sizeof *plan);
+    return (const char *)plan + tw_state_offset();
 }
 
 TW_END_C

@@ -1,4 +1,4 @@
-// The list of ops, and of their parameters.
+// The built-in ops.
 #pragma once
 
 #include <twincheck/ops/activation.h>
@@ -13,6 +13,8 @@
 
 TW_BEGIN_C
 
+// Room for any op's struct of parameters: see tw_params_of. Those of the first ops can also be
+// reached by name.
 typedef union tw_params {
     tw_pool2d_params pool2d;
     tw_activation_params activation;
@@ -25,9 +27,10 @@ typedef union tw_params {
     tw_softmax_params softmax;
     tw_fully_connected_params fully_connected;
     tw_conv2d_params conv2d;
+    unsigned char room[TW_PARAMS_LIMIT];
 } tw_params;
 
-extern const tw_op *const tw_ops[];
+extern const tw_op *const tw_ops[]; // ended by a null
 extern const size_t tw_op_count;
 
 // Null if no op has that name.

@@ -1,31 +1,11 @@
-// Element types, and descriptions of tensors. A description holds no data.
+// Descriptions of tensors. A description holds no data.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-#include <twincheck/status.h>
+#include <twincheck/type.h>
 
 TW_BEGIN_C
 
 enum { TW_MAX_RANK = 6 };
-
-typedef enum tw_type {
-    TW_F32,
-    TW_F16,
-    TW_QU8,  // asymmetric, unsigned
-    TW_QS8,  // asymmetric, signed
-    TW_QS16, // symmetric: the zero point is 0
-    TW_S32,
-    TW_TYPE_COUNT,
-} tw_type;
-
-// Sets of types, as bit masks.
-#define TW_TYPE(type) (1U << (type))
-#define TW_FLOAT_TYPES (TW_TYPE(TW_F32) | TW_TYPE(TW_F16))
-#define TW_BYTE_TYPES (TW_TYPE(TW_QU8) | TW_TYPE(TW_QS8))
-#define TW_QUANTIZED_TYPES (TW_BYTE_TYPES | TW_TYPE(TW_QS16))
-#define TW_REAL_TYPES (TW_FLOAT_TYPES | TW_QUANTIZED_TYPES)
-#define TW_ALL_TYPES (TW_REAL_TYPES | TW_TYPE(TW_S32))
 
 #define TW_MIN_SCALE 0x1p-30F
 #define TW_MAX_SCALE 0x1p30F
@@ -46,36 +26,6 @@ typedef struct tw_tensor {
     size_t strides[TW_MAX_RANK]; // bytes; each at least the span of the axes inside it
     tw_quantization quantization;
 } tw_tensor;
-
-// Indexed by tw_type, and ended by a null.
-extern const char *const tw_type_names[];
-
-static inline size_t tw_type_size(tw_type type) {
-    if (type == TW_F32 || type == TW_S32) {
-        return 4;
-    }
-    return type == TW_F16 || type == TW_QS16 ? 2 : 1;
-}
-
-static inline bool tw_type_is_float(tw_type type) {
-    return type == TW_F32 || type == TW_F16;
-}
-
-static inline bool tw_type_is_quantized(tw_type type) {
-    return type == TW_QU8 || type == TW_QS8 || type == TW_QS16;
-}
-
-// The range of stored values of a type that is not a float.
-static inline int32_t tw_type_max(tw_type type) {
-    if (type == TW_QU8 || type == TW_QS8) {
-        return type == TW_QU8 ? UINT8_MAX : INT8_MAX;
-    }
-    return type == TW_QS16 ? INT16_MAX : INT32_MAX;
-}
-
-static inline int32_t tw_type_min(tw_type type) {
-    return type == TW_QU8 ? 0 : -tw_type_max(type) - 1;
-}
 
 // Describes a tensor without gaps.
 tw_tensor tw_dense_tensor(tw_type type, uint32_t rank, const size_t *shape);

@@ -32,15 +32,10 @@ void tw_ref_shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS])
 double tw_ref_work(const tw_problem *problem);
 
 // Computes a complete, valid problem. The contract sets the bounds; with
-// `subnormals` at flush, subnormal inputs read as zero. False if memory ran out.
-bool tw_ref_run(const tw_problem *problem, const tw_contract *contract,
-                const void *const inputs[TW_MAX_INPUTS],
-                const tw_ref_output outputs[TW_MAX_OUTPUTS]);
-// The same, but subnormal inputs keep their values. Under flush, the bounds then allow for any of
-// a sum's operands reading as zero.
-bool tw_ref_run_unflushed(const tw_problem *problem, const tw_contract *contract,
-                          const void *const inputs[TW_MAX_INPUTS],
-                          const tw_ref_output outputs[TW_MAX_OUTPUTS]);
+// `subnormals` at flush, subnormal inputs read as zero. The arrays have an item for each tensor
+// that the problem has. False if memory ran out.
+bool tw_ref_run(const tw_problem *problem, const tw_contract *contract, const void *const inputs[],
+                const tw_ref_output outputs[]);
 
 // A strided box of input elements.
 typedef struct tw_ref_region {
@@ -58,8 +53,16 @@ double tw_ref_decode(const tw_tensor *tensor, const void *data, size_t index);
 // becomes one quiet NaN, or the zero point.
 void tw_ref_encode(const tw_tensor *tensor, double real, void *data, size_t index);
 
+// Between the bits of a float type and its values. Encoding rounds once, to nearest even.
+double tw_ref_float_value(tw_type type, uint32_t bits);
+uint32_t tw_ref_float_bits(tw_type type, double real);
+// The range of a float type. For any other, the first two are 0.
+double tw_ref_least_positive(tw_type type);
+double tw_ref_least_normal(tw_type type);
+double tw_ref_largest(tw_type type);
+
+// For f16.
 double tw_ref_half_to_double(uint16_t half);
-// Rounds once, to nearest even.
 uint16_t tw_ref_double_to_half(double real);
 
 TW_END_C

@@ -121,12 +121,12 @@ typedef struct operand {
 static operand operand_in(const tw_golden *golden, size_t slot) {
     const tw_tensor *tensor = tw_problem_tensor(&golden->c->problem, slot);
     const tw_type type = tensor->type;
-    if (slot < TW_MAX_INPUTS) {
-        operand input = {.tensor = tensor, .arrays = {{"data", type, golden->inputs.data[slot]}}};
-        snprintf(input.name, sizeof input.name, "%s_input%zu", golden->name, slot);
+    const size_t index = tw_slot_index(slot);
+    if (!tw_slot_is_output(slot)) {
+        operand input = {.tensor = tensor, .arrays = {{"data", type, golden->inputs.data[index]}}};
+        snprintf(input.name, sizeof input.name, "%s_input%zu", golden->name, index);
         return input;
     }
-    const size_t index = slot - TW_MAX_INPUTS;
     const tw_limits *limits = &golden->limits[index];
     operand output = {
         .tensor = tensor,
@@ -135,20 +135,17 @@ static operand operand_in(const tw_golden *golden, size_t slot) {
                    {"highest", type, limits->highest},
                    {"flushed_lowest", type, limits->flushed_lowest},
                    {"flushed_highest", type, limits->flushed_highest},
-                   {"also", TW_QU8, limits->also}},
+                   {"also", TW_OPAQUE, limits->also}},
     };
     snprintf(output.name, sizeof output.name, "%s_output%zu", golden->name, index);
     return output;
 }
 
 static void put_array(FILE *stream, const operand *of, const array *values) {
-    static const char *const types[TW_TYPE_COUNT] = {
-        [TW_F32] = "uint32_t", [TW_F16] = "uint16_t", [TW_QU8] = "uint8_t",
-        [TW_QS8] = "int8_t",   [TW_QS16] = "int16_t", [TW_S32] = "int32_t",
-    };
     const size_t count = tw_tensor_count(of->tensor);
     const size_t size = tw_type_size(values->type);
-    fprintf(stream, "\nstatic const %s %s_%s[] = {", types[values->type], of->name, values->member);
+    fprintf(stream, "\nstatic const %s %s_%s[] = {", tw_type_row(values->type)->c, of->name,
+            values->member);
     for (size_t i = 0; i < count; i++) {
         const uint32_t bits = tw_load_bits(values->data, size, i);
         fputs(i % ITEMS_PER_LINE == 0 ? "\n    " : " ", stream);
@@ -215,9 +212,9 @@ static size_t put_vector(FILE *stream, const tw_golden *golden) {
         fprintf(stream, "    .params = &%s_params,\n", name);
     }
     size_t counts[2] = {0};
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const operand next = operand_in(golden, slot);
-        const bool is_output = slot >= TW_MAX_INPUTS;
+        const bool is_output = tw_slot_is_output(slot);
         if (next.tensor->rank > 0) {
             fprintf(stream, "    .%s[%zu] = {\n", is_output ? "outputs" : "inputs",
                     counts[is_output]++);
@@ -266,7 +263,7 @@ static bool write_source(FILE *stream, const void *context, tw_error *error) {
     if (golden->c->problem.op->field_count > 0) {
         put_params(stream, golden);
     }
-    for (size_t slot = 0; slot < TW_MAX_TENSORS; slot++) {
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const operand next = operand_in(golden, slot);
         if (next.tensor->rank > 0) {
             put_arrays(stream, &next);

@@ -21,7 +21,7 @@ static void describe(tw_text *out, const tw_key *key, const tw_case *c) {
         tw_key_print(out, key, c);
     } else if (field->zero != NULL && tw_key_get(key, c).items[0] == 0) {
         tw_text_add(out, "%s", field->zero);
-    } else if (key->form == TW_KEY_QUANTIZATION && key->slot == 1 && c->channel_scales != NULL) {
+    } else if (tw_key_channel_count(key, c) > 0) {
         tw_text_add(out, "per channel");
     } else {
         tw_text_add(out, "%s", tw_key_is_implied(key, c) ? "default" : "given");
@@ -59,8 +59,9 @@ static bool matters(const sample *of, const tw_key *key) {
         !tw_case_finish(&plain, &error) || tw_case_elements(&plain) != tw_case_elements(of->c);
     if (!differs) {
         tw_expectation other = {0};
-        tw_run_reference(&other, &plain.problem, tw_inputs_view(&of->inputs), &(tw_contract){0});
-        differs = !first_output_is(of, &plain.problem.outputs[0], other.outputs[0].stored);
+        differs = !tw_run_reference(&other, &plain.problem, tw_inputs_view(&of->inputs),
+                                    &(tw_contract){0}, &error) ||
+                  !first_output_is(of, &plain.problem.outputs[0], other.outputs[0].stored);
         tw_expectation_free(&other);
     }
     tw_case_free(&plain);
@@ -69,14 +70,13 @@ static bool matters(const sample *of, const tw_key *key) {
 
 // An object whose keys are the features. `results` is null if the case is too large to run.
 static json_t *features_of(const tw_case *c, const sample *results) {
-    tw_keys keys;
-    tw_list_keys(c->problem.op, &keys);
+    const tw_keys *keys = tw_keys_of(c->problem.op);
     json_t *features = json_object();
     tw_text feature = {0};
     tw_text variant = {0};
     tw_text_add(&variant, "%s on %s", c->problem.op->name,
                 tw_type_is_float(tw_problem_subject(&c->problem)->type) ? "floats" : "integers");
-    for (const tw_key *key = keys.keys; key < keys.keys + keys.count; key++) {
+    for (const tw_key *key = keys->keys; key < keys->keys + keys->count; key++) {
         if ((key->group != TW_KEYS_TENSOR && key->group != TW_KEYS_OP) || !tw_key_applies(key, c)) {
             continue;
         }
@@ -109,7 +109,7 @@ static bool is_telling(const sample *of) {
     }
     return output->count >= FEWEST_RESULTS &&
            of->expectation.saturated + of->expectation.not_judged <= output->count / 4 &&
-           (problem->op->operands == TW_NO_INPUT ||
+           (!tw_op_has_inputs(problem->op) ||
             (changes >= output->count / 3 &&
              !first_output_is(of, &problem->inputs[0], of->inputs.data[0])));
 }

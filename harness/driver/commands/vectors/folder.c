@@ -67,14 +67,15 @@ bool tw_vector_read(const char *folder, tw_vector *vector, tw_error *error) {
     *vector = (tw_vector){0};
     tw_case *c = &vector->c;
     bool ok = read_case(folder, c, error);
-    for (size_t i = 0; ok && i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; ok && i < TW_INPUT_LIMIT; i++) {
         ok =
             read_array(folder, array_name("input", i), &c->problem.inputs[i], &c->values[i], error);
     }
-    for (size_t i = 0; ok && i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; ok && i < TW_OUTPUT_LIMIT; i++) {
         ok = read_array(folder, array_name("output", i), &c->problem.outputs[i],
                         &vector->outputs[i], error);
     }
+    ok = ok && (tw_case_check_values(c, error) || TW_FAIL_IN(error, "%s", folder));
     if (!ok) {
         tw_vector_free(vector);
     }
@@ -83,7 +84,7 @@ bool tw_vector_read(const char *folder, tw_vector *vector, tw_error *error) {
 
 void tw_vector_free(tw_vector *vector) {
     tw_case_free(&vector->c);
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         free(vector->outputs[i]);
         vector->outputs[i] = NULL;
     }
@@ -109,7 +110,7 @@ static bool add_array(tw_set *set, const array *from, size_t number, tw_error *e
 
 static bool add_output(tw_set *set, const tw_golden *golden, size_t output, tw_error *error) {
     const tw_tensor *tensor = &golden->c->problem.outputs[output];
-    const tw_tensor bytes = tw_dense_tensor(TW_QU8, tensor->rank, tensor->shape);
+    const tw_tensor bytes = tw_dense_tensor(TW_OPAQUE, tensor->rank, tensor->shape);
     const tw_limits *limits = &golden->limits[output];
     const array arrays[] = {
         {"output", tensor, golden->expectation.outputs[output].stored},
@@ -141,11 +142,11 @@ static bool write_case(FILE *stream, const void *context, tw_error *error) {
 static bool write_folder(tw_set *set, const tw_golden *golden, tw_error *error) {
     const tw_problem *problem = &golden->c->problem;
     bool ok = true;
-    for (size_t i = 0; ok && i < TW_MAX_INPUTS; i++) {
+    for (size_t i = 0; ok && i < TW_INPUT_LIMIT; i++) {
         const array input = {"input", &problem->inputs[i], golden->inputs.data[i]};
         ok = add_array(set, &input, i, error);
     }
-    for (size_t i = 0; ok && i < TW_MAX_OUTPUTS && problem->outputs[i].rank > 0; i++) {
+    for (size_t i = 0; ok && i < TW_OUTPUT_LIMIT && problem->outputs[i].rank > 0; i++) {
         ok = add_output(set, golden, i, error);
     }
     return ok && tw_set_add(set, TW_CASE_FILE, write_case, golden, error);

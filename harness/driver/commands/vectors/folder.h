@@ -7,7 +7,7 @@
 
 typedef struct tw_vector {
     tw_case c; // its `values` are the stored inputs
-    void *outputs[TW_MAX_OUTPUTS];
+    void *outputs[TW_OUTPUT_LIMIT];
 } tw_vector;
 
 // On failure there is nothing to free.

@@ -76,14 +76,14 @@ bool tw_golden_make(tw_golden *golden, const tw_case *c, const char *title, tw_e
                    error)) {
         return false;
     }
-    for (size_t i = 0; i < TW_MAX_OUTPUTS && c->problem.outputs[i].rank > 0; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT && c->problem.outputs[i].rank > 0; i++) {
         set_limits(&golden->limits[i], &golden->expectation, i);
     }
     return true;
 }
 
 void tw_golden_free(tw_golden *golden) {
-    for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         const tw_limits *limits = &golden->limits[i];
         free(limits->lowest);
         free(limits->highest);

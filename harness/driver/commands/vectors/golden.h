@@ -26,7 +26,7 @@ typedef struct tw_golden {
     char name[96];     // a C identifier, unique to the line and the title
     tw_inputs inputs;
     tw_expectation expectation;
-    tw_limits limits[TW_MAX_OUTPUTS];
+    tw_limits limits[TW_OUTPUT_LIMIT];
 } tw_golden;
 
 // Call tw_golden_free whatever the result.

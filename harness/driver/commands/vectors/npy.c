@@ -13,12 +13,6 @@ enum { MAGIC_SIZE = 6, HEADER_ALIGNMENT = 64, MAX_HEADER = 1 << 20 };
 
 static const char magic[] = "\x93NUMPY";
 
-// Without the byte order.
-static const char *const type_codes[TW_TYPE_COUNT] = {
-    [TW_F32] = "f4", [TW_F16] = "f2",  [TW_QU8] = "u1",
-    [TW_QS8] = "i1", [TW_QS16] = "i2", [TW_S32] = "i4",
-};
-
 static const char *without_byte_order(const char *descr) {
     return descr[0] != '\0' && strchr("<>|=", descr[0]) != NULL ? descr + 1 : descr;
 }
@@ -101,7 +95,7 @@ static bool check_header(const tw_npy_header *header, const tw_tensor *expected,
     if (code[0] == 'O') {
         return TW_FAIL(error, "found an array of pickled Python objects");
     }
-    if (strcmp(code, type_codes[expected->type]) == 0 && header->rank == expected->rank &&
+    if (strcmp(code, tw_type_row(expected->type)->npy) == 0 && header->rank == expected->rank &&
         memcmp(header->shape, expected->shape, header->rank * sizeof(size_t)) == 0) {
         return true;
     }
@@ -164,7 +158,7 @@ bool tw_npy_read(FILE *stream, const tw_tensor *expected, void *data, tw_error *
     }
     const tw_error cause = *error;
     tw_text wanted = {0};
-    describe(&wanted, type_codes[expected->type], expected->rank, expected->shape);
+    describe(&wanted, tw_type_row(expected->type)->npy, expected->rank, expected->shape);
     tw_error_set(error, "%s; expected %s", cause.message, tw_text_string(&wanted));
     tw_text_free(&wanted);
     return false;
@@ -175,7 +169,7 @@ void tw_npy_write(FILE *stream, const tw_tensor *tensor, const void *data) {
     tw_text header = {0};
     tw_text_add(&header,
                 "{'descr': '%c%s', 'fortran_order': False, 'shape': ", size == 1 ? '|' : '<',
-                type_codes[tensor->type]);
+                tw_type_row(tensor->type)->npy);
     tw_npy_add_shape(&header, tensor->rank, tensor->shape);
     tw_text_add(&header, ", }");
     // Spaces and a newline bring the data to a multiple of the alignment.

@@ -9,15 +9,14 @@
 enum { FEWEST_FOR_A_LEAN = 100 }; // elements; fewer can lean by chance
 
 bool tw_apply_contract(const char *words, tw_case *c, tw_error *error) {
-    tw_keys keys;
-    tw_list_keys(c->problem.op, &keys);
+    const tw_keys *keys = tw_keys_of(c->problem.op);
     char *clean = tw_normalize_words(words);
     tw_slice rest = tw_slice_of(clean);
     bool ok = true;
     for (tw_slice value; ok && tw_slice_next(&rest, " ", &value);) {
         tw_slice name = value;
         tw_slice_next(&value, "=", &name);
-        const tw_key *key = tw_find_key(&keys, name);
+        const tw_key *key = tw_find_key(keys, name);
         if (key == NULL || key->group != TW_KEYS_CONTRACT || value.length == 0) {
             ok = TW_FAIL(error,
                          "'%.*s': expected a contract key and its value, such as "

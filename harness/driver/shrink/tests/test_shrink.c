@@ -1,7 +1,7 @@
 // Shrinks random cases of every op under make-believe kernels, whose verdicts need no runner.
+#include "cases/choose.h"
 #include "cases/data.h"
 #include "cases/line.h"
-#include "cases/retype.h"
 #include "cases/stored.h"
 #include "generate/generate.h"
 #include "shrink/shrink.h"
@@ -143,8 +143,7 @@ static void keeps_a_ratio_of_scales(void **state) {
 static void retype(const char *line, tw_type type, const char *expected) {
     tw_case original = parse(line);
     tw_case changed = tw_case_copy(&original);
-    tw_case_subject(&changed)->type = type;
-    assert_true(tw_case_retype(&changed, &original));
+    assert_true(tw_case_choose(&changed, tw_keys_of(changed.problem.op)->keys, type));
     assert_line(&changed, expected);
     tw_case_free(&original);
 }

@@ -1,16 +1,12 @@
 // How ops state a result: its value, its error bound and its flags. See docs/tolerances.md.
 #pragma once
 
-#include "entry.h"
+#include <twincheck/reference.h>
 
 #include <float.h>
 #include <math.h>
 
-typedef struct tw_ref_result {
-    double exact;
-    double bound;
-    unsigned flags;
-} tw_ref_result;
+TW_BEGIN_C
 
 // A result that is not finite has no bound. Machines disagree on a NaN's sign, so it is dropped.
 static inline void tw_ref_set(const tw_ref_output *output, size_t index, tw_ref_result result) {
@@ -47,7 +43,7 @@ static inline double tw_ref_limit(double value, double lowest, double highest) {
 
 // Whether a float32 is zero in the output's type, to which a kernel may round a clamp's limits.
 static inline bool tw_ref_rounds_to_zero(const tw_ref_job *job, double value) {
-    return fabs(value) <= (job->problem->outputs[0].type == TW_F16 ? 0x1p-25 : 0);
+    return fabs(value) <= tw_ref_least_positive(job->problem->outputs[0].type) / 2;
 }
 
 // Applies a fused clamp to all of output 0, once its results are set.
@@ -58,3 +54,5 @@ unsigned tw_ref_exact_scales(const tw_problem *problem);
 
 // The real number that fill and pad write.
 tw_ref_result tw_ref_constant(const tw_problem *problem, double value);
+
+TW_END_C

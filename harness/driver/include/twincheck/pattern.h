@@ -1,6 +1,10 @@
 // How a seed becomes data. What a pattern gives for a seed must never change.
 #pragma once
 
+#include <twincheck/status.h>
+
+TW_BEGIN_C
+
 typedef enum tw_pattern {
     TW_DATA_UNIFORM,
     TW_DATA_POSITIVE,
@@ -26,3 +30,5 @@ typedef enum tw_pattern {
 
 // Indexed by tw_pattern, and ended by a null.
 extern const char *const tw_pattern_names[];
+
+TW_END_C

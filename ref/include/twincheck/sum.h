@@ -9,9 +9,11 @@
 // exactly. It follows the contract's `math`, `sums` and `subnormals`. See docs/tolerances.md.
 #pragma once
 
-#include "result.h"
+#include <twincheck/result.h>
 
 #include <string.h>
+
+TW_BEGIN_C
 
 typedef struct tw_ref_sum {
     const tw_ref_job *job;
@@ -21,6 +23,7 @@ typedef struct tw_ref_sum {
     bool rescales;     // the kernel may scale each term by any factor first, so none is exact
     double negligible; // a computed term below this costs its own size instead of a rounding
 
+    bool has_negatives; // a term may be below 0 in a kernel, though it is not here
     double value;
     double magnitude; // of the finite terms
     double vanishing; // of the negligible terms
@@ -84,3 +87,5 @@ tw_ref_result tw_ref_sum_result(const tw_ref_sum *sum, double divisor);
 // carried errors.
 double tw_ref_sum_rounding(const tw_ref_sum *sum);
 bool tw_ref_sum_can_overflow(const tw_ref_sum *sum);
+
+TW_END_C

@@ -1,4 +1,5 @@
-// Fields that several ops have. `type` is the op's parameter struct.
+// Fields and operands that several ops have, each to go inside braces. `type` is the op's struct of
+// parameters.
 #pragma once
 
 #include <math.h>
@@ -24,6 +25,13 @@
 #define TW_CLAMP_FIELD(type)                                                                       \
     .name = "clamp", .help = "MIN,MAX: real bounds on the result", .kind = TW_FIELD_FLOAT,         \
     .offset = offsetof(type, clamp), .items = 2
+
+#define TW_WEIGHTS(pattern)                                                                        \
+    .name = "weights", .shape = (pattern), .quantized_types = TW_TYPE(TW_QS8),                     \
+    .role = TW_ROLE_WEIGHTS
+#define TW_BIAS(pattern)                                                                           \
+    .name = "bias", .shape = (pattern), .quantized_types = TW_TYPE(TW_S32), .role = TW_ROLE_BIAS,  \
+    .optional = true
 
 #define TW_NO_CLAMP .clamp = {-INFINITY, INFINITY}
 
