@@ -106,9 +106,9 @@ static void fill_is_described_by_its_output(void **state) {
     assert_invalid(try_problem(&problem), "rank");
     problem.outputs[0] = TENSOR(TW_S32, 5);
     problem.params.fill.value = 0x1p31;
-    assert_invalid(try_problem(&problem), "fits s32");
+    assert_invalid(try_problem(&problem), "fits the type");
     problem.params.fill.value = NAN;
-    assert_invalid(try_problem(&problem), "fits s32");
+    assert_invalid(try_problem(&problem), "fits the type");
     problem.outputs[0] = TENSOR(TW_F16, 5);
     assert_ok(try_problem(&problem));
 }

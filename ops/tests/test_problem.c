@@ -65,15 +65,15 @@ static void weights_and_bias_follow_the_input(void **state) {
     static const tw_op weighted = {.types = TW_REAL_TYPES, .operands = TW_WEIGHTED};
     tw_problem problem = problem_on(&weighted, quantized(TENSOR(TW_QU8, 2, 3), 1, 5));
     problem.inputs[1] = quantized(TENSOR(TW_QU8, 4, 3), 1, 0);
-    assert_invalid(try_problem(&problem), "weights must be qs8");
+    assert_invalid(try_problem(&problem), "input 1 has the wrong type");
     problem.inputs[1] = quantized(TENSOR(TW_QS8, 4, 3), 1, 1);
     assert_invalid(try_problem(&problem), "zero point of weights");
     problem.inputs[1].quantization.zero_point = 0;
     assert_ok(try_problem(&problem));
     problem.inputs[2] = TENSOR(TW_F32, 4);
-    assert_invalid(try_problem(&problem), "bias must be s32");
+    assert_invalid(try_problem(&problem), "input 2 has the wrong type");
     problem.inputs[2] = TENSOR(TW_S32, 3);
-    assert_invalid(try_problem(&problem), "per output channel");
+    assert_invalid(try_problem(&problem), "input 2 has the wrong shape");
     problem.inputs[2] = TENSOR(TW_S32, 4);
     assert_ok(try_problem(&problem));
 }

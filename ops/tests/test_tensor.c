@@ -4,7 +4,8 @@
 
 static void types_have_sizes_and_ranges(void **state) {
     (void)state;
-    const size_t sizes[] = {4, 2, 1, 1, 2, 4};
+    const size_t sizes[] = {4, 2, 1, 1, 2, 4, 2, 1, 1, 2, 2, 1};
+    assert_int_equal(TW_COUNT(sizes), TW_TYPE_COUNT);
     for (tw_type type = TW_F32; type < TW_TYPE_COUNT; type++) {
         assert_int_equal(tw_type_size(type), sizes[type]);
     }

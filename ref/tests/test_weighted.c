@@ -168,17 +168,17 @@ static void shapes_that_disagree_are_refused(void **state) {
     (void)state;
     test = new_trial(&tw_op_conv2d, TW_F32, SHAPE(1, 1, 1, 4));
     test.problem.inputs[1] = tw_dense_tensor(TW_F32, SHAPE(6, 1, 2, 2));
-    assert_refused("divided by groups");
+    assert_refused("input 1 has the wrong shape");
     conv->groups = 4;
-    assert_refused("groups must divide");
+    assert_refused("input 1 has the wrong shape");
     conv->groups = 2;
     assert_refused("larger than the padded input");
 
     test = new_trial(&tw_op_fully_connected, TW_F32, SHAPE(1, 4));
     test.problem.inputs[1] = tw_dense_tensor(TW_F32, SHAPE(4, 1));
-    assert_refused("same depth");
+    assert_refused("input 1 has the wrong shape");
     test.problem.inputs[1] = tw_dense_tensor(TW_F32, SHAPE(4));
-    assert_refused("NxK");
+    assert_refused("input 1 has the wrong shape");
 }
 
 int main(void) {

@@ -17,15 +17,16 @@ tw_request tw_request_for(const tw_session *session, const tw_case *c,
                           const void *const inputs[TW_INPUT_LIMIT]) {
     // Generous: emulated scalar code takes about a microsecond for each tap or element.
     const double usual = 2 + 2e-5 * work_of(c);
-    return (tw_request){
+    tw_request request = {
         .timeout = session->launch.timeout > 0 ? session->launch.timeout : usual,
         .seed = c->seed,
         .problem = c->problem,
-        .inputs = {inputs[0], inputs[1], inputs[2]},
         .placement = c->placement,
         .overrides_slack = tw_case_overrides(c, "slack"),
         .slack = c->contract.slack,
     };
+    memcpy((void *)request.inputs, (const void *)inputs, sizeof request.inputs);
+    return request;
 }
 
 // A trial while its batch is out.

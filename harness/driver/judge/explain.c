@@ -3,10 +3,11 @@
 #include "base/memory.h"
 #include "base/smaller.h"
 #include "cases/numbers.h"
+#include "cases/registry.h"
 
 #include <math.h>
 
-enum { MOST_SOURCES = 16, MAP_ROWS = 32, MAP_COLUMNS = 64 };
+enum { MOST_SOURCES = 16, MOST_ANSWERS = 4, MAP_ROWS = 32, MAP_COLUMNS = 64 };
 
 static const tw_member element_members[] = {
     TW_MEMBER(tw_element, output, TW_REQUIRED),
@@ -43,20 +44,36 @@ static char *stored_string(tw_type type, uint32_t bits) {
     return tw_text_take(&text);
 }
 
-static char *interval_string(const tw_expected *expected, tw_type type, size_t index) {
+static void add_interval(tw_text *text, const tw_expected *expected, tw_type type, size_t index) {
     const int32_t low = expected->low[index];
     const int32_t high = expected->high[index];
-    tw_text text = {0};
     if (low <= high) {
-        tw_print_stored(&text, type, tw_ordinal_bits(type, low));
+        tw_text_separate(text, " or ");
+        tw_print_stored(text, type, tw_ordinal_bits(type, low));
     }
     if (low < high) {
-        tw_text_add(&text, " to ");
-        tw_print_stored(&text, type, tw_ordinal_bits(type, high));
+        tw_text_add(text, " to ");
+        tw_print_stored(text, type, tw_ordinal_bits(type, high));
     }
     if ((expected->flags[index] & TW_REF_OR_NAN) != 0) {
-        tw_text_separate(&text, " or ");
-        tw_text_add(&text, "nan");
+        tw_text_separate(text, " or ");
+        tw_text_add(text, "nan");
+    }
+}
+
+static char *acceptable_string(const tw_evidence *evidence) {
+    const tw_other_answers *others = &evidence->expectation->others[evidence->output];
+    const tw_type type = tensor_of(evidence)->type;
+    tw_text text = {0};
+    add_interval(&text, &evidence->expectation->outputs[evidence->output], type, evidence->index);
+    const size_t first = tw_first_other_answer(others, evidence->index);
+    for (size_t i = first; i < others->expected.count && others->elements[i] == evidence->index;
+         i++) {
+        if (i - first == MOST_ANSWERS) {
+            tw_text_add(&text, " or others");
+            break;
+        }
+        add_interval(&text, &others->expected, type, i);
     }
     return tw_text_take(&text);
 }
@@ -126,13 +143,14 @@ static tw_element describe_element(const tw_evidence *evidence) {
         .got = evidence->second != NULL ? tw_duplicate_string("never written")
                                         : stored_string(tensor->type, bits),
         .exact = exact_string(expected, tensor, evidence->index),
-        .acceptable = interval_string(expected, tensor->type, evidence->index),
+        .acceptable = acceptable_string(evidence),
     };
     locate(tensor, evidence->index, element.position.items);
     for (size_t input = 0; input < TW_INPUT_LIMIT; input++) {
         tw_ref_region region;
         if (tw_tensor_count(&problem->inputs[input]) > 0 &&
-            tw_ref_sources(problem, element.position.items, input, &region)) {
+            tw_reference_sources(tw_reference_of(problem->op), problem, element.position.items,
+                                 input, &region)) {
             tw_list_add(
                 &element.inputs.any,
                 source_string(&problem->inputs[input], evidence->inputs[input], input, &region));

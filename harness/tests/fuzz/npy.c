@@ -60,16 +60,18 @@ static void require_round_trip(const tw_tensor *tensor, const void *array) {
 }
 
 bool tw_fuzz(const uint8_t *data, size_t size) {
-    size_t readings = 0;
+    const char *stored_as = NULL; // several types share one of NumPy's
     for (tw_type type = 0; type < TW_TYPE_COUNT; type++) {
         const tw_tensor tensor = claimed_tensor(data, size, type);
         void *array = read_array(data, size, &tensor);
         if (array != NULL) {
             require_round_trip(&tensor, array);
-            readings++;
+            const char *code = tw_type_row(type)->npy;
+            TW_REQUIRE(stored_as == NULL || strcmp(stored_as, code) == 0,
+                       "one file reads as %s and as %s", stored_as, code);
+            stored_as = code;
         }
         free(array);
     }
-    TW_REQUIRE(readings <= 1, "one file reads as %zu types", readings);
-    return readings == 1;
+    return stored_as != NULL;
 }

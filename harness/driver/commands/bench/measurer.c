@@ -22,16 +22,19 @@ static bool keep_answer(void *context, size_t request, const tw_result *result, 
 }
 
 static bool probe(tw_session *session, tw_probe *found, tw_error *error) {
-    const uint32_t any_kernel = 0;
-    const tw_request request = {.kernels = &any_kernel,
+    uint32_t kernel = 0; // any will do whose op both sides know
+    while (kernel < session->hello.kernel_count && session->kernels[kernel].op == NULL) {
+        kernel++;
+    }
+    if (kernel == session->hello.kernel_count) {
+        return TW_FAIL(error, "the runner has no kernels of an op that this twincheck knows");
+    }
+    const tw_request request = {.kernels = &kernel,
                                 .kernel_count = 1,
                                 .action = TW_ACTION_PROBE,
                                 .timeout = PATIENCE_FACTOR,
-                                .problem = tw_new_problem(&tw_op_floor)};
+                                .problem = tw_new_problem(session->kernels[kernel].op)};
     answer reply = {0};
-    if (session->hello.kernel_count == 0) {
-        return TW_FAIL(error, "the runner has no kernels");
-    }
     const bool ok = tw_session_exchange(session, &request, 1, keep_answer, &reply, error);
     *found = reply.result.probe;
     return ok && (found->marker != 0 ||
