@@ -5,11 +5,18 @@
 
 #include <twincheck/generator.h>
 
+// Where a layer stands in the order of tw_take_turn.
+typedef struct tw_turns {
+    uint64_t choices; // a hash of those made so far, and of the run's seed
+    size_t visit;     // how many earlier layers made the same ones
+} tw_turns;
+
 typedef struct tw_draw_state {
     tw_random random;
     tw_case *c;
     const tw_where *where;
     uint64_t choice; // picks among the predicate's alternatives
+    tw_turns turns;
 } tw_draw_state;
 
 // The op's fused clamp, which is drawn to suit the results; null if it has none.

@@ -1,5 +1,6 @@
 #include "generate.h"
 
+#include "base/smaller.h"
 #include "cases/module.h"
 #include "output.h"
 #include "placement.h"
@@ -8,7 +9,7 @@ enum { MAX_ATTEMPTS = 3000 };
 
 // Slow cases come at fixed intervals, so that no run lacks them by bad luck. The intervals are
 // prime, since cases also take turns among the kernels' constraints.
-enum { LARGE_PERIOD = 199, FIRST_LARGE = 120, LARGE_ATTEMPTS = 8 };
+enum { LARGE_PERIOD = 199, FIRST_LARGE = 120, LARGE_ATTEMPTS = 8, LAYER_ATTEMPTS = 24 };
 
 // Sweeps are slow. Every 2,000 cases would hold enough for each function and type if they kept
 // their first pace; after the first 2,000 they come round forty times more rarely.
@@ -23,6 +24,26 @@ static size_t long_sum_terms(size_t index) {
     enum { PERIOD = 19 };
     static const size_t terms[] = {300, 66000, 4200, 1100, 17000, 2100, 8300};
     return index % PERIOD == PERIOD - 1 ? terms[index / PERIOD % TW_COUNT(terms)] : 0;
+}
+
+// Each stretch of cases holds one layer, at no fixed place, lest one kernel's turns meet them all.
+// After the first 2,000 cases the stretches are eight times longer.
+static size_t layers_before(const tw_op *op, size_t index) {
+    enum { FIRST_CASES = 2000, RARER = 8, USUAL_LAYERS = 24, MOST_LAYERS = 500 };
+    const size_t wanted = tw_generator_of(op)->layers;
+    const size_t period =
+        FIRST_CASES / (wanted > 0 ? tw_smaller(wanted, MOST_LAYERS) : USUAL_LAYERS);
+    const size_t early = FIRST_CASES / period;
+    const bool is_late = index >= early * period;
+    const size_t length = is_late ? RARER * period : period;
+    const size_t position = is_late ? index - early * period : index;
+    tw_random random = {(is_late ? early : 0) + position / length};
+    const size_t stretch = (size_t)random.state;
+    return stretch + (position % length > tw_random_below(&random, (uint32_t)length));
+}
+
+static size_t layer_work(size_t number) {
+    return number % 7 == 3 ? 1 << 20 : 1 << 18;
 }
 
 static uint64_t hash_name(const char *name) {
@@ -57,18 +78,30 @@ static bool attempt(tw_draw *draw, tw_error *error) {
 
 bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *where, tw_case *c,
                  tw_error *error) {
-    tw_random random = tw_random_stream(tw_random_stream(seed, hash_name(op->name)).state, index);
+    const uint64_t op_seed = tw_random_stream(seed, hash_name(op->name)).state;
+    tw_random random = tw_random_stream(op_seed, index);
+    const size_t layer = layers_before(op, index);
+    const bool is_layers_turn = layers_before(op, index + 1) > layer;
+    const size_t other = index - layer; // the other cases are counted apart
     for (size_t attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
         *c = tw_new_case(op);
-        tw_draw_state state = {.random = {tw_random_bits(&random)}, .c = c, .where = where};
+        tw_draw_state state = {.random = {tw_random_bits(&random)},
+                               .c = c,
+                               .where = where,
+                               .turns = {op_seed + attempts, layer}};
         tw_draw draw = {.problem = &c->problem,
                         .patterns = c->patterns,
                         .present = c->present,
                         .state = &state,
-                        .sweep = attempts == 0 ? sweep_number(index) : -1,
-                        .large = index % LARGE_PERIOD == FIRST_LARGE && attempts < LARGE_ATTEMPTS,
-                        .long_sum = attempts < LARGE_ATTEMPTS ? long_sum_terms(index) : 0,
+                        .sweep = -1,
                         .fit_percent = 40};
+        if (is_layers_turn) {
+            draw.layer = attempts < LAYER_ATTEMPTS ? layer_work(layer) : 0;
+        } else if (attempts < LARGE_ATTEMPTS) {
+            draw.sweep = attempts == 0 ? sweep_number(other) : -1;
+            draw.large = other % LARGE_PERIOD == FIRST_LARGE;
+            draw.long_sum = long_sum_terms(other);
+        }
         if (attempt(&draw, error)) {
             return true;
         }

@@ -6,6 +6,7 @@ driver_sources += files(
   'elementwise.c',
   'fully_connected.c',
   'generate.c',
+  'layer.c',
   'movement.c',
   'output.c',
   'placement.c',

@@ -16,6 +16,9 @@ typedef struct tw_draw {
     int sweep;
     bool large;      // likewise, for tens of thousands of elements
     size_t long_sum; // likewise, for an op that sums: about so many terms, on sparse data; or 0
+    // Likewise, for a case shaped like a layer of a real network, large on several axes at once:
+    // about the most multiply-adds that it may have, which is 2^18 or more; or 0.
+    size_t layer;
 
     // A generator may change these.
     double output_scale;  // what an output's scale is drawn around; 0 means the input's
@@ -46,6 +49,8 @@ typedef struct tw_generator {
     // Changes the inputs' values that the op does not allow, and leaves all others alone. They are
     // dense, with null for an absent input. Stored case lines depend on what it does.
     void (*constrain)(const tw_problem *problem, void *const inputs[]);
+    // How many of the first 2,000 cases are layers, up to 500; the default is 24.
+    uint32_t layers;
 } tw_generator;
 
 // The default generator is these three steps. A generator may use any, and change what they drew.
@@ -78,6 +83,16 @@ size_t tw_draw_budget(tw_draw *draw);
 // Any rank, with about `budget` elements at most, axes of 1, equal axes and at times an axis of 0.
 // A large case gets just over 2^16 elements instead.
 void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget);
+
+// For a layer: one of `count` choices, from 0. The layers of a run go through every combination of
+// their first choices before any comes again, whatever the seed, so make the weightiest first.
+// In other cases it is a plain draw.
+size_t tw_take_turn(tw_draw *draw, size_t count);
+#define TW_TAKE_TURN(draw, array) ((array)[tw_take_turn(draw, TW_COUNT(array))])
+// From `least` to `most`: most often a multiple of 4, 8, 16 or 64, and otherwise beside one.
+size_t tw_draw_channels(tw_draw *draw, size_t least, size_t most);
+// About the most elements that a layer's tensor may have, since each costs many multiply-adds.
+size_t tw_layer_elements(const tw_draw *draw);
 
 float tw_draw_scale(tw_draw *draw, tw_type type);
 int32_t tw_draw_zero_point(tw_draw *draw, tw_type type);
