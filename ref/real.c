@@ -6,6 +6,18 @@
 // In roundings. An estimate and its Newton steps are within 1.5 units in the last place.
 enum { NEWTON_ROUNDINGS = 3, POLYNOMIAL_ROUNDINGS = 8 };
 
+// Each step runs for every element, and is several times quicker if its parts stay in registers.
+#define STEP_PART static inline __attribute__((always_inline))
+
+// Unlike fmax and fmin, these need no call, and give `b` if either is NaN.
+static double greater(double a, double b) {
+    return a > b ? a : b;
+}
+
+static double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+
 tw_real tw_exact(double number) {
     return (tw_real){number, number, number, NULL, TW_COMPUTED};
 }
@@ -19,23 +31,34 @@ static bool is_point(tw_real x) {
 }
 
 static double magnitude(tw_real x) {
-    return fmax(fabs(x.low), fabs(x.high));
+    return greater(fabs(x.low), fabs(x.high));
 }
 
 static tw_real unknown(double value) {
     return (tw_real){.value = value, .origin = TW_UNKNOWN};
 }
 
-static bool is_representable(const tw_ref_precision *precision, double number) {
+// The value of the lowest set bit of a finite number that is not negative.
+static double grain_of(double size) {
+    uint64_t bits = 0;
+    memcpy(&bits, &size, sizeof bits);
+    const bool is_power_of_two = bits << (64 - (DBL_MANT_DIG - 1)) == 0;
+    bits = is_power_of_two ? 0 : bits & (bits - 1);
+    double rest = 0;
+    memcpy(&rest, &bits, sizeof rest);
+    return size - rest;
+}
+
+STEP_PART bool is_representable(const tw_ref_precision *precision, double number) {
     const double size = fabs(number);
-    const double grain = size > 0 ? ldexp(1, tw_ref_lowest_bit(number)) : 1;
+    const double grain = grain_of(size);
     return size == 0 || (size * precision->unit < grain && grain >= precision->underflow &&
                          size >= precision->flushed && size <= precision->largest);
 }
 
 // Allows for so many roundings of the number itself, and an absolute error beside them. An
 // infinity or NaN stands only if no rounding could have avoided it.
-static tw_real widen(tw_real x, double roundings, double absolute) {
+STEP_PART tw_real widen(tw_real x, double roundings, double absolute) {
     if (x.origin == TW_UNKNOWN || !isfinite(x.value) || !isfinite(x.low) || !isfinite(x.high)) {
         const bool certain =
             isnan(x.value) ? isnan(x.low) && isnan(x.high) : x.low == x.value && x.high == x.value;
@@ -50,15 +73,15 @@ static tw_real widen(tw_real x, double roundings, double absolute) {
     const double high = x.high + roundings * precision->unit * fabs(x.high) + tiny;
     // Rounding keeps a sign, and flushing ends at zero.
     const bool may_flush = low < precision->flushed && high > -precision->flushed;
-    x.low = x.low >= 0 && absolute == 0 ? fmax(low, 0) : low;
-    x.high = x.high <= 0 && absolute == 0 ? fmin(high, 0) : high;
-    x.low = may_flush ? fmin(x.low, 0) : x.low;
-    x.high = may_flush ? fmax(x.high, 0) : x.high;
+    x.low = x.low >= 0 && absolute == 0 ? greater(low, 0) : low;
+    x.high = x.high <= 0 && absolute == 0 ? lesser(high, 0) : high;
+    x.low = may_flush ? lesser(x.low, 0) : x.low;
+    x.high = may_flush ? greater(x.high, 0) : x.high;
     return magnitude(x) > precision->largest ? unknown(x.value) : x;
 }
 
 // One rounding, unless there is nothing to round.
-static tw_real rounded(tw_real x) {
+STEP_PART tw_real rounded(tw_real x) {
     const bool stays = x.job != NULL && is_point(x) && isfinite(x.value) &&
                        is_representable(&x.job->precision, x.value);
     return widen(x, stays ? 0 : 1, 0);
@@ -69,11 +92,14 @@ tw_real tw_constant(const tw_ref_job *job, double number) {
 }
 
 tw_real tw_input(const tw_ref_job *job, size_t input, size_t index) {
-    if (!tw_ref_has_element(job, false, input, index)) {
+    const bool exists = input < TW_INPUT_LIMIT && job->inputs[input] != NULL &&
+                        index < job->counts[tw_input_slot(input)];
+    if (!exists && !tw_ref_has_element(job, false, input, index)) {
         return tw_exact(0);
     }
     const tw_type type = job->problem->inputs[input].type;
-    tw_real x = tw_constant(job, job->inputs[input][index]);
+    const double number = job->inputs[input][index];
+    tw_real x = rounded((tw_real){number, number, number, job, TW_COMPUTED});
     if (job->precision.flushed > 0 && tw_type_is_float(type) &&
         fabs(x.value) < tw_ref_least_normal(type)) {
         x.low = fmin(x.low, 0);
@@ -86,7 +112,7 @@ tw_real tw_input(const tw_ref_job *job, size_t input, size_t index) {
 }
 
 // For a function that takes its extremes at the ends of both intervals.
-static tw_real at_corners(double (*function)(double, double), tw_real a, tw_real b) {
+STEP_PART tw_real at_corners(double (*function)(double, double), tw_real a, tw_real b) {
     const double value = function(a.value, b.value);
     if (a.origin == TW_UNKNOWN || b.origin == TW_UNKNOWN) {
         return unknown(value);
@@ -114,6 +140,10 @@ static double plus(double a, double b) {
     return a + b;
 }
 
+static double minus(double a, double b) {
+    return a - b;
+}
+
 static double times(double a, double b) {
     return a * b;
 }
@@ -123,7 +153,11 @@ static double over(double a, double b) {
 }
 
 static double larger(double a, double b) {
-    return isnan(a) || isnan(b) ? NAN : fmax(a, b);
+    return isnan(a) || isnan(b) ? NAN : greater(a, b);
+}
+
+static double smaller(double a, double b) {
+    return isnan(a) || isnan(b) ? NAN : lesser(a, b);
 }
 
 static double logistic(double x) {
@@ -139,11 +173,38 @@ tw_real tw_add(tw_real a, tw_real b) {
 }
 
 tw_real tw_sub(tw_real a, tw_real b) {
-    return tw_add(a, tw_neg(b));
+    return rounded(at_corners(minus, a, b));
 }
 
 tw_real tw_mul(tw_real a, tw_real b) {
     return rounded(at_corners(times, a, b));
+}
+
+tw_real tw_either(tw_real a, tw_real b) {
+    if (a.origin == TW_UNKNOWN || b.origin == TW_UNKNOWN || isnan(a.value) != isnan(b.value)) {
+        return unknown(a.value);
+    }
+    const tw_real both = {a.value, lesser(a.low, b.low), greater(a.high, b.high),
+                          a.job != NULL ? a.job : b.job, TW_COMPUTED};
+    return widen(both, 0, 0);
+}
+
+// Whether a product is so far from both ends of the range that only its rounding matters.
+STEP_PART bool is_in_mid_range(const tw_ref_job *job, tw_real a, tw_real b) {
+    const double size = magnitude(a) * magnitude(b);
+    return size == 0 ||
+           (size > 2 * job->precision.least_normal && size < job->precision.largest / 2);
+}
+
+// Every order rounds twice, unless the first product is exact.
+tw_real tw_product(tw_real a, tw_real b, tw_real c) {
+    const tw_real first = tw_mul(a, b);
+    const tw_real result = tw_mul(first, c);
+    if (result.job != NULL && (!is_point(first) || a.value == 0) &&
+        is_in_mid_range(result.job, a, c) && is_in_mid_range(result.job, b, c)) {
+        return result;
+    }
+    return tw_either(result, tw_either(tw_mul(tw_mul(a, c), b), tw_mul(a, tw_mul(b, c))));
 }
 
 tw_real tw_square(tw_real x) {
@@ -173,13 +234,13 @@ tw_real tw_max(tw_real a, tw_real b) {
 }
 
 tw_real tw_min(tw_real a, tw_real b) {
-    return tw_neg(tw_max(tw_neg(a), tw_neg(b)));
+    return at_corners(smaller, a, b);
 }
 
 tw_real tw_abs(tw_real x) {
-    tw_real result = tw_max(x, tw_neg(x));
-    result.low = result.low < 0 ? 0 : result.low;
-    return result;
+    const double least = x.low < 0 && x.high > 0 ? 0 : lesser(fabs(x.low), fabs(x.high));
+    const tw_origin origin = x.origin == TW_UNKNOWN ? TW_UNKNOWN : TW_COMPUTED;
+    return (tw_real){fabs(x.value), least, magnitude(x), x.job, origin};
 }
 
 tw_real tw_clamp(tw_real x, double lowest, double highest) {
@@ -256,11 +317,11 @@ tw_real tw_cos(tw_real x) {
     return wave(cos, x);
 }
 
-static double error_of(tw_real x) {
+STEP_PART double error_of(tw_real x) {
     if (x.origin == TW_UNKNOWN) {
         return INFINITY;
     }
-    return isfinite(x.value) ? fmax(x.high - x.value, x.value - x.low) : 0;
+    return isfinite(x.value) ? greater(x.high - x.value, x.value - x.low) : 0;
 }
 
 tw_sum tw_new_sum(const tw_ref_job *job) {
@@ -268,7 +329,7 @@ tw_sum tw_new_sum(const tw_ref_job *job) {
 }
 
 // A term that was worked out from inputs has an error, and cannot be added as an integer.
-static void accumulate(tw_sum *sum, tw_real term, bool from_integers) {
+STEP_PART void accumulate(tw_sum *sum, tw_real term, bool from_integers) {
     sum->in_integers &= from_integers;
     sum->has_negatives |= term.low < 0;
     const double error = error_of(term);

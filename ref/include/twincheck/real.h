@@ -40,6 +40,8 @@ tw_real tw_add(tw_real a, tw_real b);
 tw_real tw_sub(tw_real a, tw_real b);
 tw_real tw_mul(tw_real a, tw_real b);
 tw_real tw_square(tw_real x);
+// In any order, which decides what overflows or underflows on the way.
+tw_real tw_product(tw_real a, tw_real b, tw_real c);
 // These allow for an estimate with Newton steps, and tw_div for multiplying by the reciprocal.
 tw_real tw_div(tw_real a, tw_real b);
 tw_real tw_sqrt(tw_real x);
@@ -52,6 +54,8 @@ tw_real tw_max(tw_real a, tw_real b);
 tw_real tw_clamp(tw_real x, double lowest, double highest);
 tw_real tw_floor(tw_real x);
 tw_real tw_round(tw_real x); // to nearest; a tie may go either way
+// Two ways to work out one number: the value of the first, and the errors of both.
+tw_real tw_either(tw_real a, tw_real b);
 // The kernel keeps the number in a float type on its way.
 tw_real tw_store_as(tw_real x, tw_type type);
 
