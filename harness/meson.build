@@ -28,7 +28,7 @@ endif
 
 if has_driver
   driver = executable('twincheck', 'driver/commands/main.c',
-    dependencies: driver_dep, native: driver_native,
+    dependencies: exported_driver_deps, export_dynamic: true, native: driver_native,
     kwargs: driver_native ? {'build_by_default': standalone} : installed)
   programs += driver
 endif

@@ -31,4 +31,13 @@ if has_driver
   )
   driver_dep = declare_dependency(link_with: driver_lib,
     include_directories: driver_include, dependencies: driver_libraries)
+
+  # A module links nothing: it finds the public functions in the driver that loads it.
+  exported_driver_deps = [
+    driver_dep.as_link_whole(), driver_ref_dep.as_link_whole(), driver_ops_dep.as_link_whole(),
+  ]
+  module_dep = declare_dependency(
+    include_directories: [include_directories('include'), ref_include, ops_include],
+    dependencies: driver_libm,
+  )
 endif

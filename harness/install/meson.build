@@ -16,6 +16,7 @@ foreach name, library : libraries
 endforeach
 if has_driver
   meson.override_find_program('twincheck', driver)
+  meson.override_dependency('twincheck-module', module_dep, native: driver_native)
 endif
 
 if not standalone
@@ -32,6 +33,13 @@ foreach name, library : libraries
   import('pkgconfig').generate(library[0], description: library[2])
   installed_targets += library[0]
 endforeach
+
+if has_driver
+  install_subdir(source_root / 'harness/driver/include/twincheck',
+    install_dir: get_option('includedir'))
+  import('pkgconfig').generate(name: 'twincheck-module', libraries: '-lm',
+    description: 'Ops of your own, as a shared library that twincheck loads')
+endif
 
 if has_driver and driver_native
   # Meson refuses to install a program for the build machine, but installs a copy of one.

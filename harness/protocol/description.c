@@ -44,6 +44,9 @@ static void describe_operand(tw_bytes *part, const tw_operand *operand, size_t s
 }
 
 void tw_put_description(tw_bytes *out, const tw_op *op) {
+    if (tw_op_find(op->name) == op) {
+        return;
+    }
     tw_bytes part = {0};
     const uint32_t numbers[] = {op->types, op->moves_bits, op->in_place};
     begin(&part, "its ", "types, moves_bits or in_place");

@@ -12,7 +12,7 @@ typedef struct tw_kernel_info {
     const char *where; // empty if there is no constraint
     uint32_t types, features, limits;
     tw_contract contract;
-    tw_span description; // of the op, as records; only with its first kernel, and not from 0.1.0
+    tw_span description; // of a user's op, as records; only with its first kernel
 } tw_kernel_info;
 
 typedef struct tw_hello {

@@ -72,7 +72,7 @@ bool tw_load_module(const char *path, tw_error *error) {
         free(file);
     }
     catch_crashes();
-    return ok || TW_FAIL_IN(error, "--module %s", path);
+    return ok;
 }
 
 void tw_add_module_options(tw_text *command) {

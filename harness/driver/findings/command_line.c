@@ -1,5 +1,6 @@
 #include "command_line.h"
 
+#include "cases/module.h"
 #include "judge/known.h"
 
 static void add_option(tw_text *out, const char *name, const char *value) {
@@ -25,6 +26,7 @@ void tw_add_command_line(tw_text *out, const char *program, const char *command,
                          const tw_launch *launch, const char *kernel, const char *argument) {
     tw_text_add_shell_word(out, program);
     tw_text_add(out, " %s", command);
+    tw_add_module_options(out);
     add_option(out, "runner", launch->runner);
     add_option(out, "exec", launch->exec);
     add_option(out, "cpu", launch->cpu);

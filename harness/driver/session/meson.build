@@ -1,4 +1,5 @@
 driver_sources += files(
+  'agreement.c',
   'exchange.c',
   'launch.c',
   'process.c',

@@ -109,20 +109,13 @@ static bool add_array(tw_set *set, const array *from, size_t number, tw_error *e
 }
 
 static bool add_output(tw_set *set, const tw_golden *golden, size_t output, tw_error *error) {
-    const tw_tensor *tensor = &golden->c->problem.outputs[output];
-    const tw_tensor bytes = tw_dense_tensor(TW_OPAQUE, tensor->rank, tensor->shape);
+    const array result = {"output", &golden->c->problem.outputs[output],
+                          golden->expectation.outputs[output].stored};
     const tw_limits *limits = &golden->limits[output];
-    const array arrays[] = {
-        {"output", tensor, golden->expectation.outputs[output].stored},
-        {"lowest", tensor, limits->lowest},
-        {"highest", tensor, limits->highest},
-        {"flushed_lowest", tensor, limits->flushed_lowest},
-        {"flushed_highest", tensor, limits->flushed_highest},
-        {"also", &bytes, limits->also},
-    };
-    bool ok = true;
-    for (size_t i = 0; ok && i < TW_COUNT(arrays); i++) {
-        ok = add_array(set, &arrays[i], output, error);
+    bool ok = add_array(set, &result, output, error);
+    for (const tw_limit *limit = limits->arrays; ok && limit < limits->arrays + limits->count;
+         limit++) {
+        ok = add_array(set, &(array){limit->name, &limit->tensor, limit->data}, output, error);
     }
     return ok;
 }
@@ -146,8 +139,8 @@ static bool write_folder(tw_set *set, const tw_golden *golden, tw_error *error) 
         const array input = {"input", &problem->inputs[i], golden->inputs.data[i]};
         ok = add_array(set, &input, i, error);
     }
-    for (size_t i = 0; ok && i < TW_OUTPUT_LIMIT && problem->outputs[i].rank > 0; i++) {
-        ok = add_output(set, golden, i, error);
+    for (size_t i = 0; ok && i < TW_OUTPUT_LIMIT; i++) {
+        ok = problem->outputs[i].rank == 0 || add_output(set, golden, i, error);
     }
     return ok && tw_set_add(set, TW_CASE_FILE, write_case, golden, error);
 }

@@ -30,40 +30,66 @@ static void choose_name(tw_golden *golden) {
     tw_text_free(&name);
 }
 
-// Sets one range, and adds to `also`. What is not judged gets the whole range of its type.
-static void set_range(const tw_expected *expected, tw_type type, void **lowest, void **highest,
-                      uint8_t *also) {
+static void *add_array(tw_limits *limits, const char *name, tw_type type, const tw_tensor *like) {
+    void *data = tw_allocate(tw_tensor_count(like), tw_type_size(type));
+    limits->arrays[limits->count++] =
+        (tw_limit){name, tw_dense_tensor(type, like->rank, like->shape), data};
+    return data;
+}
+
+// Adds the two ends of a range. What is not judged gets the whole range of its type.
+static void add_range(tw_limits *limits, const char *low_name, const char *high_name,
+                      const tw_tensor *like, const tw_expected *expected) {
+    const tw_type type = like->type;
     const size_t size = tw_type_size(type);
     const bool is_float = tw_type_is_float(type);
     const int32_t top = is_float ? (int32_t)tw_infinity_bits(type) : tw_type_max(type);
     const int32_t bottom = is_float ? -1 - top : tw_type_min(type);
-    *lowest = tw_allocate(expected->count, size);
-    *highest = tw_allocate(expected->count, size);
+    void *lowest = add_array(limits, low_name, type, like);
+    void *highest = add_array(limits, high_name, type, like);
     for (size_t i = 0; i < expected->count; i++) {
-        const unsigned flags = expected->flags[i];
-        const bool anything = (flags & TW_REF_NOT_JUDGED) != 0;
+        const bool anything = (expected->flags[i] & TW_REF_NOT_JUDGED) != 0;
         uint32_t low = tw_ordinal_bits(type, anything ? bottom : expected->low[i]);
         uint32_t high = tw_ordinal_bits(type, anything ? top : expected->high[i]);
         if (!anything && expected->low[i] > expected->high[i]) {
             low = high = tw_quiet_nan_bits(type);
         }
-        tw_store_bits(*lowest, size, i, low);
-        tw_store_bits(*highest, size, i, high);
-        if (also != NULL) {
-            also[i] |= (anything || (flags & TW_REF_OR_NAN) != 0 ? TW_ALSO_NAN : 0) |
-                       ((flags & TW_OR_ZERO) != 0 ? TW_ALSO_ZERO : 0);
-        }
+        tw_store_bits(lowest, size, i, low);
+        tw_store_bits(highest, size, i, high);
+    }
+}
+
+// `elements` says which each result is for; null means the one in its place.
+static void add_to_also(uint8_t *also, const tw_expected *expected, const size_t *elements) {
+    for (size_t i = 0; i < expected->count; i++) {
+        const unsigned flags = expected->flags[i];
+        also[elements != NULL ? elements[i] : i] |=
+            ((flags & (TW_REF_NOT_JUDGED | TW_REF_OR_NAN)) != 0 ? TW_ALSO_NAN : 0) |
+            ((flags & TW_OR_ZERO) != 0 ? TW_ALSO_ZERO : 0);
     }
 }
 
 static void set_limits(tw_limits *limits, const tw_expectation *expectation, size_t output) {
-    const tw_type type = expectation->problem->outputs[output].type;
-    const tw_expected *kept = &expectation->outputs[output];
+    const tw_tensor *tensor = &expectation->problem->outputs[output];
     const tw_expected *flushed = &expectation->flushed[output];
-    limits->also = tw_type_is_float(type) ? tw_allocate(kept->count, 1) : NULL;
-    set_range(kept, type, &limits->lowest, &limits->highest, limits->also);
+    const tw_other_answers *others = &expectation->others[output];
+    add_range(limits, "lowest", "highest", tensor, &expectation->outputs[output]);
     if (flushed->count > 0) {
-        set_range(flushed, type, &limits->flushed_lowest, &limits->flushed_highest, limits->also);
+        add_range(limits, "flushed_lowest", "flushed_highest", tensor, flushed);
+    }
+    if (tw_type_is_float(tensor->type)) {
+        uint8_t *also = add_array(limits, "also", TW_OPAQUE, tensor);
+        add_to_also(also, &expectation->outputs[output], NULL);
+        add_to_also(also, flushed, NULL);
+        add_to_also(also, &others->expected, others->elements);
+    }
+    if (others->expected.count > 0) {
+        const tw_tensor list = tw_dense_tensor(tensor->type, 1, &others->expected.count);
+        add_range(limits, "other_lowest", "other_highest", &list, &others->expected);
+        int32_t *elements = add_array(limits, "other_elements", TW_S32, &list);
+        for (size_t i = 0; i < others->expected.count; i++) {
+            elements[i] = (int32_t)others->elements[i];
+        }
     }
 }
 
@@ -76,20 +102,19 @@ bool tw_golden_make(tw_golden *golden, const tw_case *c, const char *title, tw_e
                    error)) {
         return false;
     }
-    for (size_t i = 0; i < TW_OUTPUT_LIMIT && c->problem.outputs[i].rank > 0; i++) {
-        set_limits(&golden->limits[i], &golden->expectation, i);
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        if (c->problem.outputs[i].rank > 0) {
+            set_limits(&golden->limits[i], &golden->expectation, i);
+        }
     }
     return true;
 }
 
 void tw_golden_free(tw_golden *golden) {
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
-        const tw_limits *limits = &golden->limits[i];
-        free(limits->lowest);
-        free(limits->highest);
-        free(limits->flushed_lowest);
-        free(limits->flushed_highest);
-        free(limits->also);
+        for (size_t array = 0; array < golden->limits[i].count; array++) {
+            free(golden->limits[i].arrays[array].data);
+        }
     }
     tw_expectation_free(&golden->expectation);
     tw_inputs_free(&golden->inputs);

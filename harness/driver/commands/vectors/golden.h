@@ -11,12 +11,17 @@ enum { TW_VECTOR_FORMAT = 1 };
 // What is acceptable beside the values from lowest to highest.
 enum { TW_ALSO_NAN = 1 << 0, TW_ALSO_ZERO = 1 << 1 };
 
-// The acceptable stored values of one output. Floats are ordered as by tw_ordinal.
+// One of the arrays that say which stored values of an output are acceptable. Floats are ordered as
+// by tw_ordinal.
+typedef struct tw_limit {
+    const char *name; // of its file, and of its member in C
+    tw_tensor tensor;
+    void *data;
+} tw_limit;
+
 typedef struct tw_limits {
-    void *lowest, *highest;
-    // Under subnormals=flush, a second range: that of inputs read as zero. Otherwise null.
-    void *flushed_lowest, *flushed_highest;
-    uint8_t *also; // null unless the output is a float
+    tw_limit arrays[8];
+    size_t count;
 } tw_limits;
 
 typedef struct tw_golden {

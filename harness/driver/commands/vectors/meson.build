@@ -1,6 +1,7 @@
 driver_sources += files(
   'c_preamble.c',
   'c_source.c',
+  'c_text.c',
   'cover.c',
   'files.c',
   'folder.c',
