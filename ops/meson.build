@@ -14,6 +14,7 @@ ops_sources = files(
   'movement.c',
   'op.c',
   'ops.c',
+  'opt_in.c',
   'pool2d.c',
   'problem.c',
   'shape.c',

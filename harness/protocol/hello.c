@@ -23,8 +23,7 @@ void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count)
     tw_put_string(out, TW_TAG_COMPILER, COMPILER);
     for (size_t i = 0; i < count; i++) {
         const tw_kernel *kernel = kernels[i];
-        const traits own = {kernel->types != 0 ? kernel->types : kernel->op->types,
-                            kernel->features, kernel->limits};
+        const traits own = {tw_kernel_types(kernel), kernel->features, kernel->limits};
         tw_put_string(out, TW_TAG_KERNEL, kernel->name);
         tw_put_string(out, TW_TAG_OP, kernel->op->name);
         tw_put_string(out, TW_TAG_WHERE, kernel->where != NULL ? kernel->where : "");

@@ -1,8 +1,7 @@
 // Encodes the real numbers among an op's parameters as stored values, at configure time.
 #pragma once
 
-#include <arm_neon.h>
-#include <twincheck/tensor.h>
+#include "lanes.h"
 
 // In double precision the quotient of two floats cannot be rounded onto a tie. FCVTNS takes ties to
 // even, saturates, and turns NaN into 0.
@@ -27,6 +26,8 @@ static inline uint8x16_t tw_repeat_real(double value, const tw_tensor *tensor) {
         const float16x4_t halves = vcvt_f16_f32(vdupq_n_f32((float)value));
         return vreinterpretq_u8_f16(vcombine_f16(halves, halves));
     }
+    case TW_BF16:
+        return tw_pack4(TW_BF16, vdupq_n_f32((float)value), vdupq_n_s16(0));
     case TW_QS16:
         return vreinterpretq_u8_s16(vdupq_n_s16((int16_t)tw_quantize((float)value, tensor)));
     default:

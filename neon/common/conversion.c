@@ -18,6 +18,8 @@ TW_INLINE void convert_from(tw_type from, const tw_conversion *how, const tw_spa
         convert(from, TW_F32, how, span);
     } else if (how->to == TW_F16) {
         convert(from, TW_F16, how, span);
+    } else if (how->to == TW_BF16) {
+        convert(from, TW_BF16, how, span);
     } else if (how->to == TW_QU8) {
         convert(from, TW_QU8, how, span);
     } else if (how->to == TW_QS8) {
@@ -35,6 +37,10 @@ static void from_f16(const void *state, const tw_span *span) {
     convert_from(TW_F16, state, span);
 }
 
+static void from_bf16(const void *state, const tw_span *span) {
+    convert_from(TW_BF16, state, span);
+}
+
 static void from_qu8(const void *state, const tw_span *span) {
     convert_from(TW_QU8, state, span);
 }
@@ -49,8 +55,8 @@ static void from_qs16(const void *state, const tw_span *span) {
 
 tw_conversion tw_conversion_between(const tw_tensor *from, const tw_tensor *to) {
     static tw_span_fn *const spans[] = {
-        [TW_F32] = from_f32, [TW_F16] = from_f16,   [TW_QU8] = from_qu8,
-        [TW_QS8] = from_qs8, [TW_QS16] = from_qs16,
+        [TW_F32] = from_f32, [TW_F16] = from_f16, [TW_BF16] = from_bf16,
+        [TW_QU8] = from_qu8, [TW_QS8] = from_qs8, [TW_QS16] = from_qs16,
     };
     return (tw_conversion){
         .map.span = spans[from->type],

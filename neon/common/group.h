@@ -24,8 +24,9 @@ TW_INLINE float32x4x4_t tw_load_group(tw_type type, const void *from, int16x8_t 
     if (type == TW_F32) {
         return vld1q_f32_x4(from);
     }
-    const int16x8x2_t x = tw_load_group_steps(type == TW_F16 ? TW_QS16 : type, from, zero_point);
-    const tw_type wide = type == TW_F16 ? TW_F16 : TW_QS16;
+    const bool is_float = tw_type_is_float(type);
+    const int16x8x2_t x = tw_load_group_steps(is_float ? TW_QS16 : type, from, zero_point);
+    const tw_type wide = is_float ? type : TW_QS16;
     const float32x4x2_t low = tw_unpack8(wide, vreinterpretq_u8_s16(x.val[0]), zero_point);
     const float32x4x2_t high = tw_unpack8(wide, vreinterpretq_u8_s16(x.val[1]), zero_point);
     return (float32x4x4_t){{low.val[0], low.val[1], high.val[0], high.val[1]}};

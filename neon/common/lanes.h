@@ -1,4 +1,4 @@
-// Loads and stores f32, f16, qu8, qs8 and qs16 elements as f32 lanes, with baseline instructions.
+// Loads and stores float and quantized elements as f32 lanes, with baseline instructions.
 // `type` should be a constant, so that each call folds to a few instructions.
 //
 // A lane holds the element's own value if it is a float, and otherwise its *steps*: the stored
@@ -45,8 +45,29 @@ TW_INLINE int16x8_t tw_round_steps(float32x4_t low, float32x4_t high) {
     return vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(low)), vcvtnq_s32_f32(high));
 }
 
+// A bf16 is the upper half of an f32.
+TW_INLINE float32x4x2_t tw_widen_bf16(uint16x8_t halves) {
+    return (float32x4x2_t){{vreinterpretq_f32_u32(vshll_n_u16(vget_low_u16(halves), 16)),
+                            vreinterpretq_f32_u32(vshll_high_n_u16(halves, 16))}};
+}
+
+// To nearest, ties to even. A NaN is made quiet and not rounded, which could carry it into a
+// number.
+TW_INLINE uint16x8_t tw_round_to_bf16(float32x4_t low, float32x4_t high) {
+    const uint16x8_t kept = vuzp2q_u16(vreinterpretq_u16_f32(low), vreinterpretq_u16_f32(high));
+    const uint16x8_t lost = vuzp1q_u16(vreinterpretq_u16_f32(low), vreinterpretq_u16_f32(high));
+    const uint16x8_t odd = vandq_u16(kept, vdupq_n_u16(1));
+    const uint16x8_t rounds_up = vcgtq_u16(vorrq_u16(lost, odd), vdupq_n_u16(0x8000));
+    const uint16x8_t is_number = vuzp1q_u16(vreinterpretq_u16_u32(vceqq_f32(low, low)),
+                                            vreinterpretq_u16_u32(vceqq_f32(high, high)));
+    return vbslq_u16(is_number, vsubq_u16(kept, rounds_up), vorrq_u16(kept, vdupq_n_u16(0x40)));
+}
+
 // The first eight elements in a register, of any type but f32.
 TW_INLINE float32x4x2_t tw_unpack8(tw_type type, uint8x16_t raw, int16x8_t zero_point) {
+    if (type == TW_BF16) {
+        return tw_widen_bf16(vreinterpretq_u16_u8(raw));
+    }
     if (type == TW_F16) {
         const float16x8_t halves = vreinterpretq_f16_u8(raw);
         return (float32x4x2_t){{vcvt_f32_f16(vget_low_f16(halves)), vcvt_high_f32_f16(halves)}};
@@ -58,6 +79,9 @@ TW_INLINE float32x4x2_t tw_unpack8(tw_type type, uint8x16_t raw, int16x8_t zero_
 
 // The inverse of tw_unpack8.
 TW_INLINE uint8x16_t tw_pack8(tw_type type, float32x4x2_t x, int16x8_t zero_point) {
+    if (type == TW_BF16) {
+        return vreinterpretq_u8_u16(tw_round_to_bf16(x.val[0], x.val[1]));
+    }
     if (type == TW_F16) {
         return vreinterpretq_u8_f16(vcvt_high_f16_f32(vcvt_f16_f32(x.val[0]), x.val[1]));
     }

@@ -8,7 +8,7 @@ TW_BEGIN_C
 typedef enum tw_tolerance { TW_STRICT, TW_LOOSE } tw_tolerance;
 typedef enum tw_sums { TW_SUMS_EXACT, TW_SUMS_FLOAT } tw_sums;
 typedef enum tw_ties { TW_TIES_ANY, TW_TIES_EVEN, TW_TIES_AWAY } tw_ties;
-typedef enum tw_math { TW_MATH_F32, TW_MATH_F16 } tw_math;
+typedef enum tw_math { TW_MATH_F32, TW_MATH_F16, TW_MATH_BFDOT } tw_math;
 typedef enum tw_subnormals { TW_SUBNORMALS_KEEP, TW_SUBNORMALS_FLUSH } tw_subnormals;
 
 typedef struct tw_contract {

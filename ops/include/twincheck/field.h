@@ -33,6 +33,10 @@ typedef struct tw_field {
     const char *const *choices; // ended by a null
     uint32_t types;     // for a choice among tw_type_names: the TW_TYPE() bits of those allowed
     double least, most; // if they differ, the range of FLOAT and DOUBLE items
+    // What came after the op's first release, and goes only to kernels that ask for it. For a
+    // choice or a flag: bit n for value n. For numbers: 1, which stands for all values but the
+    // default.
+    uint32_t added;
 } tw_field;
 
 // The contents of any field. A choice or a flag is its index.

@@ -83,7 +83,7 @@ static inline void tw_set_output_data(tw_buffers *buffers, size_t output, void *
 struct tw_kernel {
     const char *name;
     const tw_op *op;
-    uint32_t types;    // TW_TYPE() bits of the problem's subject; 0 means all that the op has
+    uint32_t types;    // TW_TYPE() bits of the problem's subject; for 0, see tw_kernel_types
     uint32_t features; // TW_CPU_ bits
     uint32_t limits;   // TW_DENSE_ONLY and its kin
     const char *where; // as in `twincheck run --where`: the harness draws and sends only such cases
@@ -101,6 +101,14 @@ struct tw_kernel {
     // Computes the elements of `window`, which is not empty, and writes nothing else.
     void (*run)(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
 };
+
+// A kernel gets nothing that is newer than itself: a type that release 0.1.0 lacked only if `types`
+// names it, and a value that a field has `added` only if `where` does, as in "fn=gelu|gelu_tanh".
+
+// The kernel's `types`. 0 means those of TW_ALL_TYPES that the op has, if it has any, or else all.
+uint32_t tw_kernel_types(const tw_kernel *kernel);
+// The first field with an added value that `where`, which may be null, does not name; or null.
+const tw_field *tw_unasked_field(const char *where, const tw_problem *problem);
 
 // TW_INVALID if the problem breaks a rule of its op, TW_DECLINED if the kernel does not take it.
 tw_status tw_validate(const tw_kernel *kernel, const tw_problem *problem);

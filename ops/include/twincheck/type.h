@@ -73,6 +73,9 @@ typedef struct tw_type_info {
 #define TW_QUANTIZED_TYPES (TW_BYTE_TYPES | TW_TYPE(TW_QS16))
 #define TW_REAL_TYPES (TW_FLOAT_TYPES | TW_QUANTIZED_TYPES)
 #define TW_ALL_TYPES (TW_REAL_TYPES | TW_TYPE(TW_S32))
+#define TW_F32_F16_BF16 (TW_FLOAT_TYPES | TW_TYPE(TW_BF16))
+#define TW_REALS_AND_BF16 (TW_REAL_TYPES | TW_TYPE(TW_BF16))
+#define TW_ALL_AND_BF16 (TW_ALL_TYPES | TW_TYPE(TW_BF16))
 
 // Indexed by tw_type, and ended by a null.
 extern const char *const tw_type_names[];

@@ -5,8 +5,14 @@
 
 TW_BEGIN_C
 
+typedef enum tw_product_type {
+    TW_PRODUCT_SAME, // as the input
+    TW_PRODUCT_F32,  // from f16 or bf16; only for a kernel whose `where` names it
+} tw_product_type;
+
 typedef struct tw_fully_connected_params {
     float clamp[2];
+    tw_product_type out_type;
 } tw_fully_connected_params;
 
 extern const tw_op tw_op_fully_connected;
