@@ -20,7 +20,7 @@ SLOW = "masked.hang", "generated.*", "wrong.half_all_terms", "wrong.half_last_te
 
 
 def each_got_100(report: Report) -> str:
-    cases = [row["cases"] for row in report["kernels"] if row["kernel"].startswith("generated.")]
+    cases = [row["checked"] for row in report["kernels"] if row["kernel"].startswith("generated.")]
     enough = sum(count >= 100 for count in cases)
     return "" if enough == 500 else f"{enough} kernels got 100 cases; expected 500"
 

@@ -114,9 +114,10 @@ class Runs(DriverTest):
         self.assertEqual(report["declined"],
                          [{"op": "floor", "reason": "even size", "count": report["skipped"]}])
 
-    def test_a_shard_makes_up_for_nothing(self):
-        report = self.report(0, "run", "--cases", 40, "--shard", "1/2", *UNRULY, "odd")
-        self.assertEqual(report["passed"] + report["skipped"], 20)
+    def test_a_shard_makes_up_only_for_what_a_kernel_lacks(self):
+        for share in "1/2", "2/2":
+            report = self.report(0, "run", "--cases", 600, "--shard", share, *UNRULY, "odd")
+            self.assertEqual(report["passed"] + report["skipped"], 300)
 
     def test_checking_nothing_is_no_pass(self):
         result = self.refuses("nothing was checked", "run", "--cases", 5, *UNRULY, "none")

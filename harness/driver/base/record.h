@@ -16,7 +16,7 @@ typedef enum tw_member_type {
     TW_MEMBER_COUNT,   // size_t; 0; summed
     TW_MEMBER_FLAG,    // bool; false; true if either is
     TW_MEMBER_REAL,    // double; NaN
-    TW_MEMBER_STRING,  // const char *; null
+    TW_MEMBER_STRING,  // const char *; null; the later one
     TW_MEMBER_STRINGS, // tw_strings; no items; those in either
     TW_MEMBER_NUMBERS, // tw_numbers; no items; summed item by item
     TW_MEMBER_RECORD,  // a struct; all its members empty; joined member by member

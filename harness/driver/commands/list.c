@@ -106,6 +106,7 @@ static tw_exit list(const tw_options *options) {
         }
         tw_session_close(&session);
     }
+    ok = ok && tw_patterns_match_session(options->kernels, &session, &error);
     for (size_t i = 0; ok && i < tw_registered_count(); i++) {
         if (ops == NULL || named[i]) {
             list_op(tw_registered_op(i), &session, options);

@@ -36,7 +36,7 @@ static void print_usage(FILE *stream) {
     fputs(
         "\n`twincheck COMMAND --help` shows a command's options.\n"
         "Exit status: 0 all passed; 1 something failed; 2 bad usage, bad input, a broken set-up,\n"
-        "or nothing was checked.\n",
+        "or a kernel went unchecked.\n",
         stream);
 }
 

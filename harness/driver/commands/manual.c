@@ -26,7 +26,7 @@ static const char opening[] =
 static const char *const statuses[][2] = {
     {"0", "Everything passed."},
     {"1", "Something failed."},
-    {"2", "Bad usage, bad input, a broken set-up, or nothing was checked."},
+    {"2", "Bad usage, bad input, a broken set-up, nothing checked, or a kernel unchecked."},
 };
 
 static const char *const variables[][2] = {

@@ -65,6 +65,7 @@ static tw_exit merge(const tw_options *options) {
         return tw_complain(&error);
     }
     tw_report *whole = merge_files(&options->arguments);
+    whole->require_all |= options->require_all;
     const tw_exit status = tw_publish(whole, options);
     tw_report_free(whole);
     return status;
@@ -77,6 +78,6 @@ const tw_command tw_merge_command = {
     .details =
         "A shard that is missing, repeated, incomplete or from another run gives exit status "
         "2.\nThe report of a whole run can be given alone, to write it in another format.\n",
-    .options = TW_REPORT_OPTIONS,
+    .options = "require-all" TW_REPORT_OPTIONS,
     .run = merge,
 };

@@ -10,6 +10,7 @@ driver_sources += files(
   'run.c',
   'scheduler.c',
   'selection.c',
+  'top_up.c',
   'verify.c',
 )
 subdir('bench')

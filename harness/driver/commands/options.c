@@ -117,6 +117,8 @@ static const option_spec specs[] = {
     {"exec", "'COMMAND'", parse_string, AT(exec), "start the runner with this, such as over ssh",
      false},
     {"kernel", "PATTERN,...", parse_string, AT(kernels), "only these kernels", false},
+    {"require-all", NULL, parse_switch, AT(require_all),
+     "exit with 2 if any kernel of the runner is not run", false},
     {"jobs", "N", parse_count, AT(jobs), "runners at once (the number of cores)", false},
     {"timeout", "SECONDS", parse_positive, AT(timeout),
      "CPU time after which a kernel has hung (2, more for large cases)", false},

@@ -21,6 +21,7 @@ typedef struct tw_options {
     tw_words runners, cpus;
     const char *exec;
     const char *kernels;
+    bool require_all;
     size_t jobs;
     double timeout;
 

@@ -1,6 +1,7 @@
 #include "publish.h"
 
 #include "base/output_file.h"
+#include "report/accounting.h"
 #include "report/html.h"
 #include "report/junit.h"
 #include "report/text.h"
@@ -45,10 +46,12 @@ static bool updates_baseline(const tw_options *options) {
 
 tw_exit tw_publish(tw_report *report, const tw_options *options) {
     tw_error error;
-    if (tw_report_status(report) == TW_EXIT_BROKEN && report->errors.count == 0) {
+    const bool checked_nothing = report->complete && tw_report_status(report) == TW_EXIT_BROKEN;
+    tw_report_sort(report);
+    tw_account_for_kernels(report);
+    if (checked_nothing) {
         tw_report_break(report, TW_NOTHING_CHECKED);
     }
-    tw_report_sort(report);
     tw_exit status = tw_report_status(report);
     for (tw_report_format format = 0; format < TW_REPORT_FORMATS; format++) {
         if (format == TW_JSON && status != TW_EXIT_PASSED && updates_baseline(options)) {
@@ -77,6 +80,7 @@ bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_opti
     const tw_launch launch = tw_launch_for(options, 0);
     tw_set_string(&report->runner, tw_launch_name(&launch));
     report->strict_known = options->strict_known;
+    report->require_all = options->require_all;
     return tw_probe_outputs(options, error) &&
            (options->known == NULL || tw_known_read(&reporter->known, options->known, error));
 }

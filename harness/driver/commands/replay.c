@@ -25,6 +25,7 @@ static tw_exit replay(const tw_options *options) {
         tw_scheduler scheduler;
         ok = tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs,
                                &reporter.findings, &error) &&
+             tw_patterns_match_session(options->kernels, scheduler.tally.session, &error) &&
              tw_scheduler_check(&scheduler, make_case, &list, list.count, &error);
         tw_scheduler_close(&scheduler);
     }
@@ -38,6 +39,6 @@ const tw_command tw_replay_command = {
     .summary = "check kernels on given cases",
     .details = "A file has a case line on each line. `twincheck list --op OP` shows an op's keys.\n"
                "Example: twincheck replay 'floor type=f32 shape=4 in=-0.5,2.5,3e9,nan'\n",
-    .options = TW_RUNNER_OPTIONS "jobs" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .options = TW_RUNNER_OPTIONS "jobs require-all" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
     .run = replay,
 };

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "publish.h"
-#include "scheduler.h"
+#include "top_up.h"
 
 #include <stdlib.h>
 
@@ -26,8 +26,8 @@ static bool make_case(const void *context, size_t index, tw_case *c, tw_error *e
                             error);
 }
 
-static size_t checked_cases(const tw_scheduler *scheduler, const tw_selected_op *selected) {
-    return scheduler->tally.ops[tw_op_index(selected->op)].checked;
+static size_t taken_cases(const tw_scheduler *scheduler, const tw_selected_op *selected) {
+    return scheduler->tally.ops[tw_op_index(selected->op)].taken;
 }
 
 static size_t plan_round(round_plan *plan, const tw_scheduler *scheduler) {
@@ -37,30 +37,22 @@ static size_t plan_round(round_plan *plan, const tw_scheduler *scheduler) {
     size_t total = 0;
     for (size_t i = 0; i < selection->count; i++) {
         plan->drawn[i] += plan->more[i];
-        const size_t missing = wanted - checked_cases(scheduler, &selection->ops[i]);
+        const size_t missing = wanted - taken_cases(scheduler, &selection->ops[i]);
         plan->more[i] = missing < most - plan->drawn[i] ? missing : most - plan->drawn[i];
         total += plan->more[i];
     }
     return total;
 }
 
-static void report_reach(tw_report *report, const round_plan *plan, const tw_scheduler *scheduler,
-                         bool finished) {
-    const tw_selection *selection = plan->selection;
-    for (size_t i = 0; i < selection->count; i++) {
-        const tw_op *op = selection->ops[i].op;
-        const size_t checked = checked_cases(scheduler, &selection->ops[i]);
-        if (checked > 0) {
-            tw_tally_report_never_drawn(&scheduler->tally, op, report);
-        }
-        if (finished && selection->selectors.shard_count == 0 &&
-            checked < selection->selectors.cases) {
-            tw_report_note(
-                report,
-                "shortfall: kernels took %zu of the %zu %s cases wanted on %s, in %zu draws",
-                checked, selection->selectors.cases, op->name, scheduler->tally.session->start.cpu,
-                plan->drawn[i]);
-        }
+static void note_shortfall(const round_plan *plan, size_t op, const tw_scheduler *scheduler) {
+    const tw_selectors *selectors = &plan->selection->selectors;
+    const tw_selected_op *selected = &plan->selection->ops[op];
+    const size_t taken = taken_cases(scheduler, selected);
+    if (selectors->shard_count == 0 && taken < selectors->cases) {
+        tw_report_note(scheduler->findings->report,
+                       "shortfall: kernels took %zu of the %zu %s cases wanted on %s, in %zu draws",
+                       taken, selectors->cases, selected->op->name,
+                       scheduler->tally.session->start.cpu, plan->drawn[op]);
     }
 }
 
@@ -72,7 +64,16 @@ static bool check_selection(tw_scheduler *scheduler, const tw_selection *selecti
     for (size_t count = 0; ok && (count = plan_round(&plan, scheduler)) > 0;) {
         ok = tw_scheduler_check(scheduler, make_case, &plan, count, error);
     }
-    report_reach(scheduler->findings->report, &plan, scheduler, ok);
+    for (size_t i = 0; ok && i < selection->count; i++) {
+        note_shortfall(&plan, i, scheduler);
+    }
+    ok = ok && tw_top_up(scheduler, selection, error);
+    for (size_t i = 0; i < selection->count; i++) {
+        if (taken_cases(scheduler, &selection->ops[i]) > 0) {
+            tw_tally_report_never_drawn(&scheduler->tally, selection->ops[i].op,
+                                        scheduler->findings->report);
+        }
+    }
     free(plan.drawn);
     free(plan.more);
     return ok && tw_scheduler_judge_bias(scheduler, error);
@@ -85,6 +86,7 @@ static bool run_on_cpu(tw_findings *findings, const tw_options *options, size_t 
     tw_selection selection = {0};
     const bool ok =
         tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs, findings, error) &&
+        tw_patterns_match_session(options->kernels, scheduler.tally.session, error) &&
         tw_select(&selection, &options->selectors, &scheduler.checkers[0].session, error) &&
         check_selection(&scheduler, &selection, error);
     tw_scheduler_close(&scheduler);
@@ -119,6 +121,7 @@ const tw_command tw_run_command = {
     .summary = "check kernels against the reference on random cases",
     .details = "Every kernel that the CPU can run is checked; the default CPU is QEMU's `max`, or "
                "an Arm\nhost itself. Each failure is shrunk, and failures are grouped by cause.\n",
-    .options = TW_SELECTOR_OPTIONS TW_RUNNER_OPTIONS "jobs" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .options = TW_SELECTOR_OPTIONS TW_RUNNER_OPTIONS
+    "jobs require-all" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
     .run = run,
 };

@@ -69,7 +69,7 @@ static bool check_chunk(job *self, size_t count, tw_error *error) {
         if (!self->round->source(self->round->context, self->first + self->made, c, error)) {
             return false;
         }
-        self->trials[self->made++] = (tw_trial){.c = c};
+        self->trials[self->made++] = (tw_trial){.c = c, .only = scheduler->only};
         elements += tw_case_elements(c);
         if (self->made == count || elements >= BATCH_ELEMENTS) {
             if (!tw_check(checker, self->trials + self->checked, self->made - self->checked,

@@ -10,6 +10,7 @@ typedef struct tw_scheduler {
     const char *kernels;  // as for tw_checker_open
     tw_checker *checkers; // one for each job; the first is open from the start
     size_t jobs;
+    const bool *only; // as in tw_trial, for the cases to come
     tw_tally tally;
     size_t done; // cases so far
 } tw_scheduler;

@@ -28,65 +28,83 @@ typedef struct refusal {
     tw_error error;
 } refusal;
 
-static void add_constraint(const tw_selectors *selectors, tw_selected_op *selected,
+// Some types, a kernel's `where` and --where, as one predicate that a case can meet. Free the
+// predicate even if this fails.
+static bool make_constraint(tw_where *where, const tw_op *op, uint32_t types,
+                            const char *kernel_where, const tw_selectors *selectors, refusal *why) {
+    tw_text text = {0};
+    for (tw_type type = 0; (op->types & ~types) != 0 && type < TW_TYPE_COUNT; type++) {
+        if ((types & op->types & TW_TYPE(type)) != 0) {
+            tw_text_add(&text, "%s%s", text.length == 0 ? "type=" : "|", tw_type_names[type]);
+        }
+    }
+    tw_text_add(&text, " %s", kernel_where);
+    const bool parses =
+        tw_where_add(where, op, text.characters, &why->error) &&
+        tw_where_add(where, op, selectors->where != NULL ? selectors->where : "", &why->error);
+    tw_text_free(&text);
+    tw_case sample;
+    if (parses && tw_generate(op, selectors->seed, 0, where, &sample, &why->error)) {
+        tw_case_free(&sample);
+        return true;
+    }
+    why->progress = parses ? SIZE_MAX : tw_where_progress(where);
+    return false;
+}
+
+bool tw_constrain_to_kernel(tw_where *where, const tw_session_kernel *kernel,
+                            const tw_selectors *selectors) {
+    const tw_kernel_info *info = kernel->info;
+    return (info->types & kernel->op->types) != 0 &&
+           make_constraint(where, kernel->op, info->types, info->where, selectors, &(refusal){0});
+}
+
+static void add_constraint(const tw_selectors *selectors, tw_selected_op *selected, uint32_t types,
                            const char *kernel_where, refusal *best) {
     tw_where where = {0};
-    tw_error error;
-    tw_case sample;
-    const bool parses = tw_where_add(&where, selected->op, kernel_where, &error) &&
-                        tw_where_add(&where, selected->op,
-                                     selectors->where != NULL ? selectors->where : "", &error);
-    if (parses && tw_generate(selected->op, selectors->seed, 0, &where, &sample, &error)) {
-        tw_case_free(&sample);
+    refusal why;
+    if (make_constraint(&where, selected->op, types, kernel_where, selectors, &why)) {
         selected->constraints =
             tw_resize(selected->constraints, selected->constraint_count + 1, sizeof where);
         selected->constraints[selected->constraint_count++] = where;
         return;
     }
-    const size_t progress = parses ? SIZE_MAX : tw_where_progress(&where);
-    if (progress > best->progress) {
-        *best = (refusal){progress, error};
+    if (why.progress > best->progress) {
+        *best = why;
     }
     tw_where_free(&where);
 }
 
-// A kernel's types and its `where`, as one predicate. Kernels without a `where` share theirs.
-static char *constraint_of(const tw_session *session, const tw_session_kernel *kernel) {
+// Kernels with the same `where` share a constraint. The first of them gets all their types, and the
+// others none.
+static uint32_t shared_types(const tw_session *session, const tw_session_kernel *kernel) {
     uint32_t types = 0;
     for (size_t i = 0; i < session->hello.kernel_count; i++) {
         const tw_session_kernel *other = &session->kernels[i];
         if (other->op == kernel->op && other->runnable &&
             strcmp(other->info->where, kernel->info->where) == 0) {
             if (other < kernel) {
-                return NULL; // it has been counted
+                return 0;
             }
             types |= other->info->types;
         }
     }
-    tw_text text = {0};
-    for (tw_type type = 0; (kernel->op->types & ~types) != 0 && type < TW_TYPE_COUNT; type++) {
-        if ((types & kernel->op->types & TW_TYPE(type)) != 0) {
-            tw_text_add(&text, "%s%s", text.length == 0 ? "type=" : "|", tw_type_names[type]);
-        }
-    }
-    tw_text_add(&text, " %s", kernel->info->where);
-    return tw_text_take(&text);
+    return types;
 }
 
 static void constrain(const tw_selectors *selectors, const tw_session *session, bool named,
                       tw_selected_op *selected, refusal *best) {
     for (size_t i = 0; session != NULL && i < session->hello.kernel_count; i++) {
         const tw_session_kernel *kernel = &session->kernels[i];
-        char *text =
-            kernel->op == selected->op && kernel->runnable ? constraint_of(session, kernel) : NULL;
-        if (text != NULL) {
-            add_constraint(selectors, selected, text, best);
+        const uint32_t types =
+            kernel->op == selected->op && kernel->runnable ? shared_types(session, kernel) : 0;
+        if (types != 0) {
+            add_constraint(selectors, selected, types, kernel->info->where, best);
         }
-        free(text);
     }
     // Cases that were asked for by name are drawn even if no kernel will take them.
     if (selected->constraint_count == 0 && (named || session == NULL)) {
-        add_constraint(selectors, selected, "", best);
+        add_constraint(selectors, selected, selected->op->types, "", best);
     }
 }
 
@@ -110,9 +128,13 @@ bool tw_select(tw_selection *selection, const tw_selectors *selectors, const tw_
              TW_FAIL(error, "--where: %s", best.error.message);
     }
     free(named);
-    if (ok && selection->count == 0) {
-        return best.progress > 0 ? TW_FAIL(error, "--where: %s", best.error.message)
-                                 : TW_FAIL(error, "the runner has no kernel that this CPU can run");
+    if (ok && selection->count == 0 && session == NULL) {
+        return TW_FAIL(error, "--where: %s", best.error.message);
+    }
+    if (ok && selection->count == 0) { // only a --where that no case at all can meet is an error
+        tw_selection any;
+        ok = tw_select(&any, selectors, NULL, error);
+        tw_selection_free(&any);
     }
     return ok;
 }

@@ -26,10 +26,15 @@ typedef struct tw_selection {
 } tw_selection;
 
 // Without --op, it leaves out the ops that cannot meet --where or that have no kernel. With a
-// session, the constraints include those that its kernels declare. Free it even if this fails.
+// session, the constraints include those that its kernels declare, and there may be no op left.
+// Free it even if this fails.
 bool tw_select(tw_selection *selection, const tw_selectors *selectors, const tw_session *session,
                tw_error *error);
 void tw_selection_free(tw_selection *selection);
+
+// The kernel's types and `where`, and --where. False if no case meets them; free it even so.
+bool tw_constrain_to_kernel(tw_where *where, const tw_session_kernel *kernel,
+                            const tw_selectors *selectors);
 
 bool tw_selected_case(const tw_selection *selection, const tw_selected_op *op, size_t index,
                       tw_case *c, tw_error *error);

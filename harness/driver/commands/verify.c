@@ -22,6 +22,9 @@ typedef struct verification {
 
 static bool find_vectors(verification *job, tw_error *error) {
     const tw_options *options = job->options;
+    if (options->reference_only && options->require_all) {
+        return TW_FAIL(error, "--reference-only runs no kernel, so --require-all cannot apply");
+    }
     tw_case sample = tw_new_case(tw_registered_op(0));
     if (options->contract != NULL && !tw_apply_contract(options->contract, &sample, error)) {
         return TW_FAIL_IN(error, "--contract");
@@ -63,7 +66,8 @@ static bool check_on_cpu(verification *job, size_t cpu, tw_error *error) {
     const tw_launch launch = tw_launch_for(job->options, cpu);
     tw_scheduler scheduler;
     bool ok = tw_scheduler_open(&scheduler, &launch, job->options->kernels, 1,
-                                &job->reporter.findings, error);
+                                &job->reporter.findings, error) &&
+              tw_patterns_match_session(job->options->kernels, scheduler.tally.session, error);
     for (size_t i = 0; ok && i < job->search.count; i++) {
         tw_show_progress(scheduler.checkers[0].session.start.cpu, i, job->search.count);
         ok = !job->statuses[i].accepted || check_kernels(job, &scheduler, i, error);
@@ -126,8 +130,8 @@ const tw_command tw_verify_command = {
     .summary = "judge stored outputs, and kernels on the stored inputs",
     .details = "Finds vector folders (case.txt, input0.npy, output0.npy) under each PATH.\n"
                "To judge a device, put its result in place of output0.npy.\n",
-    .options =
-        "reference-only contract" TW_RUNNER_OPTIONS "jobs" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .options = "reference-only contract" TW_RUNNER_OPTIONS
+               "jobs require-all" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
     .own_help = {{"jobs", "has no effect: verify starts one runner at a time"}},
     .run = verify,
 };

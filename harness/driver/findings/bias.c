@@ -41,6 +41,7 @@ typedef struct example {
 typedef struct tw_lean_class {
     const tw_op *op;
     uint32_t choices[TW_MAX_KEYS];
+    size_t cases[TW_LEAN_PARTS];            // that have a lean there, for either sign
     moments leans[TW_LEAN_PARTS][2];        // by part and sign
     example *examples[TW_LEAN_PARTS][2][2]; // and the earliest that leans down, and up
 } lean_class;
@@ -71,6 +72,7 @@ static void free_example(example *kept) {
 
 void tw_leans_add(tw_leans *leans, const tw_case *c, size_t order, const tw_judgement *judgement) {
     lean_class *class = NULL;
+    bool counted[TW_LEAN_PARTS] = {false};
     for (size_t each = 0; each < 2 * (size_t)TW_LEAN_PARTS; each++) {
         const size_t part = each / 2;
         const size_t sign = each % 2;
@@ -80,6 +82,8 @@ void tw_leans_add(tw_leans *leans, const tw_case *c, size_t order, const tw_judg
         }
         const int64_t lean = 1000 * judgement->lean[part].steps[sign] / (int64_t)elements;
         class = class != NULL ? class : class_of(leans, c);
+        class->cases[part] += !counted[part];
+        counted[part] = true;
         class->leans[part][sign].cases++;
         class->leans[part][sign].sum += lean;
         class->leans[part][sign].sum_of_squares += lean * lean;
@@ -215,28 +219,32 @@ static bool find_subset(search *self) {
     return self->weight > 0;
 }
 
-// Takes the best subset's classes out of the search, and returns their earliest example.
-static const example *take_classes(search *self, bool up) {
+// Takes the best subset's classes out of the search. The bias gets their earliest example, and
+// their cases of both signs: shards may differ in which sign leans more, and must add up.
+static tw_bias take_classes(search *self, bool up) {
     const example *earliest = NULL;
+    size_t cases = 0;
     size_t kept = 0;
     for (size_t i = 0; i < self->count; i++) {
-        const example *own = self->classes[i]->examples[self->part][self->sign][up];
-        if (!holds(self, &self->best, self->classes[i])) {
-            self->classes[kept++] = self->classes[i];
-        } else if (own != NULL && (earliest == NULL || own->order < earliest->order)) {
-            earliest = own;
+        const lean_class *class = self->classes[i];
+        if (!holds(self, &self->best, class)) {
+            self->classes[kept++] = class;
+            continue;
         }
+        const example *own = class->examples[self->part][self->sign][up];
+        earliest =
+            own != NULL && (earliest == NULL || own->order < earliest->order) ? own : earliest;
+        cases += class->cases[self->part];
     }
     self->count = kept;
-    return earliest;
+    return (tw_bias){.example = &earliest->c, .cases = cases};
 }
 
 static bool hand_over(search *self, tw_bias_handler *handler, void *context, tw_error *error) {
     narrow(self);
     const moments totals[] = {total_of(self, &self->best, 0), total_of(self, &self->best, 1)};
     // A mean beyond the limit has a case beyond it.
-    tw_bias bias = {.example = &take_classes(self, totals[self->sign].sum > 0)->c,
-                    .cases = totals[self->sign].cases};
+    tw_bias bias = take_classes(self, totals[self->sign].sum > 0);
     snprintf(bias.detail, sizeof bias.detail,
              "rounding leans by %+.2f steps on negative results and %+.2f on positive ones%s",
              mean_of(totals[0]), mean_of(totals[1]), parts[self->part].place);

@@ -131,7 +131,8 @@ static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, t
         }
         all = all && fails;
     }
-    if (all && key->field->types == 0) { // a kernel has few types, so they always say something
+    // A short list of types says something even if it is all that the op has.
+    if (all && (key->field->types == 0 || (~key->field->types & TW_ALL_TYPES) == 0)) {
         tw_text_clear(term);
     }
 }

@@ -65,11 +65,40 @@ static void count_entries(tw_tally *tally, const tw_case *c, const tw_verdict *v
     }
 }
 
+// After these there are no outputs to judge, so an entry that excuses one settles the case.
+static bool is_settled_by_excuse(const tw_verdict *verdict) {
+    return tw_verdict_excuses(verdict, TW_KIND_HANG) ||
+           tw_verdict_excuses(verdict, TW_KIND_CRASH) ||
+           tw_verdict_excuses(verdict, TW_KIND_ILLEGAL) ||
+           tw_verdict_excuses(verdict, TW_KIND_SHAPE);
+}
+
+static void add_extent(tw_kernel_tally *kernel, const tw_case *c, const tw_verdict *verdict) {
+    const size_t elements = tw_tensor_count(&c->problem.outputs[0]);
+    const bool is_checked = verdict->extent.judges_any || tw_verdict_counts_as_failed(verdict) ||
+                            (elements > 0 && is_settled_by_excuse(verdict));
+    kernel->row.cases++;
+    kernel->row.checked += is_checked;
+    kernel->row.elements += verdict->judged ? elements : 0;
+    kernel->row.not_judged += verdict->extent.not_judged;
+    kernel->row.too_wide += verdict->extent.too_wide;
+    kernel->hidden += !is_checked && !verdict->judged && elements > 0;
+    kernel->has_hung |=
+        tw_verdict_counts_as_failed(verdict) && strcmp(verdict->kind, TW_KIND_HANG) == 0;
+}
+
+static void add_refusal(tw_kernel_tally *kernel, const tw_verdict *verdict, size_t order) {
+    if (kernel->offered == kernel->row.cases || order < kernel->refusal_order) {
+        kernel->refusal_order = order;
+        memcpy(kernel->first_refusal, verdict->detail, sizeof kernel->first_refusal);
+    }
+}
+
 // Returns whether a known failure excuses the verdict.
 static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, size_t order) {
     tw_kernel_tally *kernel = &tally->kernels[verdict->kernel];
     const tw_judgement *judgement = &verdict->judgement;
-    kernel->row.cases++;
+    add_extent(kernel, c, verdict);
     if (verdict->judged) {
         const size_t bin = judgement->wrong > 0 ? 10 : (size_t)fmin(10 * judgement->worst, 9);
         kernel->row.errors.items[bin]++;
@@ -80,6 +109,11 @@ static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, 
     count_entries(tally, c, verdict);
     if (verdict->all_excused) {
         verdict->outcome = TW_SKIPPED;
+    }
+    if (verdict->outcome == TW_PASSED && verdict->extent.has_elements &&
+        !verdict->extent.judges_any) {
+        verdict->outcome = TW_SKIPPED;
+        snprintf(verdict->detail, sizeof verdict->detail, "none of its elements can be judged");
     }
     kernel->row.failed += verdict->outcome == TW_FAILED;
     return verdict->all_excused;
@@ -103,12 +137,16 @@ static void note_drawn(tw_op_tally *op, const tw_case *c) {
 }
 
 static void note_declined(tw_op_tally *op, const tw_trial *trial) {
-    // The last kernel is the most general, so its reason says the most.
+    // The last kernel is the most general, so its reason says the most. One that ran says more.
     tw_declined_row row = {.op = trial->c->problem.op->name,
-                           .reason = trial->verdict_count > 0
-                                         ? trial->verdicts[trial->verdict_count - 1].detail
-                                         : "no kernel for this op, type and constraint",
+                           .reason = "no kernel for this op, type and constraint",
                            .count = 1};
+    for (size_t i = 0; i < trial->verdict_count; i++) {
+        row.reason = trial->verdicts[i].detail;
+        if (trial->verdicts[i].judged) {
+            break;
+        }
+    }
     if (op->declined.count >= MOST_REASONS &&
         tw_find_row(&op->declined.any, &tw_declined_schema, &row) == NULL) {
         row.reason = "other reasons";
@@ -116,31 +154,53 @@ static void note_declined(tw_op_tally *op, const tw_trial *trial) {
     tw_join_row(&op->declined.any, &tw_declined_schema, &row);
 }
 
+// Kernels' contracts differ, and the op counts what the loosest of them leaves.
+static void add_elements(tw_op_row *row, const tw_trial *trial) {
+    tw_extent most = {0};
+    for (size_t i = 0; i < trial->verdict_count; i++) {
+        const tw_extent *own = &trial->verdicts[i].extent;
+        most.not_judged = own->not_judged > most.not_judged ? own->not_judged : most.not_judged;
+        most.too_wide = own->too_wide > most.too_wide ? own->too_wide : most.too_wide;
+    }
+    row->elements += tw_tensor_count(&trial->c->problem.outputs[0]);
+    row->saturated += trial->saturated;
+    row->not_judged += most.not_judged;
+    row->too_wide += most.too_wide;
+}
+
 void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order) {
     const tw_problem *problem = &trial->c->problem;
     tw_op_tally *op = &tally->ops[tw_op_index(problem->op)];
     const bool taken = tw_trial_outcome(trial) != TW_SKIPPED;
     bool excused = false;
-    for (size_t i = 0; i < trial->verdict_count; i++) {
-        if (trial->verdicts[i].outcome != TW_SKIPPED) {
-            excused |= add_verdict(tally, trial->c, &trial->verdicts[i], order);
+    for (tw_verdict *verdict = trial->verdicts; verdict < trial->verdicts + trial->verdict_count;
+         verdict++) {
+        if (verdict->outcome != TW_SKIPPED) {
+            excused |= add_verdict(tally, trial->c, verdict, order);
+        } else {
+            add_refusal(&tally->kernels[verdict->kernel], verdict, order);
         }
+        tally->kernels[verdict->kernel].offered++;
+    }
+    if (!taken && trial->only != NULL) {
+        return;
     }
     tw_outcome outcome = tw_trial_outcome(trial);
     if (excused && outcome != TW_FAILED) {
         outcome = TW_SKIPPED;
         tally->excused_cases++;
     }
+    op->offered++;
     op->outcomes[tw_problem_subject(problem)->type][outcome]++;
-    if (!taken) {
-        note_declined(op, trial);
-        return;
+    if (taken) {
+        op->taken++;
+        add_elements(&op->row, trial);
     }
-    op->checked++;
-    op->row.elements += tw_tensor_count(&problem->outputs[0]);
-    op->row.saturated += trial->saturated;
-    op->row.not_judged += trial->not_judged;
-    note_drawn(op, trial->c);
+    if (outcome == TW_SKIPPED && !excused) {
+        note_declined(op, trial);
+    } else {
+        note_drawn(op, trial->c);
+    }
 }
 
 void tw_tally_report_never_drawn(const tw_tally *tally, const tw_op *op, tw_report *report) {
@@ -150,9 +210,8 @@ void tw_tally_report_never_drawn(const tw_tally *tally, const tw_op *op, tw_repo
     for (size_t i = 0; i < keys->count; i++) {
         const tw_key *key = &keys->keys[i];
         const char *const *choices = tw_field_choices(key->field);
-        const uint32_t possible = key->group == TW_KEYS_TENSOR ? op->types : UINT32_MAX;
         for (size_t c = 0; is_watched(key) && choices != NULL && choices[c] != NULL; c++) {
-            if (((possible & ~drawn[i]) >> c & 1) != 0) {
+            if (tw_field_allows(key->field, c) && (drawn[i] >> c & 1) == 0) {
                 tw_text term = {0};
                 tw_text_add(&term, "%s=%s", key->field->name, choices[c]);
                 tw_list_add(&row.never_drawn.any, tw_text_take(&term));

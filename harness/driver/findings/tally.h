@@ -6,14 +6,22 @@
 #include "report/report.h"
 
 typedef struct tw_kernel_tally {
-    tw_kernel_row row; // its counts
-    tw_leans leans;    // of the cases in which no entry excuses a bias
+    tw_kernel_row row; // its counts; it owns no strings
+    size_t offered;    // cases, whether it took them or not
+    size_t hidden;     // cases in which an excused failure kept its outputs from being judged
+    bool has_hung;     // without an excuse
+    char first_refusal[TW_DETAIL_SIZE];
+    size_t refusal_order;
+    // Set by `run`.
+    bool falls_short;
+    const char *left_out; // why, if a selector leaves it out
+    tw_leans leans;       // of the cases in which no entry excuses a bias
 } tw_kernel_tally;
 
 typedef struct tw_op_tally {
     tw_outcomes outcomes[TW_TYPE_COUNT];
-    size_t checked; // cases that some kernel took
-    tw_op_row row;  // its counts
+    size_t offered, taken; // cases; those that some kernel took
+    tw_op_row row;         // its counts
     uint32_t
         drawn[TW_MAX_KEYS]; // a bit for each choice seen; for other keys, 1 once not the default
     TW_LIST(tw_declined_row) declined;
@@ -31,11 +39,13 @@ typedef struct tw_tally {
     tw_kernel_tally *kernels;
     tw_known_tally *entries;
     size_t excused_cases;
+    bool is_of_run; // its selectors have been applied to `kernels`
 } tw_tally;
 
 void tw_tally_start(tw_tally *tally, const tw_session *session, const tw_known *known);
-// Turns the verdicts that a known failure excuses into skips. `order` is the case's place in the
-// run.
+// Turns into skips the verdicts that a known failure excuses, and passes with elements of which
+// none was judged. `order` is the case's place in the run. A trial with `only` counts as no case at
+// all if those kernels decline it.
 void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order);
 // Counts each bias of the kernel that an entry excuses, so that the entry does not seem stale.
 void tw_tally_excuse_biases(tw_tally *tally, size_t kernel);

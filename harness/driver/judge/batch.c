@@ -94,7 +94,7 @@ static void add_requests(batch *self, pending *entry) {
     for (uint32_t i = 0; i < session->hello.kernel_count; i++) {
         const tw_session_kernel *kernel = &session->kernels[i];
         if ((trial->kernel == NULL || strcmp(trial->kernel, kernel->info->name) == 0) &&
-            tw_kernel_admits(kernel, trial->c)) {
+            (trial->only == NULL || trial->only[i]) && tw_kernel_admits(kernel, trial->c)) {
             entry->kernels[count++] = i;
         }
     }
@@ -136,7 +136,6 @@ static bool expect(batch *self, const pending *entry, const tw_contract *declare
     }
     self->expected = trial;
     trial->saturated = expectation->saturated;
-    trial->not_judged = expectation->not_judged;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "checker.h"
 
+#include "base/memory.h"
 #include "batch.h"
 
 #include <stdlib.h>
@@ -14,11 +15,56 @@ bool tw_checker_open(tw_checker *checker, const tw_launch *launch, const char *k
     bool any = kernels == NULL;
     for (size_t i = 0; kernels != NULL && i < session->hello.kernel_count; i++) {
         const bool chosen = tw_name_matches(kernels, session->kernels[i].info->name);
+        session->kernels[i].chosen = chosen;
         session->kernels[i].runnable &= chosen;
         any = any || chosen;
     }
-    return any || TW_FAIL(error, "--kernel %s: the runner has no such kernel; see `twincheck list`",
-                          kernels);
+    return any || TW_FAIL(error, "--kernel %s: " TW_NO_SUCH_KERNEL, kernels);
+}
+
+void tw_add_kernel_names(tw_strings *names, const tw_session *session) {
+    for (size_t i = 0; i < session->hello.kernel_count; i++) {
+        tw_list_add(&names->any, tw_duplicate_string(session->kernels[i].info->name));
+    }
+}
+
+static bool matches_any(const char *patterns, const tw_strings *names) {
+    for (size_t i = 0; i < names->count; i++) {
+        if (tw_name_matches(patterns, names->items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tw_patterns_match(const char *patterns, const tw_strings *names, const char *complaint,
+                       tw_error *error) {
+    if (patterns == NULL || tw_strings_have(names, patterns)) { // a name may have commas
+        return true;
+    }
+    tw_text unmatched = {0};
+    tw_slice rest = tw_slice_of(patterns);
+    for (tw_slice item; tw_slice_next(&rest, ",", &item);) {
+        tw_text pattern = {0};
+        tw_text_add_bytes(&pattern, item.start, item.length);
+        if (!matches_any(tw_text_string(&pattern), names)) {
+            tw_text_separate(&unmatched, ",");
+            tw_text_add(&unmatched, "%s", tw_text_string(&pattern));
+        }
+        tw_text_free(&pattern);
+    }
+    const bool ok =
+        unmatched.length == 0 || TW_FAIL(error, "--kernel %s: %s", unmatched.characters, complaint);
+    tw_text_free(&unmatched);
+    return ok;
+}
+
+bool tw_patterns_match_session(const char *patterns, const tw_session *session, tw_error *error) {
+    tw_strings names = {0};
+    tw_add_kernel_names(&names, session);
+    const bool ok = tw_patterns_match(patterns, &names, TW_NO_SUCH_KERNEL, error);
+    tw_strings_free(&names);
+    return ok;
 }
 
 void tw_checker_close(tw_checker *checker) {
@@ -126,6 +172,7 @@ static bool look_past_guard(const review *self, unsigned variation, tw_verdict *
     } else if (ok) {
         add_all_excused(verdict, &further);
         verdict->judged |= further.judged;
+        verdict->extent = further.judged ? further.extent : verdict->extent;
         verdict->judgement = further.judged ? further.judgement : verdict->judgement;
     }
     choose(verdict, &further, fails);

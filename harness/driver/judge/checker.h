@@ -7,12 +7,13 @@
 typedef struct tw_trial {
     const tw_case *c;
     const char *kernel; // if not null, only the kernel of this name
+    const bool *only;   // if not null, only the kernels that are marked here
     bool explains;
 
     // Filled in, for each kernel that the CPU can run and whose types and `where` admit the case.
     tw_verdict *verdicts;
     size_t verdict_count;
-    size_t saturated, not_judged; // elements of output 0
+    size_t saturated; // elements of output 0
 } tw_trial;
 
 typedef struct tw_checker {
@@ -26,6 +27,14 @@ typedef struct tw_checker {
 bool tw_checker_open(tw_checker *checker, const tw_launch *launch, const char *kernels,
                      tw_error *error);
 void tw_checker_close(tw_checker *checker);
+
+// Opening needs only one pattern to match, since another runner or commit may have the rest. These
+// fail, naming them, if any pattern matches none of the names, or none of the session's kernels.
+#define TW_NO_SUCH_KERNEL "the runner has no such kernel; see `twincheck list`"
+bool tw_patterns_match(const char *patterns, const tw_strings *names, const char *complaint,
+                       tw_error *error);
+bool tw_patterns_match_session(const char *patterns, const tw_session *session, tw_error *error);
+void tw_add_kernel_names(tw_strings *names, const tw_session *session);
 
 // Sends the trials as one batch. Free them even if this fails.
 bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *error);

@@ -7,6 +7,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+tw_extent tw_extent_of(const tw_expectation *expectation) {
+    tw_extent extent = {.not_judged = expectation->not_judged, .too_wide = expectation->too_wide};
+    for (size_t output = 0; output < TW_MAX_OUTPUTS; output++) {
+        const tw_expected *expected = &expectation->outputs[output];
+        for (size_t i = 0; !extent.judges_any && i < expected->count; i++) {
+            extent.has_elements = true;
+            extent.judges_any = (expected->flags[i] & TW_REF_NOT_JUDGED) == 0;
+        }
+    }
+    return extent;
+}
+
 void tw_record_result(tw_verdict *verdict, const tw_result *result) {
     verdict->kernel = result->kernel;
     verdict->outcome = result->outcome;
@@ -194,6 +206,9 @@ tw_verdict tw_judge_result(const tw_result *result, const tw_criteria *criteria)
     const tw_expectation *expectation = criteria->expectation;
     const bool differs = expectation != NULL && tw_result_has_run(result, expectation->problem, 1);
     tw_verdict verdict = {.judged = expectation != NULL};
+    if (verdict.judged) {
+        verdict.extent = tw_extent_of(expectation);
+    }
     tw_record_result(&verdict, result);
     verdict.outcome = result->outcome == TW_SKIPPED ? TW_SKIPPED : TW_PASSED;
     const tw_violation *poison = NULL;

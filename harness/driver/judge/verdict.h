@@ -13,6 +13,14 @@ typedef struct tw_excused {
 
 enum { TW_MOST_EXCUSED = 12 };
 
+// How much of a case's outputs can be judged.
+typedef struct tw_extent {
+    bool has_elements, judges_any; // of any output
+    size_t not_judged, too_wide;   // elements of output 0
+} tw_extent;
+
+tw_extent tw_extent_of(const tw_expectation *expectation);
+
 // A case can fail in several kinds at once. The verdict's kind is the first that is not excused,
 // or else the first.
 typedef struct tw_verdict {
@@ -22,6 +30,7 @@ typedef struct tw_verdict {
     char detail[TW_DETAIL_SIZE]; // what the runner saw, or why the kernel declined
     bool judged;                 // outputs came back
     tw_judgement judgement;
+    tw_extent extent;            // under this kernel's contract; all zeros unless judged
     tw_explanation *explanation; // of wrong outputs, if the trial asks for one
     tw_excused excused[TW_MOST_EXCUSED];
     size_t excused_count;

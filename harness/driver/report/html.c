@@ -200,11 +200,16 @@ static void write_kernel(const tw_kernel_row *kernel, FILE *stream) {
     const size_t failed = kernel->failed;
     tw_text needs = {0};
     tw_strings_join(&needs, &kernel->needs, ", ");
+    const size_t checked = tw_kernel_checked(kernel);
     tw_put_markup(stream,
                   "<tr><td><code>%s</code></td><td class=\"hint\">%s</td><td class=\"number %s\">"
-                  "%zu</td><td class=\"number %s\">%zu</td><td>",
-                  kernel->kernel, tw_text_string(&needs), kernel->cases == 0 ? "skipped" : "",
-                  kernel->cases, failed > 0 ? "failed" : "", failed);
+                  "%zu</td><td class=\"number %s\">%zu</td><td class=\"number\">",
+                  kernel->kernel, tw_text_string(&needs), checked == 0 ? "skipped" : "", checked,
+                  failed > 0 ? "failed" : "", failed);
+    if (kernel->elements > 0) {
+        tw_put_markup(stream, "%.1f%%", tw_kernel_too_wide(kernel));
+    }
+    fputs("</td><td>", stream);
     tw_text_free(&needs);
     tw_histogram histogram = {0};
     tw_histogram_add(&histogram, kernel);
@@ -228,8 +233,8 @@ static void write_op(const tw_report *report, const tw_op_row *row, FILE *stream
     }
     tw_text_free(&line);
     fputs("<table class=\"list kernels\"><thead><tr><th>kernel</th><th>needs</th>"
-          "<th class=\"number\">cases</th><th class=\"number\">failed</th><th>error</th></tr>"
-          "</thead>\n",
+          "<th class=\"number\">checked by</th><th class=\"number\">failed</th>"
+          "<th class=\"number\">too wide</th><th>error</th></tr></thead>\n",
           stream);
     for (size_t i = 0; i < report->kernels.count; i++) {
         if (strcmp(report->kernels.items[i]->op, op) == 0) {
@@ -240,7 +245,11 @@ static void write_op(const tw_report *report, const tw_op_row *row, FILE *stream
 }
 
 static void write_reach(const tw_report *report, FILE *stream) {
-    fputs(report->ops.count > 0 ? "<h2>Reach</h2>\n" : "", stream);
+    if (report->ops.count > 0) {
+        fputs("<h2>Reach</h2>\n<p class=\"hint\">An interval is too wide if it holds both 0 and "
+              "twice the exact value. That depends on each kernel's contract.</p>\n",
+              stream);
+    }
     for (size_t i = 0; i < report->ops.count; i++) {
         write_op(report, report->ops.items[i], stream);
     }

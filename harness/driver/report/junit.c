@@ -146,6 +146,28 @@ static void put_properties(const tw_report *report, FILE *stream) {
     tw_labelled_free(&settings);
 }
 
+// What the text says before its findings, with every name.
+static void put_output(const tw_report *report, FILE *stream) {
+    tw_text text = {0};
+    for (size_t i = 0; i < report->ops.count; i++) {
+        tw_text_add(&text, "%s: ", report->ops.items[i]->op);
+        tw_describe_elements(&text, report->ops.items[i]);
+        tw_text_add(&text, "\n");
+    }
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        tw_text_add(&text, "checked: ");
+        tw_describe_kernel(&text, report->kernels.items[i]);
+        tw_text_add(&text, "\n");
+    }
+    for (size_t i = 0; i < report->not_run.count; i++) {
+        const tw_not_run_row *row = report->not_run.items[i];
+        tw_text_add(&text, "not run: %s: %s\n", row->kernel, row->reason);
+    }
+    tw_strings_join(&text, &report->notes, "\n");
+    tw_put_markup(stream, "  <system-out>%s</system-out>\n", tw_text_string(&text));
+    tw_text_free(&text);
+}
+
 void tw_write_junit(const tw_report *report, FILE *stream) {
     suite counted = {0};
     add_tests(&counted, report);
@@ -158,9 +180,6 @@ void tw_write_junit(const tw_report *report, FILE *stream) {
     suite written = {.stream = stream};
     add_tests(&written, report);
     tw_strings_free(&written.names);
-    tw_text notes = {0};
-    tw_strings_join(&notes, &report->notes, "\n");
-    tw_put_markup(stream, "  <system-out>%s</system-out>\n</testsuite>\n</testsuites>\n",
-                  tw_text_string(&notes));
-    tw_text_free(&notes);
+    put_output(report, stream);
+    fputs("</testsuite>\n</testsuites>\n", stream);
 }

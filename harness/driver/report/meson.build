@@ -1,4 +1,5 @@
 driver_sources += files(
+  'accounting.c',
   'figures.c',
   'html.c',
   'join.c',

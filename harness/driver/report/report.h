@@ -48,16 +48,33 @@ typedef struct tw_grid_row {
 typedef struct tw_op_row {
     const char *op;
     size_t elements, saturated, not_judged;
+    bool has_too_wide; // false from release 0.1.0
+    size_t too_wide;
     bool was_drawn; // its cases were random
     tw_strings never_drawn;
 } tw_op_row;
+
+typedef struct tw_cpu_cases {
+    const char *cpu;
+    size_t cases;
+} tw_cpu_cases;
 
 typedef struct tw_kernel_row {
     const char *op, *kernel;
     size_t cases, failed;
     tw_strings needs, lacked; // CPU features
     tw_numbers errors;        // TW_ERROR_BINS of them
+    bool has_checked;         // false from release 0.1.0, which has none of the rest
+    size_t checked;
+    TW_LIST(tw_cpu_cases) checked_on;
+    size_t elements, not_judged, too_wide;
+    bool selected;         // a pass needs it to be checked
+    const char *shortfall; // why too few cases checked it
 } tw_kernel_row;
+
+typedef struct tw_not_run_row {
+    const char *op, *kernel, *reason;
+} tw_not_run_row;
 
 typedef struct tw_declined_row {
     const char *op, *reason;
@@ -88,7 +105,7 @@ typedef struct tw_report {
     // The options that say which run this is.
     const char *runner, *seed, *only_ops, *where, *only_kernels;
     size_t cases;
-    bool strict_known;
+    bool strict_known, require_all;
     tw_shard shard;
 
     bool has_totals;
@@ -100,6 +117,7 @@ typedef struct tw_report {
     TW_LIST(tw_grid_row) grid;
     TW_LIST(tw_op_row) ops;
     TW_LIST(tw_kernel_row) kernels;
+    TW_LIST(tw_not_run_row) not_run;
     TW_LIST(tw_declined_row) declined;
     TW_LIST(tw_known_row) known;
 
@@ -115,7 +133,7 @@ typedef struct tw_report {
 } tw_report;
 
 extern const tw_schema tw_report_schema, tw_finding_schema, tw_grid_schema, tw_op_schema,
-    tw_kernel_schema, tw_declined_schema, tw_known_schema;
+    tw_kernel_schema, tw_cpu_cases_schema, tw_not_run_schema, tw_declined_schema, tw_known_schema;
 
 tw_report *tw_report_new(const char *command);
 void tw_report_free(tw_report *report);

@@ -98,10 +98,18 @@ static const tw_member op[] = {
     TW_MEMBER(tw_op_row, elements, TW_JOINED),
     TW_MEMBER(tw_op_row, saturated, TW_JOINED),
     TW_MEMBER(tw_op_row, not_judged, TW_JOINED),
+    TW_MEMBER(tw_op_row, too_wide, TW_OPTIONAL | TW_JOINED, TW_IF(tw_op_row, has_too_wide)),
     TW_MEMBER(tw_op_row, never_drawn, TW_OPTIONAL | TW_COMMON, TW_IF(tw_op_row, was_drawn)),
     {0},
 };
 const tw_schema tw_op_schema = {sizeof(tw_op_row), op, compare_ops};
+
+static const tw_member cpu_cases[] = {
+    TW_MEMBER(tw_cpu_cases, cpu, TW_KEY),
+    TW_MEMBER(tw_cpu_cases, cases, TW_JOINED),
+    {0},
+};
+const tw_schema tw_cpu_cases_schema = {sizeof(tw_cpu_cases), cpu_cases, NULL};
 
 static const tw_member kernel[] = {
     TW_MEMBER(tw_kernel_row, kernel, TW_KEY),
@@ -111,9 +119,25 @@ static const tw_member kernel[] = {
     TW_MEMBER(tw_kernel_row, needs, TW_JOINED),
     TW_MEMBER(tw_kernel_row, lacked, TW_OPTIONAL | TW_JOINED),
     TW_MEMBER(tw_kernel_row, errors, TW_JOINED, .length = TW_ERROR_BINS),
+    TW_MEMBER(tw_kernel_row, checked, TW_OPTIONAL | TW_JOINED, TW_IF(tw_kernel_row, has_checked)),
+    TW_MEMBER(tw_kernel_row, elements, TW_OPTIONAL | TW_JOINED, TW_IF(tw_kernel_row, has_checked)),
+    TW_MEMBER(tw_kernel_row, not_judged, TW_OPTIONAL | TW_JOINED,
+              TW_IF(tw_kernel_row, has_checked)),
+    TW_MEMBER(tw_kernel_row, too_wide, TW_OPTIONAL | TW_JOINED, TW_IF(tw_kernel_row, has_checked)),
+    TW_ROWS(tw_kernel_row, checked_on, tw_cpu_cases_schema, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_kernel_row, selected, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_kernel_row, shortfall, TW_OPTIONAL | TW_JOINED),
     {0},
 };
 const tw_schema tw_kernel_schema = {sizeof(tw_kernel_row), kernel, compare_ops};
+
+static const tw_member not_run[] = {
+    TW_MEMBER(tw_not_run_row, kernel, TW_KEY),
+    TW_MEMBER(tw_not_run_row, op, TW_KEY),
+    TW_MEMBER(tw_not_run_row, reason, TW_REQUIRED),
+    {0},
+};
+const tw_schema tw_not_run_schema = {sizeof(tw_not_run_row), not_run, compare_ops};
 
 static const tw_member declined[] = {
     TW_MEMBER(tw_declined_row, op, TW_KEY),
@@ -168,11 +192,13 @@ static const tw_member report[] = {
     TW_MEMBER(tw_report, where, TW_OPTIONAL | TW_KEY),
     TW_MEMBER(tw_report, only_kernels, TW_OPTIONAL | TW_KEY),
     TW_MEMBER(tw_report, strict_known, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_report, require_all, TW_OPTIONAL | TW_JOINED),
     TW_RECORD(tw_report, shard, shard_schema, TW_OPTIONAL),
     TW_MEMBER(tw_report, excused, TW_OPTIONAL | TW_JOINED, TW_IF(tw_report, has_excused)),
     TW_ROWS(tw_report, grid, tw_grid_schema, TW_OPTIONAL | TW_JOINED),
     TW_ROWS(tw_report, ops, tw_op_schema, TW_OPTIONAL | TW_JOINED),
     TW_ROWS(tw_report, kernels, tw_kernel_schema, TW_OPTIONAL | TW_JOINED),
+    TW_ROWS(tw_report, not_run, tw_not_run_schema, TW_OPTIONAL | TW_JOINED),
     TW_ROWS(tw_report, declined, tw_declined_schema, TW_OPTIONAL | TW_JOINED),
     TW_ROWS(tw_report, known, tw_known_schema, TW_OPTIONAL | TW_JOINED),
     TW_MEMBER(tw_report, right_kernel_cases, TW_OPTIONAL | TW_JOINED),

@@ -52,12 +52,7 @@ static void write_kernels(const tw_report *report, const char *op, FILE *stream)
             continue;
         }
         tw_text item = {0};
-        tw_text_add(&item, "%s %zu", kernel->kernel, kernel->cases);
-        if (kernel->cases == 0 && kernel->lacked.count > 0) {
-            tw_text_add(&item, " (needs ");
-            tw_strings_join(&item, &kernel->lacked, "+");
-            tw_text_add(&item, ")");
-        }
+        tw_describe_kernel(&item, kernel);
         tw_text_separate(&line, ",");
         if (line.length + item.length + 4 > LINE_WIDTH) {
             put_lines(&line, "  ", stream);

@@ -1,5 +1,9 @@
 #include "wording.h"
 
+#include <string.h>
+
+enum { MOST_NAMES = 4 };
+
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
@@ -14,6 +18,28 @@ void tw_describe_elements(tw_text *out, const tw_op_row *op) {
     tw_text_add(out, "of %zu element%s %.1f%% saturated, %.1f%% not judged", op->elements,
                 plural(op->elements), percent * (double)op->saturated,
                 percent * (double)op->not_judged);
+    if (op->has_too_wide) {
+        tw_text_add(out, ", %.1f%% too wide", percent * (double)op->too_wide);
+    }
+}
+
+size_t tw_kernel_checked(const tw_kernel_row *kernel) {
+    return kernel->has_checked ? kernel->checked : kernel->cases;
+}
+
+double tw_kernel_too_wide(const tw_kernel_row *kernel) {
+    return kernel->elements > 0 ? 100 * (double)kernel->too_wide / (double)kernel->elements : 0;
+}
+
+void tw_describe_kernel(tw_text *out, const tw_kernel_row *kernel) {
+    tw_text_add(out, "%s %zu", kernel->kernel, tw_kernel_checked(kernel));
+    if (kernel->cases == 0 && kernel->lacked.count > 0) {
+        tw_text_add(out, " (needs ");
+        tw_strings_join(out, &kernel->lacked, "+");
+        tw_text_add(out, ")");
+    } else if (tw_kernel_too_wide(kernel) >= 0.05) {
+        tw_text_add(out, " (%.1f%% too wide)", tw_kernel_too_wide(kernel));
+    }
 }
 
 bool tw_describe_known(tw_text *out, const tw_report *report, const tw_known_row *row) {
@@ -69,9 +95,36 @@ tw_labelled tw_report_settings(const tw_report *report) {
     return settings;
 }
 
+// A remark for each reason, with the first few names.
+static void add_not_run(tw_labelled *remarks, const tw_report *report) {
+    tw_strings reasons = {0};
+    for (size_t i = 0; i < report->not_run.count; i++) {
+        tw_strings_add_unique(&reasons, report->not_run.items[i]->reason);
+    }
+    for (size_t each = 0; each < reasons.count; each++) {
+        tw_text line = {0};
+        size_t count = 0;
+        tw_text_add(&line, "%s:", reasons.items[each]);
+        for (size_t i = 0; i < report->not_run.count; i++) {
+            const tw_not_run_row *row = report->not_run.items[i];
+            if (strcmp(row->reason, reasons.items[each]) == 0 && ++count <= MOST_NAMES) {
+                tw_text_add(&line, "%s %s", count > 1 ? "," : "", row->kernel);
+            }
+        }
+        if (count > MOST_NAMES) {
+            tw_text_add(&line, " and %zu more", count - MOST_NAMES);
+        }
+        add_labelled(remarks, "not run", &line);
+    }
+    tw_strings_free(&reasons);
+}
+
 tw_labelled tw_report_remarks(const tw_report *report) {
     tw_labelled remarks = {0};
     tw_text line = {0};
+    if (report->seed != NULL) { // given cases are not meant to reach every kernel
+        add_not_run(&remarks, report);
+    }
     for (size_t i = 0; i < report->declined.count; i++) {
         const tw_declined_row *row = report->declined.items[i];
         tw_text_add(&line, "%zu of %s: %s", row->count, row->op, row->reason);

@@ -7,6 +7,12 @@
 void tw_describe_counts(tw_text *out, const tw_outcomes counts);
 // What became of an op's output elements.
 void tw_describe_elements(tw_text *out, const tw_op_row *op);
+// The cases that checked it; in a report of release 0.1.0, those that it took.
+size_t tw_kernel_checked(const tw_kernel_row *kernel);
+// The percentage of its elements whose interval is too wide to tell.
+double tw_kernel_too_wide(const tw_kernel_row *kernel);
+// `NAME CASES`, and what qualifies that.
+void tw_describe_kernel(tw_text *out, const tw_kernel_row *kernel);
 // Adds nothing, and returns false, for a row that neither excused nor is stale.
 bool tw_describe_known(tw_text *out, const tw_report *report, const tw_known_row *row);
 
@@ -19,7 +25,7 @@ void tw_labelled_free(tw_labelled *list);
 
 // What was run.
 tw_labelled tw_report_settings(const tw_report *report);
-// Declined cases, known failures and notes.
+// Kernels that were not run, declined cases, known failures and notes.
 tw_labelled tw_report_remarks(const tw_report *report);
 tw_labelled tw_finding_facts(const tw_finding *finding);
 

@@ -80,12 +80,22 @@ bool tw_session_connect(tw_session *session, tw_error *error) {
     return same || TW_FAIL(error, "the runner has changed since the run began");
 }
 
+uint32_t tw_unknown_features(const tw_kernel_info *info) {
+    uint32_t unknown = info->features;
+    for (size_t bit = 0; tw_cpu_feature_names[bit] != NULL; bit++) {
+        unknown &= ~(1U << bit);
+    }
+    return unknown;
+}
+
 static bool adopt_kernel(tw_session *session, size_t index, tw_error *error) {
     const tw_kernel_info *info = &session->hello.kernels[index];
     tw_session_kernel *kernel = &session->kernels[index];
     kernel->info = info;
     kernel->op = tw_op_named(info->op_name);
-    kernel->runnable = kernel->op != NULL && (info->features & ~session->hello.features) == 0;
+    kernel->chosen = true;
+    kernel->runnable = kernel->op != NULL && tw_unknown_features(info) == 0 &&
+                       (info->features & ~session->hello.features) == 0;
     for (size_t i = 0; i < index; i++) {
         if (strcmp(session->hello.kernels[i].name, info->name) == 0) {
             return TW_FAIL(error, "the runner has two kernels named '%s'", info->name);

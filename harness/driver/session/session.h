@@ -11,12 +11,16 @@ typedef struct tw_session_kernel {
     const tw_kernel_info *info;
     const tw_op *op; // null if it is from a later release
     tw_where where;
-    bool runnable; // the op is known, and the CPU has what the kernel needs
+    bool chosen;   // --kernel does not leave it out
+    bool runnable; // it is chosen, its op and features are known, and the CPU has those
     // The checker counts hangs: those that count as failures, those that are excused, and those of
     // the latter that turned out to be only slow.
     size_t hangs, excused_hangs;
     int false_hangs;
 } tw_session_kernel;
+
+// The features that a kernel needs, and that this release has no name for.
+uint32_t tw_unknown_features(const tw_kernel_info *info);
 
 typedef struct tw_session {
     tw_launch launch;

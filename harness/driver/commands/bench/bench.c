@@ -163,6 +163,17 @@ static bool report_rows(const work *done, const tw_measurer *measurers, tw_findi
     return ok;
 }
 
+// Each needs a kernel in one of the runners.
+static bool check_patterns(const tw_bench *bench, const tw_measurer *measurers, tw_error *error) {
+    tw_strings names = {0};
+    for (size_t i = 0; i < bench->launch_count; i++) {
+        tw_add_kernel_names(&names, &measurers[i].checker.session);
+    }
+    const bool ok = tw_patterns_match(bench->kernels, &names, TW_NO_SUCH_KERNEL, error);
+    tw_strings_free(&names);
+    return ok;
+}
+
 bool tw_run_bench(const tw_bench *bench, tw_findings *findings, tw_error *error) {
     const size_t cases = bench->cases->count;
     const size_t count = tw_smaller(bench->jobs, cases);
@@ -175,7 +186,7 @@ bool tw_run_bench(const tw_bench *bench, tw_findings *findings, tw_error *error)
     for (size_t i = 0; i < count; i++) {
         workers[i] = (worker){.work = &shared, .measurers = measurers + i * bench->launch_count};
     }
-    bool ok = open_measurers(workers, error);
+    bool ok = open_measurers(workers, error) && check_patterns(bench, measurers, error);
     if (ok) {
         run_workers(workers, count);
         ok = report_rows(&shared, measurers, findings, error) && !shared.broken &&

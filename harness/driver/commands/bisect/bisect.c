@@ -13,6 +13,7 @@ typedef struct bisection {
     tw_builder builder;
     const tw_regression_kind *kind;
     tw_regression regression;
+    tw_strings kernels; // the names at both ends, since one may have changed
     tw_bisect_outcome *outcome;
     tw_finding *finding; // at the earliest commit that is known to be bad
 } bisection;
@@ -66,6 +67,17 @@ static void show_end_of_log(const tw_text *log) {
     }
 }
 
+static bool add_kernel_names(bisection *self, tw_error *error) {
+    tw_session session = {0};
+    const bool ok = self->regression.plan->kernels == NULL ||
+                    tw_session_open(&session, &self->builder.launch, error);
+    if (ok) {
+        tw_add_kernel_names(&self->kernels, &session);
+    }
+    tw_session_close(&session);
+    return ok;
+}
+
 // An end that does not build is most likely a mistake in the set-up, so it stops the search.
 static bool build_end(bisection *self, const tw_commit *commit, tw_error *error) {
     fprintf(stderr, "building %.12s\n", commit->hash);
@@ -81,7 +93,7 @@ static bool build_end(bisection *self, const tw_commit *commit, tw_error *error)
         tw_error_set(error, "%s; see %s", why.message, tw_text_string(&path));
     }
     tw_text_free(&path);
-    return built;
+    return built && add_kernel_names(self, error);
 }
 
 static bool check_ends(bisection *self, tw_error *error) {
@@ -94,6 +106,8 @@ static bool check_ends(bisection *self, tw_error *error) {
     bool ok =
         (build_end(self, good, error) && self->kind->choose(&self->regression, &at_good, error)) ||
         TW_FAIL_IN(error, "the good commit %.12s", good->hash);
+    ok = ok && tw_patterns_match(self->regression.plan->kernels, &self->kernels, TW_NO_SUCH_KERNEL,
+                                 error);
     if (ok) {
         const tw_finding *finding = self->regression.chosen->finding;
         tw_commit_result at_bad = {.mark = TW_BAD,
@@ -176,6 +190,7 @@ bool tw_run_bisect(const tw_bisect *plan, tw_bisect_outcome *outcome, tw_report 
             check_ends(&self, error) && narrow_down(&self, error) && conclude(&self, report, error);
     }
     tw_record_free(&tw_finding_schema, self.finding);
+    tw_strings_free(&self.kernels);
     tw_regression_free(&self.regression);
     tw_builder_close(&self.builder);
     tw_repository_close(&self.repository);

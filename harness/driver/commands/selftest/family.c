@@ -107,7 +107,10 @@ static bool is_over(const family_check *self) {
 
 static bool check_cases(family_check *self, tw_error *error) {
     tw_selection selection;
-    bool ok = tw_select(&selection, &self->settings->selectors, self->session, error);
+    bool ok =
+        tw_select(&selection, &self->settings->selectors, self->session, error) &&
+        (selection.count > 0 || TW_FAIL(error, "no case meets the types and `where` of kernel '%s'",
+                                        name_of(self, self->right)));
     while (ok && !is_over(self)) {
         ok = check_next_case(self, &selection, error);
     }

@@ -30,25 +30,30 @@ typedef struct queue {
 } queue;
 
 static bool list_families(queue *self, const tw_hello *hello, tw_error *error) {
+    tw_strings names = {0}; // of the selected faults and their right kernels
     self->families = tw_allocate(hello->kernel_count, sizeof(family));
     for (size_t right = 0; right < hello->kernel_count; right++) {
         const char *name = hello->kernels[right].name;
-        bool wanted = false;
+        const size_t before = names.count;
         for (size_t i = 0; i < hello->kernel_count && strchr(name, '.') == NULL; i++) {
-            wanted = wanted || tw_selects_fault(self->settings, hello->kernels[i].name, name);
+            if (tw_selects_fault(self->settings, hello->kernels[i].name, name)) {
+                tw_strings_add(&names, hello->kernels[i].name);
+            }
         }
-        if (wanted) {
+        if (names.count > before) {
+            tw_strings_add(&names, name);
             self->families[self->count++] =
                 (family){.right = name, .report = tw_report_new("selftest")};
         }
     }
-    if (self->count == 0 && self->settings->kernels != NULL) {
-        return TW_FAIL(error,
-                       "--kernel %s: no such planted fault; see `twincheck list --runner faults`",
-                       self->settings->kernels);
-    }
-    return self->count > 0 ||
-           TW_FAIL(error, "the runner has no planted faults: no kernel NAME has a twin NAME.FAULT");
+    const bool ok =
+        tw_patterns_match(self->settings->kernels, &names,
+                          "no such planted fault; see `twincheck list --runner faults`", error);
+    tw_strings_free(&names);
+    return ok &&
+           (self->count > 0 ||
+            TW_FAIL(error,
+                    "the runner has no planted faults: no kernel NAME has a twin NAME.FAULT"));
 }
 
 static void work(void *context, size_t job) {

@@ -2,6 +2,7 @@
 
 #include "cases/keys.h"
 #include "cases/line.h"
+#include "judge/verdict.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -97,10 +98,12 @@ static bool judge(tw_inspection *inspection, const char *folder, const tw_vector
         tw_report_note(inspection->report, "%s: %zu of %zu elements are not judged", folder,
                        expectation->not_judged, expectation->outputs[0].count);
     }
+    const tw_extent extent = tw_extent_of(expectation);
+    const tw_outcome if_right = extent.has_elements && !extent.judges_any ? TW_SKIPPED : TW_PASSED;
     if (!right || inspection->counts_passes) {
         tw_report_count(inspection->report, problem->op->name,
                         tw_type_names[tw_problem_subject(problem)->type], TW_STORED,
-                        right ? TW_PASSED : TW_FAILED, 1);
+                        right ? if_right : TW_FAILED, 1);
     }
     return right;
 }

@@ -15,8 +15,12 @@ if has_runner
     dependencies: runner_dep,
     link_args: '-static',
   )
-  foreach name : ['formats', 'known', 'merge', 'parallel', 'ssh', 'terminal']
+  elusive_runner = executable('elusive-runner', 'elusive.c',
+    dependencies: runner_dep,
+    link_args: '-static',
+  )
+  foreach name : ['accounting', 'formats', 'known', 'merge', 'parallel', 'ssh', 'terminal']
     test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'report',
-      kwargs: script_test + {'depends': programs + [flawed_runner]})
+      kwargs: script_test + {'depends': programs + [flawed_runner, elusive_runner]})
   endforeach
 endif

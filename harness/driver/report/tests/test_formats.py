@@ -108,7 +108,7 @@ class Formats(DriverTest):
 
     def test_a_pass_on_two_cpus(self):
         self.publish(0, *run("right", "--cpu", "cortex-a53", "--cpu", "max"))
-        self.assertEqual(self.page.texts("td", "cell passed"), ["60", "60"])
+        self.assertEqual(self.page.texts("td", "cell passed"), [str(self.json["passed"] // 2)] * 2)
         self.assertEqual(self.junit.get("tests"), "3")
 
     def test_findings_with_their_maps_and_errors(self):

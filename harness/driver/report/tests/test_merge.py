@@ -71,7 +71,8 @@ class Merge(DriverTest):
         self.refuses("missing shards 1, 3-4, 6 of 6", "merge", fifth, second)
         first, second = self.shards(2, *run("right"))
         self.refuses(f"repeats shard 1/2, which is in {first}", "merge", first, second, first)
-        self.assertEqual(self.report(2, "merge", first, second, first)["passed"], 60)
+        self.assertEqual(self.report(2, "merge", first, second, first)["passed"],
+                         self.report(0, *run("right"))["passed"])
         half = self.expect(2, "merge", first, "--json", "-").stdout
         self.refuses("is incomplete: missing shard 2 of 2", "merge", "-", input=half)
         self.edit(second, complete=False, errors=["interrupted"])
@@ -81,6 +82,7 @@ class Merge(DriverTest):
         known = self.folder / "known"
         known.write_text("right value -- anything\n")
         first = self.shard("1/2", *run("right"))
+        passed = json.loads(first.read_text())["passed"]
         others = {
             'seed is "7", not "0"': run("right", "--seed", 7),
             "cases is 9, not 60": run("right", cases=9),
@@ -95,7 +97,7 @@ class Merge(DriverTest):
             with self.subTest(difference):
                 other = self.shard("2/2", *arguments)
                 result = self.refuses(f"another run: its {difference}", "merge", first, other)
-                self.assertIn("30 passed", result.stdout)
+                self.assertIn(f"\n{passed} passed", result.stdout)
         self.refuses("number of shards is 3", "merge", first, self.shard("2/3", *run("right")))
         second = self.shard("2/2", *run("right"))
         self.edit(second, version="99.0")

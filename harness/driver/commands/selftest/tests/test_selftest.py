@@ -59,7 +59,7 @@ class Selftest(DriverTest):
         self.assertEqual([each["kind"] for each in report["findings"]], ["missed"])
 
     def test_the_report_does_not_depend_on_the_jobs(self) -> None:
-        options = ["selftest", "--kernel", "l2_*,pad_q8.sat*", "--json", "-", "--jobs"]
+        options = ["selftest", "--kernel", "l2_f32*,l2_qs16,pad_q8.sat*", "--json", "-", "--jobs"]
         one, three = (json.loads(twincheck(*options, jobs).stdout) for jobs in (1, 3))
         self.assertEqual(one["passed"], 4)
         self.assertEqual(one, three)
