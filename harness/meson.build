@@ -48,6 +48,7 @@ if has_driver and has_tests
   subdir('driver/commands/vectors/tests')
   if has_runner
     subdir('driver/commands/selftest/tests')
+    subdir('tests/modules')
   endif
 endif
 

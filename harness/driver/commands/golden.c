@@ -201,7 +201,7 @@ const tw_command tw_golden_command = {
     .summary = "write vectors: inputs, expected outputs and their limits",
     .details = "Without case lines it draws them.\n"
                "Example: twincheck golden --out set --op pool2d --cover\n",
-    .options = "out format cover name force" TW_SELECTOR_OPTIONS,
+    .options = "out format cover name force module" TW_SELECTOR_OPTIONS,
     .own_help = {{"cases", "cases for each op (10; with --cover, 1000 to pick from)"},
                  {"shard", "only part I of N of them"}},
     .run = golden,

@@ -27,8 +27,8 @@ static void list_key(const tw_key *key, const tw_op *op) {
     tw_text line = {0};
     tw_text_add(&line, "  %-12s ", field->name);
     if (choices != NULL) {
-        add_names(&line, choices, key->group == TW_KEYS_TENSOR ? op->types : UINT32_MAX, "|");
-        tw_text_add(&line, ": ");
+        add_names(&line, choices, field->types != 0 ? field->types : UINT32_MAX, "|");
+        tw_text_add(&line, "%s", field->help[0] != '\0' ? ": " : "");
     }
     tw_text_add(&line, "%s", field->help);
     const tw_case blank = tw_new_case(op);
@@ -78,7 +78,10 @@ static void list_kernel(const tw_session_kernel *kernel, uint32_t features) {
 
 static void list_op(const tw_op *op, const tw_session *session, const tw_options *options) {
     tw_text line = {0};
-    tw_text_add(&line, "%s: %s; ", op->name, op->summary);
+    tw_text_add(&line, "%s: ", op->name);
+    if (op->summary != NULL) {
+        tw_text_add(&line, "%s; ", op->summary);
+    }
     add_names(&line, tw_type_names, op->types, "|");
     put_line(&line);
     list_keys(op, options->selectors.ops != NULL);

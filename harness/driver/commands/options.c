@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "base/memory.h"
+#include "cases/module.h"
 
 #include <getopt.h>
 #include <sched.h>
@@ -38,6 +39,11 @@ static bool parse_word(const char *text, void *member, tw_options *options, tw_e
     tw_words *words = member;
     words->items = tw_resize((void *)words->items, words->count + 1, sizeof *words->items);
     return parse_string(text, (void *)&words->items[words->count++], options, error);
+}
+
+static bool parse_module(const char *text, void *member, tw_options *options, tw_error *error) {
+    (void)member, (void)options;
+    return tw_load_module(text, error);
 }
 
 static bool parse_count(const char *text, void *member, tw_options *options, tw_error *error) {
@@ -104,6 +110,7 @@ static const option_spec specs[] = {
     {"reference-only", NULL, parse_switch, AT(reference_only), "run no kernel", false},
     {"contract", "'KEY=VALUE'", parse_string, AT(contract),
      "what the stored outputs were made under, such as tolerance=loose", false},
+    {"module", "FILE", parse_module, 0, "a shared library with ops of your own; repeatable", true},
     {"op", "OP,...", parse_string, AT(selectors.ops), "only these ops", false},
     {"where", "'KEY=VALUE ...'", parse_string, AT(selectors.where),
      "only such cases; also A|B, != < <= > >= and KEY[I]", false},

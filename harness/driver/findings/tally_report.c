@@ -95,7 +95,10 @@ static void report_kernel(const tw_tally *tally, size_t index, tw_report *report
         tw_text_add(&not_run, "%s", left_out);
     } else if (kernel->op == NULL) {
         selected = true;
-        tw_text_add(&shortfall, "this twincheck does not know its op, '%s'", kernel->info->op_name);
+        tw_text_add(
+            &shortfall,
+            "this twincheck does not know its op, '%s'; one of your own needs --module FILE",
+            kernel->info->op_name);
     } else if (unknown != 0) {
         selected = true;
         tw_text_add(&shortfall, "this twincheck does not know the CPU feature 0x%x that it needs",

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cases/data.h"
 #include "cases/line.h"
+#include "cases/registry.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -119,6 +120,15 @@ static void add_requests(batch *self, pending *entry) {
     }
 }
 
+// Says whose mistake an error is, and in which case it showed.
+static bool blame_definition(const tw_case *c, tw_error *error) {
+    const char *module = tw_module_of(c->problem.op);
+    char *line = tw_case_line(c);
+    tw_error_prefix(error, "%s, on '%s'", module != NULL ? module : "a bug in twincheck", line);
+    free(line);
+    return false;
+}
+
 static bool expect(batch *self, const pending *entry, const tw_contract *declared,
                    tw_error *error) {
     tw_trial *trial = entry->trial;
@@ -129,10 +139,7 @@ static bool expect(batch *self, const pending *entry, const tw_contract *declare
     }
     if (!tw_expect(expectation, &trial->c->problem, tw_inputs_view(&entry->inputs), &contract,
                    error)) {
-        char *line = tw_case_line(trial->c);
-        tw_error_prefix(error, "a bug in twincheck, on '%s'", line);
-        free(line);
-        return false;
+        return blame_definition(trial->c, error);
     }
     self->expected = trial;
     trial->saturated = expectation->saturated;
@@ -144,6 +151,10 @@ static bool on_result(void *context, size_t request, const tw_result *result, tw
     const pending *entry = self->owners[request];
     tw_trial *trial = entry->trial;
     tw_session_kernel *kernel = &self->checker->session.kernels[result->kernel];
+    if (result->has_other_rules && tw_module_of(kernel->op) != NULL) {
+        tw_error_set(error, "the runner's op has other rules: build both from the same definition");
+        return blame_definition(trial->c, error);
+    }
     const bool has_outputs = tw_result_has_run(result, &trial->c->problem, 0);
     if (!has_outputs && result->outcome == TW_PASSED) {
         return TW_FAIL(error, "the runner sent outputs of the wrong size: a kernel may have "

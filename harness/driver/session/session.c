@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "agreement.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -96,10 +97,15 @@ static bool adopt_kernel(tw_session *session, size_t index, tw_error *error) {
     kernel->chosen = true;
     kernel->runnable = kernel->op != NULL && tw_unknown_features(info) == 0 &&
                        (info->features & ~session->hello.features) == 0;
+    bool is_first_of_op = kernel->op != NULL;
     for (size_t i = 0; i < index; i++) {
+        is_first_of_op = is_first_of_op && session->kernels[i].op != kernel->op;
         if (strcmp(session->hello.kernels[i].name, info->name) == 0) {
             return TW_FAIL(error, "the runner has two kernels named '%s'", info->name);
         }
+    }
+    if (is_first_of_op && !tw_check_agreement(kernel->op, info->description, error)) {
+        return false;
     }
     return kernel->op == NULL || tw_where_add(&kernel->where, kernel->op, info->where, error) ||
            TW_FAIL_IN(error, "the `where` of kernel '%s'", info->name);

@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tutorial import C_SECTIONS, SOURCE, TutorialTest, blocks
+from tutorial import C_SECTIONS, OPS, SOURCE, TutorialTest, blocks
 
 MESON, *COMPILER = sys.argv[1:]
 
@@ -70,6 +70,11 @@ class Installed(TutorialTest):
             if not shutil.which("aarch64-linux-gnu-g++"):
                 self.skipTest("no C++ compiler for aarch64")
             self.follow_cpp(self.folder)
+
+    def test_tutorial_on_ops(self):
+        self.follow_ops(self.folder)
+        sources = [text for language, text in blocks("A gated activation", OPS) if language == "c"]
+        self.assertLess("".join(sources).count("\n"), 80)
 
     def test_tutorial_shows_the_example(self):
         for title, name in ("A first kernel", "leaky_relu.c"), ("With Meson", "meson.build"):

@@ -12,7 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tutorial import C_SECTIONS, SOURCE, TutorialTest, blocks, write_file
+from tutorial import C_SECTIONS, OPS, SOURCE, TutorialTest, blocks, write_file
 
 CROSS = "" if platform.machine() == "aarch64" else "--cross-file cross/aarch64.ini"
 
@@ -51,6 +51,11 @@ class Packaging(TutorialTest):
             write_file(self.project, blocks(title)[0][1])
         shutil.copytree(SOURCE / "cross", self.project / "cross")
 
+    def write_op_example(self):
+        for language, text in blocks("A gated activation", OPS) + blocks("With Meson", OPS):
+            if language != "console":
+                write_file(self.project, text)
+
     def introspect(self, what):
         return json.loads(self.shell(f"meson introspect build --{what}", self.project))
 
@@ -87,6 +92,12 @@ class Packaging(TutorialTest):
                    "meson test -C build", self.project)
         self.check_headers(prefix / "include")
 
+        self.follow_ops(self.project)
+        self.follow_ops_in_cpp(self.project)
+        self.write_op_example()
+        self.shell(f'meson setup ops {CROSS} --pkg-config-path "$PKG_CONFIG_PATH" '
+                   '--build.pkg-config-path "$PKG_CONFIG_PATH"; meson test -C ops', self.project)
+
     def test_clone_with_other_folders(self):
         self.shell(f"""
             git clone -q {self.url} 'a clone'
@@ -119,6 +130,9 @@ class Packaging(TutorialTest):
         self.shell("sed -i 's/i + 4 <= count/i < count/' leaky_relu.c", self.project)
         self.assertIn("FAIL leaky_relu_f32: over",
                       self.shell("meson test -C build --verbose", self.project, 1))
+
+        self.write_op_example()
+        self.assertIn("2000 passed", self.shell("meson test -C build --verbose", self.project))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Follows docs/your-kernels.md: writes the files that it shows, and runs its commands."""
+"""Follows the manual's tutorials: writes the files that they show, and runs their commands."""
 
 import re
 import subprocess
@@ -6,14 +6,15 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[3]
-PAGE = (SOURCE / "docs/your-kernels.md").read_text()
+KERNELS = (SOURCE / "docs/your-kernels.md").read_text()
+OPS = (SOURCE / "docs/your-ops.md").read_text()
 C_SECTIONS = ("A first kernel", "Padding", "The libraries without the harness")
 NUMBER = r"(?<![\w.])-?\d[\d.e+-]*"
 
 
-def blocks(title):
+def blocks(title, page=KERNELS):
     """The language and text of each code block in a section."""
-    section = PAGE.split(f"\n## {title}\n")[1].split("\n## ")[0]
+    section = page.split(f"\n## {title}\n")[1].split("\n## ")[0]
     return re.findall(r"^```(\w+)\n(.*?)^```$", section, re.M | re.S)
 
 
@@ -41,10 +42,10 @@ class TutorialTest(unittest.TestCase):
         self.assertEqual(result.returncode, status, f"{script}\n{result.stdout}{result.stderr}")
         return result.stdout
 
-    def follow(self, title, folder):
+    def follow(self, title, folder, page=KERNELS):
         """Returns what the last command printed."""
         output = None
-        for language, text in blocks(title):
+        for language, text in blocks(title, page):
             if language != "console":
                 write_file(folder, text)
                 continue
@@ -56,6 +57,18 @@ class TutorialTest(unittest.TestCase):
                     self.shell(replay, folder, 1)
         self.assertIsNotNone(output, f"no command under {title}")
         return output
+
+    def follow_ops(self, folder):
+        for title in "A gated activation", "Parameters":
+            self.follow(title, folder, OPS)
+
+    def follow_ops_in_cpp(self, folder):
+        """After follow_ops."""
+        self.shell("""
+            g++ -std=c++20 -shared -fPIC -x c++ swiglu_module.c @module-flags -o cpp.so
+            g++ -std=c++20 -shared -fPIC -x c++ quantize_blocks.c @module-flags -o blocks.so
+            aarch64-linux-gnu-g++ -std=c++20 -static -x c++ swiglu_runner.c @flags -o cpp
+            twincheck run --module cpp.so --module blocks.so --runner ./cpp --cases 20""", folder)
 
     def follow_cpp(self, folder):
         output = self.follow("C++", folder)
