@@ -39,6 +39,9 @@ endif
 
 if has_driver and has_tests
   subdir('tests')
+  if has_runner
+    subdir('tests/modules')
+  endif
   subdir('tests/fuzz')
   subdir('tests/released')
   subdir('driver/shrink/tests')
@@ -48,7 +51,6 @@ if has_driver and has_tests
   subdir('driver/commands/vectors/tests')
   if has_runner
     subdir('driver/commands/selftest/tests')
-    subdir('tests/modules')
   endif
 endif
 

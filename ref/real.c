@@ -217,7 +217,8 @@ tw_real tw_div(tw_real a, tw_real b) {
     }
     b.job = b.job != NULL ? b.job : a.job;
     const tw_real inverse = at_corners(over, tw_exact(1), b);
-    const bool is_exact = isinf(b.value) || (is_point(b) && is_point(rounded(inverse)));
+    const bool is_exact = isinf(b.value) || b.job == NULL ||
+                          (is_point(b) && is_representable(&b.job->precision, inverse.value));
     tw_real result = tw_mul(a, widen(inverse, is_exact ? 0 : NEWTON_ROUNDINGS, 0));
     result.value = a.value / b.value;
     result.low = result.value < result.low ? result.value : result.low;

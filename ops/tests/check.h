@@ -53,5 +53,6 @@ int tw_test_kernels(void);
 int tw_test_ops(void);
 int tw_test_problems(void);
 int tw_test_rules(void);
+int tw_test_shapes(void);
 int tw_test_tensors(void);
 int tw_test_windows(void);

@@ -4,6 +4,7 @@ ref_tests = [
   'network',
   'pointwise',
   'pool2d',
+  'real',
   'weighted',
 ]
 

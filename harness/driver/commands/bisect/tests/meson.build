@@ -10,7 +10,7 @@ if has_runner and emulator.found()
     get_option('b_sanitize') != 'none' ? ['-fsanitize=' + get_option('b_sanitize')] : [],
   ]
   test('bisect', python, args: ['-B', files('test_bisect.py'), git.full_path(), link_runner],
-    suite: 'bisect', kwargs: script_test)
+    suite: 'bisect', kwargs: script_test + {'depends': [programs, modules]})
   test('protocol', python, args: ['-B', files('test_protocol.py'), emulator.full_path()],
     suite: 'bisect', kwargs: script_test)
 endif

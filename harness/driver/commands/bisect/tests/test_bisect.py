@@ -10,7 +10,8 @@ import time
 import unittest
 from pathlib import Path
 
-from support import DRIVER, DriverTest
+from support import BUILD as OUR_BUILD
+from support import DRIVER, SOURCE, DriverTest
 
 GIT, *LINK = sys.argv[1:]
 del sys.argv[1:]
@@ -88,6 +89,18 @@ class Finding(Repository):
         subprocess.run(BUILD, shell=True, cwd=self.top, check=True)
         replay = shlex.split(text.split("  replay ")[1])
         self.expect(1, *replay[1:], cwd=self.top)
+
+    def test_an_op_from_a_module(self):
+        ops = SOURCE / "harness/tests/modules"
+        source = (ops / "runner.c").read_text().replace('"ops.h"', f'"{ops}/ops.h"')
+        (self.top / "kernel.c").write_text(source)
+        good = self.commit("Write argmax")
+        (self.top / "kernel.c").write_text(source.replace("size_t k = 1", "size_t k = 2"))
+        culprit = self.commit("Skip an element")
+        self.commit("Finish")
+        report = self.outcome(0, "--module", OUR_BUILD / "harness/tests/modules/none.so",
+                              "--kernel", "right_first", "--cases", "20", good=good)
+        self.assertEqual(report["first_bad_commit"], culprit)
 
     def test_a_slow_commit_across_a_merge(self):
         culprit = self.merged_history(slow=1)
