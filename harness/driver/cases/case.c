@@ -132,6 +132,9 @@ static bool check_placement(tw_case *c, tw_error *error) {
             return TW_FAIL(error, "in_place needs an op that allows it, and an input of the "
                                   "output's shape and element size");
         }
+        if (placement->split_count > 0 && c->problem.op->in_place_needs_whole_window) {
+            return TW_FAIL(error, "this op runs in place only without split");
+        }
         c->gaps[tw_output_slot(0)] = c->gaps[tw_input_slot(input)];
     }
     return true;

@@ -107,8 +107,10 @@ static bool check_presence(const tw_op *op, size_t slot, tw_error *error) {
     }
     const tw_field *field =
         operand->when != NULL ? tw_field_find(op->fields, op->field_count, operand->when) : NULL;
-    return operand->when == NULL || (field != NULL && tw_field_choices(field) != NULL) ||
-           TW_FAIL(error, "`when` must name a flag or a choice among the fields");
+    const bool is_switch = field != NULL && (tw_field_choices(field) != NULL ||
+                                             (field->kind == TW_FIELD_SIZE && field->items <= 1));
+    return operand->when == NULL || is_switch ||
+           TW_FAIL(error, "`when` must name a flag, a choice or a size among the fields");
 }
 
 static bool check_types(const tw_op *op, size_t slot, tw_error *error) {

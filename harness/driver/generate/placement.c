@@ -58,7 +58,9 @@ void tw_draw_placement(tw_draw *draw) {
     if (tw_can_run_in_place(&c->problem, shared) && tw_chance(draw, 25)) {
         placement->in_place = (tw_in_place)(TW_OVER_INPUT0 + shared);
     }
-    if (tw_can_split(&c->problem) && tw_chance(draw, 25)) {
+    const bool stays_whole =
+        placement->in_place != TW_APART && c->problem.op->in_place_needs_whole_window;
+    if (!stays_whole && tw_can_split(&c->problem) && tw_chance(draw, 25)) {
         draw_split(draw, &c->problem.outputs[0], placement);
     }
 }

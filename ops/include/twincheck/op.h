@@ -57,7 +57,7 @@ typedef struct tw_operand {
     uint32_t quantized_types; // if not 0, replaces `types` where input 0 is quantized
     tw_role role;
     bool optional;     // an input that a case has only if it says NAME=yes
-    const char *when;  // a flag or a choice; the operand exists unless that is at its first value
+    const char *when;  // a flag, a choice or a size; the operand exists unless that is 0
     const char *range; // of an integer input's values, such as "0, N-1"
     // For an input whose type or shape follows from the parameters and the inputs before it in a
     // way that the members above cannot say. It gets the tensor as they make it.
@@ -79,6 +79,7 @@ typedef struct tw_op {
     tw_operands operands;
     bool moves_bits; // copies stored values, so the output must share the input's encoding
     bool in_place;   // output 0 may be an input of the same shape, strides and element size
+    bool in_place_needs_whole_window; // a result reads more of that input than its own element
 
     const tw_field *fields; // offsets are into the op's own struct of parameters
     size_t field_count;
