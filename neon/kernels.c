@@ -6,6 +6,7 @@
 #include "convert/convert.h"
 #include "floor/floor.h"
 #include "movement/movement.h"
+#include "norm/norm.h"
 #include "pool2d/pool2d.h"
 #include "softmax/softmax.h"
 #include "weighted/weighted.h"
@@ -66,6 +67,9 @@ const tw_kernel *const tw_neon_kernels[] = {
 
     // softmax
     &tw_softmax_lanes,
+
+    // norm, rope, reduce
+    &tw_norm_float,
 
     // fully_connected, conv2d
     &tw_fully_connected_q8_i8mm,

@@ -39,6 +39,10 @@ const tw_field tw_contract_fields[] = {
      .offset = AT(winograd),
      .max = 7,
      .zero = "none"},
+    {.name = "variance",
+     .help = "one_pass lets norm take it from the mean square, or by Welford's method",
+     .offset = AT(variance),
+     .choices = (const char *const[]){"two_pass", "one_pass", NULL}},
 };
 
 const size_t tw_contract_field_count = TW_COUNT(tw_contract_fields);

@@ -12,6 +12,7 @@ ops_sources = files(
   'fully_connected.c',
   'kernel.c',
   'movement.c',
+  'norm.c',
   'op.c',
   'ops.c',
   'opt_in.c',

@@ -12,6 +12,7 @@ ref_sources = files(
   'floor.c',
   'fully_connected.c',
   'job.c',
+  'norm.c',
   'pad.c',
   'permute.c',
   'pool2d.c',

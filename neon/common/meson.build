@@ -1,1 +1,1 @@
-neon_sources += files('conversion.c', 'map.c', 'pack.c', 'table.c', 'walk.c')
+neon_sources += files('conversion.c', 'map.c', 'pack.c', 'table.c', 'walk.c', 'whole_rows.c')

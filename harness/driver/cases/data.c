@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "operands.h"
 #include "protocol/random.h"
+#include "rows.h"
 #include "sparse.h"
 #include "stored.h"
 
@@ -12,9 +13,9 @@
 #include <stdlib.h>
 
 const char *const tw_pattern_names[] = {
-    "uniform", "positive", "negative", "narrow", "cluster", "wide",  "log",
-    "tiny",    "extremes", "high",     "low",    "special", "nan",   "neg_inf",
-    "ties",    "bits",     "sweep",    "sparse", "peaks",   "signs", NULL,
+    "uniform",  "positive", "negative", "narrow",  "cluster", "wide",    "log",  "tiny",
+    "extremes", "high",     "low",      "special", "nan",     "neg_inf", "ties", "bits",
+    "sweep",    "sparse",   "peaks",    "signs",   "rows",    NULL,
 };
 
 typedef struct source {
@@ -275,6 +276,8 @@ static void *make_input(const tw_case *c, size_t input) {
         }
     } else if (pattern == TW_DATA_SPARSE || pattern == TW_DATA_PEAKS) {
         tw_fill_sparse(&c->problem, input, pattern, &from.random, data);
+    } else if (pattern == TW_DATA_ROWS && tw_type_is_float(tensor->type)) {
+        tw_fill_rows(&c->problem, input, &from.random, data);
     } else {
         TW_FOR_TYPE(tensor->type, type, fill_pattern(from, type, pattern, data, count));
     }

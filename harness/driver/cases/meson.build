@@ -12,6 +12,7 @@ driver_sources += files(
   'numbers.c',
   'operands.c',
   'registry.c',
+  'rows.c',
   'sparse.c',
   'where.c',
 )

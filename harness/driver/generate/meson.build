@@ -8,6 +8,7 @@ driver_sources += files(
   'generate.c',
   'layer.c',
   'movement.c',
+  'norm.c',
   'output.c',
   'placement.c',
   'pool2d.c',

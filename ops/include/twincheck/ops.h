@@ -8,6 +8,7 @@
 #include <twincheck/ops/floor.h>
 #include <twincheck/ops/fully_connected.h>
 #include <twincheck/ops/movement.h>
+#include <twincheck/ops/norm.h>
 #include <twincheck/ops/pool2d.h>
 #include <twincheck/ops/softmax.h>
 

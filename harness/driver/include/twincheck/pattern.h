@@ -26,6 +26,7 @@ typedef enum tw_pattern {
     TW_DATA_SPARSE,
     TW_DATA_PEAKS,
     TW_DATA_SIGNS,
+    TW_DATA_ROWS,
 } tw_pattern;
 
 // Indexed by tw_pattern, and ended by a null.

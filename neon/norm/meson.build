@@ -1,0 +1,1 @@
+neon_sources += files('norm.c')
