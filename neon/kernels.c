@@ -8,6 +8,7 @@
 #include "movement/movement.h"
 #include "norm/norm.h"
 #include "pool2d/pool2d.h"
+#include "rope/rope.h"
 #include "softmax/softmax.h"
 #include "weighted/weighted.h"
 
@@ -70,6 +71,8 @@ const tw_kernel *const tw_neon_kernels[] = {
 
     // norm, rope, reduce
     &tw_norm_float,
+    &tw_rope_f16_fp16,
+    &tw_rope_float,
 
     // fully_connected, conv2d
     &tw_fully_connected_q8_i8mm,

@@ -16,6 +16,7 @@ subdir('floor')
 subdir('movement')
 subdir('norm')
 subdir('pool2d')
+subdir('rope')
 subdir('softmax')
 subdir('weighted')
 

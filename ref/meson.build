@@ -20,6 +20,7 @@ ref_sources = files(
   'ref.c',
   'reshape.c',
   'result.c',
+  'rope.c',
   'softmax.c',
   'sources.c',
   'sum.c',
