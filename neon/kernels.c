@@ -8,6 +8,7 @@
 #include "movement/movement.h"
 #include "norm/norm.h"
 #include "pool2d/pool2d.h"
+#include "reduce/reduce.h"
 #include "rope/rope.h"
 #include "softmax/softmax.h"
 #include "weighted/weighted.h"
@@ -73,6 +74,9 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_norm_float,
     &tw_rope_f16_fp16,
     &tw_rope_float,
+    &tw_reduce_extreme_f16_fp16,
+    &tw_reduce_float,
+    &tw_reduce_quantized,
 
     // fully_connected, conv2d
     &tw_fully_connected_q8_i8mm,

@@ -18,6 +18,7 @@ ops_sources = files(
   'opt_in.c',
   'pool2d.c',
   'problem.c',
+  'reduce.c',
   'rope.c',
   'shape.c',
   'sliding.c',

@@ -17,6 +17,7 @@ ref_sources = files(
   'permute.c',
   'pool2d.c',
   'real.c',
+  'reduce.c',
   'ref.c',
   'reshape.c',
   'result.c',

@@ -12,6 +12,7 @@ driver_sources += files(
   'output.c',
   'placement.c',
   'pool2d.c',
+  'reduce.c',
   'rope.c',
   'softmax.c',
   'weighted.c',

@@ -10,6 +10,7 @@
 #include <twincheck/ops/movement.h>
 #include <twincheck/ops/norm.h>
 #include <twincheck/ops/pool2d.h>
+#include <twincheck/ops/reduce.h>
 #include <twincheck/ops/rope.h>
 #include <twincheck/ops/softmax.h>
 

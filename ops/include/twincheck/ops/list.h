@@ -18,4 +18,5 @@
     OP(tw_op_fully_connected, tw_ref_fully_connected, tw_fully_connected_generator)                \
     OP(tw_op_conv2d, tw_ref_conv2d, tw_conv2d_generator)                                           \
     OP(tw_op_norm, tw_ref_norm, tw_norm_generator)                                                 \
-    OP(tw_op_rope, tw_ref_rope, tw_rope_generator)
+    OP(tw_op_rope, tw_ref_rope, tw_rope_generator)                                                 \
+    OP(tw_op_reduce, tw_ref_reduce, tw_reduce_generator)
