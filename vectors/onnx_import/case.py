@@ -13,6 +13,7 @@ TYPE_NAMES = {
     TensorProto.FLOAT: "f32",
     TensorProto.FLOAT16: "f16",
     TensorProto.UINT8: "qu8",
+    TensorProto.BOOL: "qu8",
     TensorProto.INT8: "qs8",
     TensorProto.INT16: "qs16",
     TensorProto.INT32: "s32",
@@ -34,6 +35,10 @@ class Case:
     # For each output, what turns ONNX's values into the case's.
     arrangers: list[Callable[[Array], Array]] = field(default_factory=lambda: [unchanged])
     terms: int = 1  # Taps or multiply-adds per element of the result.
+    shaped_inputs: int = 2  # So many have their shape on the line; the others' follow from it.
+    further_results: list[Tensor] = field(default_factory=list)  # Like `result`.
+    # Contract keys that ONNX's own definition needs, for a vector's stored output.
+    stored_contract: dict[str, str] = field(default_factory=dict)
 
 
 def real_text(value: float) -> str:
@@ -83,9 +88,9 @@ def case_line(case: Case) -> str:
     if keys["type"] == "s32" and case.op not in (*MOVING_OPS, "fill"):
         raise Declined(f"{case.op} does not have the type s32")
     keys |= quantization_keys("in_q" if case.inputs else "out_q", subject)
-    if len(case.inputs) > 1:
-        keys["shape1"] = shape_text(case.inputs[1].shape)
-        keys |= quantization_keys("in1_q", case.inputs[1], per_channel="bias" in case.keys)
+    for index, tensor in enumerate(case.inputs[1:case.shaped_inputs], 1):
+        keys[f"shape{index}"] = shape_text(tensor.shape)
+        keys |= quantization_keys(f"in{index}_q", tensor, per_channel="bias" in case.keys)
     output_keys = quantization_keys("out_q", case.result)
     if case.op == "convert":
         keys["out_type"] = type_name(case.result)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from . import elementwise, movement, pooling, weighted
+from . import elementwise, movement, pooling, rows, weighted
 from .case import Case
 from .layer import Layer
 from .quantization import quantized
@@ -26,14 +26,19 @@ CONVERTERS: dict[str, Callable[[Layer], Case]] = {
     "GlobalAveragePool": pooling.global_pool,
     "GlobalMaxPool": pooling.global_pool,
     "Identity": movement.identity,
+    "LayerNormalization": rows.norm,
     "MatMul": weighted.matrix_product,
     "MaxPool": pooling.windowed_pool,
     "Mul": elementwise.binary,
     "Pad": movement.pad,
     "QuantizeLinear": elementwise.quantize,
-    "ReduceMax": pooling.reduce,
-    "ReduceMean": pooling.reduce,
+    "RMSNormalization": rows.norm,
+    "ReduceMax": rows.reduce,
+    "ReduceMean": rows.reduce,
+    "ReduceMin": rows.reduce,
+    "ReduceSum": rows.reduce,
     "Reshape": movement.reshape,
+    "RotaryEmbedding": rows.rope,
     "Softmax": elementwise.softmax,
     "Squeeze": movement.squeeze,
     "Sum": elementwise.binary,

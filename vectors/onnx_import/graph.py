@@ -100,9 +100,9 @@ def node_outputs(node: NodeProto, layer: Layer) -> dict[str, Tensor]:
     if layer.op == "Constant":
         return {first: constant(layer)}
     try:
-        result = convert(layer).result
-        outputs = {name: Tensor(TensorProto.INT64, result.shape) for name in layer.outputs[1:]}
-        outputs[first] = Tensor(result.element, result.shape)
+        case = convert(layer)
+        outputs = {name: Tensor(result.element, result.shape)
+                   for name, result in zip(layer.outputs, (case.result, *case.further_results))}
     except Malformed:
         return {}  # ONNX's inference trusts its input, and would divide by a stride of 0.
     except Declined:

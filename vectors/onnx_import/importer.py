@@ -14,6 +14,8 @@ from .graph import Graph, described_input, free_inputs
 from .output import Output, comment, printable
 from .tensor import Array, BadInput, Declined, Shape, Tensor, element_name, shape_text
 
+SUMMING_MODES = ("avg", "mean", "sum")
+
 
 def report(text: str) -> None:
     print(printable(text), file=sys.stderr)
@@ -44,8 +46,9 @@ def stored_arrays(case: Case, outputs: list[Tensor]) -> dict[str, Array]:
         if tensor.values is None:
             raise Declined(f"the values of input {index} are not stored in a form that fits")
         arrays[f"input{index}.npy"] = tensor.values
-    for index, (tensor, arrange) in enumerate(zip(outputs, case.arrangers)):
-        if tensor.values is None or tensor.values.size != math.prod(case.result.shape):
+    results = (case.result, *case.further_results)
+    for index, (tensor, result, arrange) in enumerate(zip(outputs, results, case.arrangers)):
+        if tensor.values is None or tensor.values.size != math.prod(result.shape):
             raise Declined(f"output {index} is {describe(tensor)}, which does not fit the op")
         arrays[f"output{index}.npy"] = arrange(tensor.values)
     return arrays
@@ -94,8 +97,9 @@ class Importer:
             raise BadInput("a test folder needs --out DIR")
         try:
             case = group_case(graph, group)
-            if group.tail and ("bias" in case.keys or case.keys.get("mode") == "avg"):
+            if group.tail and ("bias" in case.keys or case.keys.get("mode") in SUMMING_MODES):
                 case.keys["sums"] = "float"  # As the graph spells it out.
+            case.keys |= case.stored_contract
             line = case_line(case)
             arrays = stored_arrays(case, read_outputs(graph, group, data_set))
         except Declined as reason:

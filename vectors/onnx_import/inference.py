@@ -21,7 +21,8 @@ ARITHMETIC: dict[str, Callable[[Array, Array], Any]] = {
 }
 KEEPING_VALUES = ("Cast", "Identity", "Reshape", "Squeeze", "Unsqueeze")
 # ONNX 1.12 does not know these, whose output is like their first input.
-KEEPING_SHAPE = ("Gelu", "GroupNormalization", "Mish", "RMSNormalization", "Swish")
+KEEPING_SHAPE = ("Gelu", "GroupNormalization", "Mish", "RMSNormalization", "RotaryEmbedding",
+                 "Swish")
 
 
 def declared_tensor(info: ValueInfoProto) -> Tensor | None:

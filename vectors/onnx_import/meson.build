@@ -21,5 +21,9 @@ if has_driver
     test('import-onnx-node', onnx_python,
       args: [import_args, '--onnx-node', get_option('extra_data') / 'onnx-node', '--', driver_words],
       suite: 'vectors', kwargs: script_test)
+    test('import-onnx-transformer', onnx_python,
+      args: [import_args, '--onnx-transformer', get_option('extra_data') / 'onnx-transformer', '--',
+        driver_words],
+      suite: 'vectors', kwargs: script_test)
   endif
 endif

@@ -25,7 +25,7 @@ def comment(text: str) -> str:
 def npy_bytes(values: Array) -> bytes:
     """Given a file instead, numpy.save overlooks a failure to write the last buffer."""
     buffer = io.BytesIO()
-    np.save(buffer, np.ascontiguousarray(values))
+    np.save(buffer, np.ascontiguousarray(values, np.uint8 if values.dtype == bool else None))
     return buffer.getvalue()
 
 

@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
+from onnx import TensorProto
 
 from .case import Case
 from .layer import Layer
 from .sliding import as_image, geometry, pair
-from .tensor import Array, Declined, Shape, positive_axis, shape_text
+from .tensor import Array, Declined, Shape, Tensor, shape_text
 
 
 def pool_case(layer: Layer, keys: dict[str, str], positions: Shape, shape: Shape) -> Case:
@@ -37,6 +38,7 @@ def windowed_pool(layer: Layer) -> Case:
 
     if len(layer.outputs) > 1:
         case.keys["indices"] = "yes"
+        case.further_results = [Tensor(TensorProto.INT64, case.result.shape)]
         case.arrangers.append(indices_in_plane)
     return case
 
@@ -47,13 +49,3 @@ def global_pool(layer: Layer) -> Case:
         raise Declined("the window is empty")
     kept = (1,) * (len(shape) - 2) if layer.attributes.get("keepdims", 1) else ()
     return pool_case(layer, {"window": "global"}, (1, 1), (*shape[:2], *kept))
-
-
-def reduce(layer: Layer) -> Case:
-    rank = len(layer.input().shape)
-    axes = sorted(positive_axis(axis, rank) for axis in layer.integers(1, "axes"))
-    if not axes or axes != list(range(2, rank)):
-        raise Declined("only a reduction over all spatial axes is a pooling")
-    if layer.op == "ReduceMean":
-        layer.require_real_numbers()
-    return global_pool(layer)

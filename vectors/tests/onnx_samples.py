@@ -39,7 +39,7 @@ class Sample:
 
     def save(self, folder, data_set=0):
         save_model(folder / "model.onnx", self.nodes, self.x.shape, self.constants, self.opset,
-                   numpy_helper.from_array(self.x).data_type, "yi"[:len(self.outputs)])
+                   numpy_helper.from_array(self.x).data_type, "yij"[:len(self.outputs)])
         data = folder / f"test_data_set_{data_set}"
         data.mkdir()
         for role, arrays in (("input", [self.x]), ("output", self.outputs)):
@@ -119,6 +119,57 @@ def quantized_convs():
     }
 
 
+def norms():
+    x = image.astype(np.float64)
+    mean, scale = x.mean((2, 3), keepdims=True), reals(1, 1, 1, 6)
+    inverse = (x.var((2, 3), keepdims=True) + 0.5) ** -0.5
+    halves = (x / np.sqrt((x * x).mean(3, keepdims=True) + 1e-5)).astype(np.float16)
+    layer_norm = node("LayerNormalization", "xsb", "yij", axis=2, epsilon=0.5)
+    return {
+        "layer_norm": Sample(
+            "norm type=f32 shape=2x4x5x6 mode=layer axis=-2 epsilon=0.5 scale=yes bias=yes "
+            "statistics=yes", [layer_norm], image,
+            [f32((x - mean) * inverse * scale + weights), f32(mean), f32(inverse)],
+            {"s": scale, "b": weights}),
+        "rms_norm": one("norm type=f16 shape=2x4x5x6 mode=rms axis=-1 epsilon=9.99999975e-06 "
+                        "scale=yes math=f16", "RMSNormalization", np.float16(image),
+                        halves * np.float16(bias), np.float16(bias), opset=23),
+    }
+
+
+def ropes():
+    """A pair is a complex number, and turning it a product."""
+    cos, sin, ids = reals(5, 3), reals(5, 3), random.integers(0, 5, (2, 4))
+    turned = (image[..., :3] + 1j * image[..., 3:]) * (cos + 1j * sin)
+    heads = image.copy()
+    pairs = heads.view(np.complex64)
+    pairs[..., :2] *= (cos + 1j * sin)[ids][:, :, None, :2]
+    return {
+        "rope": one("rope type=f32 shape=2x4x5x6 pairs=halves", "RotaryEmbedding", image,
+                    np.concatenate([turned.real, turned.imag], 3), cos[None], sin[None], opset=23),
+        "rope_ids": one("rope type=f32 shape=2x4x30 pairs=interleaved heads=5 width=4 positions=5",
+                        "RotaryEmbedding", image.reshape(2, 4, 30), heads.reshape(2, 4, 30),
+                        cos[:, :2], sin[:, :2], ids, opset=23, interleaved=1, num_heads=5,
+                        rotary_embedding_dim=4),
+    }
+
+
+def reductions():
+    flags, nothing = matrix > 2, np.int64([])
+    return {
+        "reduce_all": one("reduce type=f32 shape=3x5 mode=mean", "ReduceMean", matrix,
+                          matrix.mean(), nothing, keepdims=0),
+        "reduce_axes": one("reduce type=f32 shape=2x4x5x6 mode=sum axes=0,2 keep=yes", "ReduceSum",
+                           image, image.sum((0, 2), keepdims=True), np.int64([-2, 0])),
+        "reduce_bool": one("reduce type=qu8 shape=3x5 in_q=1,0 out_q=1,0 mode=max axes=0",
+                           "ReduceMax", flags, flags.max(0), opset=13, axes=[0], keepdims=0),
+        "reduce_empty": one("reduce type=f32 shape=3x0 mode=min axes=1", "ReduceMin",
+                            matrix[:, :0], f32([np.inf] * 3), np.int64([1]), keepdims=0),
+        "reduce_noop": one("copy type=f32 shape=3x5", "ReduceSum", matrix, matrix, nothing,
+                           noop_with_empty_axes=1),
+    }
+
+
 SUPPORTED = {
     "add": one("add type=f32 shape=3x5 shape1=1", "Add", matrix, matrix + 2, f32(2)),
     "mul": one("mul type=f32 shape=6 shape1=5x6", "Mul", bias, bias * weights, weights),
@@ -168,6 +219,9 @@ SUPPORTED = {
     "unsqueeze": one("reshape type=f32 shape=3x5 to=1x3x5x1", "Unsqueeze", matrix,
                      matrix[None, ..., None], np.int64([-1, 0])),
     **quantized_convs(),
+    **norms(),
+    **ropes(),
+    **reductions(),
 }
 
 DECLINED = {
@@ -176,8 +230,11 @@ DECLINED = {
     "gelu": one("tanh approximation", "Gelu", matrix, matrix, approximate="tanh"),
     "gemm": one("alpha", "Gemm", matrix, matrix @ weights * 2, weights, alpha=2.0),
     "no_window": one("malformed", "MaxPool", image, image),
+    "position": one("outside the caches", "RotaryEmbedding", image, image, reals(9, 3), reals(9, 3),
+                    np.full((2, 5), 9)),
     "rank": one("limit of 6", "Relu", reals(*[1] * 7), reals(*[1] * 7)),
     "row_bias": one("per output channel", "Gemm", matrix, matrix @ weights, weights, reals(3, 1)),
+    "row_scale": one("does not broadcast to 5", "RMSNormalization", matrix, matrix, matrix),
     "stride": one("below 1", "MaxPool", image, image, kernel_shape=[1, 1], strides=[0, 0]),
     "unknown": one("no such op", "Sin", matrix, np.sin(matrix)),
     "wrapping": one("plain uint8", "Add", pixels, pixels + pixels, pixels),

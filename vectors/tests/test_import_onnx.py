@@ -52,10 +52,11 @@ class ImportOnnx(unittest.TestCase):
 
     def test_model_gives_a_line_per_layer(self):
         samples.save_network(self.source / "net.onnx")
-        self.assertIn("5 case lines, 3 declined", self.run_import())
+        self.assertIn("6 case lines, 2 declined", self.run_import())
         self.assertEqual(case_lines((self.out / "net-cases.txt").read_text()), [
             "conv2d type=f32 shape=1x8x8x3 shape1=4x3x3x3 layout=nhwc stride=2x2 pad=1,1,1,1 "
             "bias=no",
+            "reduce type=f32 shape=1x4x4x4 mode=mean axes=1 keep=yes",
             "mul type=f32 shape=1x4x4x4 shape1=1x1x4x4",
             "pool2d type=f32 shape=1x8x4x4 mode=max layout=nchw window=1x1 stride=2x2 "
             "round=ceil_inside",

@@ -1,7 +1,8 @@
-"""Usage: test_import_onnx_verify.py DRIVER [--onnx-node FOLDER] [--reference-only]
+"""Usage: test_import_onnx_verify.py DRIVER [--onnx-node FOLDER | --onnx-transformer FOLDER]
+                                  [--reference-only]
 
-Has the driver judge what vectors/import-onnx writes. FOLDER holds ONNX's node tests, sorted into
-supported/ and unsupported/.
+Has the driver judge what vectors/import-onnx writes. The folders hold ONNX's node tests: the first
+sorted into supported/ and unsupported/, and the second those of the transformer ops.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import onnx_samples as samples
 parser = argparse.ArgumentParser(usage=__doc__)
 parser.add_argument("driver", nargs="+", help="the driver, after any emulator")
 parser.add_argument("--onnx-node", type=Path)
+parser.add_argument("--onnx-transformer", type=Path)
 parser.add_argument("--reference-only", action="store_true")
 
 
@@ -25,8 +27,8 @@ class Imported(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.source, self.out = Path(folder.name, "source"), Path(folder.name, "out")
 
-    def run_import(self, source):
-        result = samples.run_importer(source, "--out", self.out)
+    def run_import(self, *sources):
+        result = samples.run_importer(*sources, "--out", self.out)
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stderr
 
@@ -57,7 +59,7 @@ class Samples(Imported):
             self.skipTest("replay needs a runner")
         samples.save_network(self.source / "net.onnx")
         self.run_import(self.source)
-        self.expect(5, 0, "replay", self.out / "net-cases.txt")
+        self.expect(6, 0, "replay", self.out / "net-cases.txt")
 
 
 class NodeTests(Imported):
@@ -74,6 +76,18 @@ class NodeTests(Imported):
         self.assertFalse(self.out.exists())
 
 
+class TransformerTests(Imported):
+    FAMILIES = ("layer_normalization", "rms_normalization", "rotary_embedding", "reduce")
+
+    def test_all_verify(self):
+        tests = [test for family in self.FAMILIES
+                 for test in options.onnx_transformer.glob(f"test_{family}*")]
+        self.assertGreater(len(tests), len(self.FAMILIES))
+        self.run_import(*tests)
+        self.expect_verify(len(tests), 0)
+
+
 if __name__ == "__main__":
     options = parser.parse_args()
-    unittest.main(argv=[sys.argv[0], "NodeTests" if options.onnx_node else "Samples"])
+    unittest.main(argv=[sys.argv[0], "NodeTests" if options.onnx_node else
+                        "TransformerTests" if options.onnx_transformer else "Samples"])
