@@ -26,18 +26,40 @@ static const char own_command[] =
     "    meson setup \"$@\" -Ddriver=none -Dtests=false " OWN_BUILD " || exit\n"
     "ninja -C " OWN_BUILD " " OWN_RUNNER "\n";
 
+// If an absolute path leads into the checkout, through links or not, adds where it leads from the
+// top. Links within the checkout are left alone, since the clone has its own.
+static bool add_way_from(const char *top, const char *path, tw_text *out) {
+    const size_t top_length = strlen(top);
+    bool found = false;
+    for (const char *rest = path; !found && *rest != '\0';) {
+        rest += 1 + strcspn(rest + 1, "/");
+        tw_text start = {0};
+        tw_text_add_bytes(&start, path, (size_t)(rest - path));
+        char *real = realpath(start.characters, NULL);
+        found = real != NULL && strncmp(real, top, top_length) == 0 &&
+                (real[top_length] == '/' || real[top_length] == '\0') &&
+                strstr(rest, "/../") == NULL;
+        if (found) {
+            tw_text_add(out, ".%s%s", real + top_length, rest);
+        }
+        free(real);
+        tw_text_free(&start);
+    }
+    return found;
+}
+
 // A path into the user's checkout means the same place in the clone.
 static void place_runner(tw_builder *self, const char *path) {
-    const char *origin = self->repository->origin;
-    if (strncmp(path, origin, strlen(origin)) == 0 && path[strlen(origin)] == '/') {
-        path += strlen(origin);
-        path += strspn(path, "/");
+    tw_text inside = {0};
+    if (path[0] == '/' && add_way_from(self->repository->origin, path, &inside)) {
+        path = inside.characters;
     }
     if (path[0] != '/') {
         tw_text_add(&self->runner, "%s/", self->repository->clone);
     }
     tw_text_add(&self->runner, "%s", path);
     self->is_ours = path[0] != '/' && strstr(path, "..") == NULL;
+    tw_text_free(&inside);
     self->launch.runner = tw_text_string(&self->runner);
 }
 

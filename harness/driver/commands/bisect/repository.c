@@ -2,46 +2,14 @@
 
 #include "base/memory.h"
 #include "base/tool.h"
+#include "clone.h"
+#include "git.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ARGUMENTS = 24 };
 // What `git bisect` exits with when only skipped commits are left, and when a merge base is bad.
 enum { ONLY_SKIPPED_LEFT = 2, MERGE_BASE_IS_BAD = 3 };
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-// Returns the exit status. Unless that is 0, the error holds what git said. `out` may be null.
-static int git(const char *folder, const char *const *words, tw_text *out, tw_error *error) {
-    const char *arguments[MAX_ARGUMENTS] = {"git",
-                                            "-c",
-                                            "core.hooksPath=/dev/null",
-                                            "-c",
-                                            "core.fsmonitor=false",
-                                            "-c",
-                                            "core.quotePath=false"};
-    size_t count = 0;
-    while (arguments[count] != NULL) {
-        count++;
-    }
-    for (const char *const *word = words; *word != NULL; word++) {
-        arguments[count++] = *word;
-    }
-    tw_text dropped = {0};
-    tw_text errors = {0};
-    const int status = tw_run_tool(&(tw_tool){.arguments = arguments,
-                                              .folder = folder,
-                                              .output = out != NULL ? out : &dropped,
-                                              .errors = &errors});
-    if (status != 0) {
-        const char *said = tw_text_string(errors.length > 0 ? &errors : &dropped);
-        tw_error_set(error, "git %s: %.*s", words[0], (int)strcspn(said, "\n"), said);
-    }
-    tw_text_free(&dropped);
-    tw_text_free(&errors);
-    return status;
-}
 
 static tw_commit commit_on_line(const char *line) {
     tw_commit commit;
@@ -54,8 +22,8 @@ static bool parse(const char *folder, const char *revision, tw_commit *commit) {
     tw_error ignored;
     tw_text out = {0};
     const bool ok =
-        git(folder, WORDS("rev-parse", "--verify", "--quiet", "--end-of-options", revision), &out,
-            &ignored) == 0;
+        tw_git(folder, TW_WORDS("rev-parse", "--verify", "--quiet", "--end-of-options", revision),
+               &out, &ignored);
     *commit = commit_on_line(ok ? tw_text_string(&out) : "");
     tw_text_free(&out);
     return ok;
@@ -67,51 +35,16 @@ static bool resolve(const char *option, const char *revision, tw_commit *commit,
     const bool found = parse(NULL, revision, commit) && commit->hash[0] != '^';
     snprintf(peeled, sizeof peeled, "%s^{commit}", commit->hash);
     return (found && parse(NULL, peeled, commit)) ||
-           TW_FAIL(error, "%s: this repository has no commit '%s'", option, revision);
+           TW_FAIL(error, "%s: this repository has no commit '%s'%s", option, revision,
+                   tw_is_shallow(NULL) ? "; it is shallow, so try `git fetch --unshallow --tags`"
+                                       : "");
 }
 
 static bool find_origin(tw_repository *self, tw_error *error) {
     tw_text out = {0};
-    const bool ok = git(NULL, WORDS("rev-parse", "--show-toplevel"), &out, error) == 0;
-    if (ok && out.length > 0) {
-        out.characters[--out.length] = '\0';
-    }
+    const bool ok = tw_git(NULL, TW_WORDS("rev-parse", "--show-toplevel"), &out, error);
     self->origin = tw_text_take(&out);
     return ok || TW_FAIL_IN(error, "bisect works on the checkout that holds the current folder");
-}
-
-// GIT_DIR, GIT_INDEX_FILE and their kin, as hooks and aliases set them, would steer the clone's
-// commands and the build back into the user's repository.
-static bool forget_git_variables(tw_error *error) {
-    tw_text names = {0};
-    const bool ok = git(NULL, WORDS("rev-parse", "--local-env-vars"), &names, error) == 0;
-    char *rest = names.characters;
-    for (const char *name = NULL; (name = strsep(&rest, "\n")) != NULL;) {
-        if (strncmp(name, "GIT_CONFIG_", strlen("GIT_CONFIG_")) != 0) {
-            unsetenv(name);
-        }
-    }
-    tw_text_free(&names);
-    return ok;
-}
-
-static bool make_clone(tw_repository *self, tw_error *error) {
-    tw_text source = {0};
-    bool ok = git(NULL, WORDS("rev-parse", "--absolute-git-dir"), &source, error) == 0 &&
-              forget_git_variables(error) &&
-              (self->folder = tw_make_temporary_folder("bisect", error)) != NULL;
-    if (ok) {
-        tw_text path = {0};
-        tw_text_add(&path, "%s/source", self->folder);
-        self->clone = tw_text_take(&path);
-        source.characters[source.length - 1] = '\0';
-        ok = git(self->folder,
-                 WORDS("clone", "--quiet", "--shared", "--no-checkout", "--template=", "--",
-                       source.characters, self->clone),
-                 NULL, error) == 0;
-    }
-    tw_text_free(&source);
-    return ok;
 }
 
 static bool check_order(const tw_repository *self, tw_error *error) {
@@ -120,7 +53,7 @@ static bool check_order(const tw_repository *self, tw_error *error) {
     if (strcmp(good, bad) == 0) {
         return TW_FAIL(error, "--good and --bad are the same commit");
     }
-    if (git(NULL, WORDS("merge-base", "--is-ancestor", bad, good), NULL, error) == 0) {
+    if (tw_git(self->clone, TW_WORDS("merge-base", "--is-ancestor", bad, good), NULL, error)) {
         return TW_FAIL(error, "--bad is an ancestor of --good; are they swapped?");
     }
     return true;
@@ -129,8 +62,8 @@ static bool check_order(const tw_repository *self, tw_error *error) {
 bool tw_repository_open(tw_repository *self, const char *good, const char *bad, tw_error *error) {
     *self = (tw_repository){0};
     return find_origin(self, error) && resolve("--good", good, &self->good, error) &&
-           resolve("--bad", bad, &self->bad, error) && check_order(self, error) &&
-           make_clone(self, error);
+           resolve("--bad", bad, &self->bad, error) && tw_make_clone(self, error) &&
+           tw_complete_history(self, error) && check_order(self, error);
 }
 
 void tw_repository_close(tw_repository *self) {
@@ -142,9 +75,20 @@ void tw_repository_close(tw_repository *self) {
     free(self->clone);
 }
 
+// Where a partial clone cannot fetch a tree or a file, checkout may leave it out and still succeed.
 bool tw_repository_check_out(const tw_repository *self, const tw_commit *commit, tw_error *error) {
-    return git(self->clone, WORDS("checkout", "--quiet", "--force", "--detach", commit->hash), NULL,
-               error) == 0;
+    const char *hash = commit->hash;
+    tw_text missing = {0};
+    const bool ok =
+        tw_git(self->clone, TW_WORDS("ls-tree", "-r", "-d", hash), NULL, error) &&
+        tw_git(
+            self->clone,
+            TW_WORDS("checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", hash),
+            NULL, error) &&
+        tw_git(self->clone, TW_WORDS("ls-files", "--deleted"), &missing, error) &&
+        (missing.length == 0 || TW_FAIL(error, "git cannot check out all files of %.12s", hash));
+    tw_text_free(&missing);
+    return ok;
 }
 
 void tw_repository_show(const tw_repository *self, const tw_commit *commit, const char *format,
@@ -152,10 +96,10 @@ void tw_repository_show(const tw_repository *self, const tw_commit *commit, cons
     tw_text option = {0};
     tw_text_add(&option, "--format=format:%s", format);
     tw_error ignored;
-    git(self->clone,
-        WORDS("show", "--no-color", "--no-show-signature", "--first-parent", "-m",
-              files ? "--name-only" : "--no-patch", option.characters, commit->hash),
-        out, &ignored);
+    tw_git(self->clone,
+           TW_WORDS("show", "--no-color", "--no-show-signature", "--first-parent", "-m",
+                    files ? "--name-only" : "--no-patch", option.characters, commit->hash),
+           out, &ignored);
     tw_text_free(&option);
 }
 
@@ -163,7 +107,7 @@ void tw_repository_show(const tw_repository *self, const tw_commit *commit, cons
 static bool advance(const tw_repository *self, const char *const *words, tw_commit *next,
                     tw_error *error) {
     const tw_commit marked = *next;
-    const int status = git(self->clone, words, NULL, error);
+    const int status = tw_git_status(self->clone, words, NULL, error);
     if (status == MERGE_BASE_IS_BAD) {
         return TW_FAIL(error,
                        "the merge base %.12s is bad already, so --good holds a fix that --bad "
@@ -184,24 +128,24 @@ static bool advance(const tw_repository *self, const char *const *words, tw_comm
 bool tw_bisection_start(const tw_repository *self, tw_commit *next, tw_error *error) {
     // BISECT_HEAD starts as HEAD.
     parse(self->clone, "HEAD", next);
-    return advance(self,
-                   WORDS("bisect", "start", "--no-checkout", self->bad.hash, self->good.hash, "--"),
-                   next, error);
+    return advance(
+        self, TW_WORDS("bisect", "start", "--no-checkout", self->bad.hash, self->good.hash, "--"),
+        next, error);
 }
 
 bool tw_bisection_mark(const tw_repository *self, tw_mark mark, tw_commit *next, tw_error *error) {
     static const char *const words[] = {[TW_GOOD] = "good", [TW_BAD] = "bad", [TW_SKIP] = "skip"};
     const tw_commit commit = *next;
-    return advance(self, WORDS("bisect", words[mark], commit.hash), next, error);
+    return advance(self, TW_WORDS("bisect", words[mark], commit.hash), next, error);
 }
 
 bool tw_bisection_suspects(const tw_repository *self, tw_commit **suspects, size_t *count,
                            tw_error *error) {
     tw_text out = {0};
-    const bool ok = git(self->clone,
-                        WORDS("rev-list", "--topo-order", "refs/bisect/bad", "--not",
-                              "--glob=refs/bisect/good-*", "--"),
-                        &out, error) == 0;
+    const bool ok = tw_git(self->clone,
+                           TW_WORDS("rev-list", "--topo-order", "refs/bisect/bad", "--not",
+                                    "--glob=refs/bisect/good-*", "--"),
+                           &out, error);
     *suspects = NULL;
     *count = 0;
     char *rest = out.characters;

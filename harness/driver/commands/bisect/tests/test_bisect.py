@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -62,9 +63,9 @@ class Repository(DriverTest):
         self.commit("Finish")
         return culprit
 
-    def arguments(self, *more, good=None, bad="HEAD", build=BUILD):
+    def arguments(self, *more, good=None, bad="HEAD", build=BUILD, runner="runner"):
         ends = "--good", good or self.first, "--bad", bad
-        return "bisect", *ends, "--build", build, "--runner", "runner", "--jobs", "1", *more
+        return "bisect", *ends, "--build", build, "--runner", runner, "--jobs", "1", *more
 
     def bisect(self, status, *more, **choices):
         arguments = self.arguments(*more, **choices)
@@ -191,6 +192,93 @@ class Ends(Repository):
         self.refuses("not twincheck", *ends, CASE, cwd=self.top, env=self.env)
         outside = {**self.env, "GIT_CEILING_DIRECTORIES": str(self.folder)}
         self.refuses("checkout", *ends, cwd=self.scratch, env=outside)
+
+
+class Clones(Repository):
+    """As CI makes them."""
+
+    def setUp(self):
+        super().setUp()
+        self.git("config", "uploadpack.allowFilter", "true")
+        self.commit("Tidy up")
+        self.git("tag", "v1")
+        self.culprit = self.commit("Truncate", wrong=1)
+        self.commit("Finish")
+        self.remote = self.top
+        self.env.update(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="protocol.file.allow",
+                        GIT_CONFIG_VALUE_0="always")
+
+    def clone(self, *options):
+        self.git("clone", *options, self.remote.as_uri(), self.folder / "clone")
+        self.top = self.folder / "clone"
+
+    def shallow_clone(self):
+        self.clone("--depth=1")
+        self.git("fetch", "--depth=1", "origin", "tag", "v1")
+
+    def finds_the_culprit(self, **choices):
+        def files():
+            return {path: path.read_bytes() for path in self.top.rglob("*") if path.is_file()}
+
+        before = files()
+        report = self.outcome(0, CASE, good="v1", **choices)
+        self.assertEqual(report["first_bad_commit"], self.culprit)
+        self.assertEqual(report["files"], ["traits/wrong.h"])
+        self.assertEqual(files(), before)
+
+    def test_shallow_and_detached(self):
+        self.shallow_clone()
+        self.git("checkout", "--detach", "v1")
+        self.git("branch", "--delete", "--force", "main")
+        self.finds_the_culprit(bad="origin/main")
+
+    def test_history_that_cannot_be_had_is_refused(self):
+        self.shallow_clone()
+        self.assertIn("--unshallow --tags", self.bisect(2, CASE, good="HEAD~2").stderr)
+        shutil.rmtree(self.remote)
+        said = self.bisect(2, CASE, good="v1").stderr
+        self.assertRegex(said, "git fetch --unshallow.*does not appear.*the repository exists")
+
+    def test_without_blobs(self):
+        self.clone("--filter=blob:none")
+        self.finds_the_culprit()
+
+    def test_without_trees(self):
+        self.clone("--filter=tree:0")
+        self.finds_the_culprit()
+        shutil.rmtree(self.remote)
+        self.assertNotIn("does not build", self.bisect(2, CASE, good="v1").stderr)
+
+    @unittest.skipUnless(shutil.which("git-lfs"), "no Git LFS")
+    def test_large_files(self):
+        self.env["GIT_CONFIG_GLOBAL"] = str(self.folder / "settings")
+        self.git("lfs", "install", "--skip-repo")
+        self.git("lfs", "track", "traits/*.h")
+        self.git("add", "--renormalize", ".")
+        self.commit("Mend", wrong=0, declines="(0)")
+        self.git("tag", "--force", "v1")
+        self.commit("Tidy up", declines="(0 + 0)")
+        self.culprit = self.commit("Truncate", wrong=1)
+        self.commit("Finish", declines=0)
+        self.clone()
+        self.finds_the_culprit()
+
+    def test_a_submodule_with_a_relative_address(self):
+        self.git("clone", ".", "../library")
+        self.git("submodule", "add", "../library")
+        self.commit("Mend", wrong=0)
+        self.git("tag", "--force", "v1")
+        self.culprit = self.commit("Truncate", wrong=1)
+        build = f"git submodule update --init && test -f library/kernel.c && {BUILD}"
+        self.git("config", "--remove-section", "submodule.library")
+        self.finds_the_culprit(build=build)
+        self.clone()
+        self.finds_the_culprit(build=build)
+
+    def test_a_runner_named_through_a_link(self):
+        subprocess.run(BUILD, shell=True, cwd=self.top, check=True)
+        (self.folder / "link").symlink_to(self.top)
+        self.finds_the_culprit(runner=self.folder / "link/runner")
 
 
 class LeavesNoTrace(Repository):
