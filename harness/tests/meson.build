@@ -43,7 +43,7 @@ if has_runner
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
   two_faults_runner = executable('twincheck-runner-two-faults', 'two_faults_runner.c',
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
-  foreach name : ['commands', 'destinations', 'excuses', 'mishaps']
+  foreach name : ['commands', 'destinations', 'excuses', 'flags', 'mishaps']
     test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'harness',
       env: test_env, depends: [programs, unruly_runner, two_faults_runner], timeout: 240)
   endforeach

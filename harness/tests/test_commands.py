@@ -22,7 +22,7 @@ class Usage(DriverTest):
             ("--shard '3/2'", "run", "--shard", "3/2"),
             ("did you mean pool2d", "run", "--op", "pool"),
             ("did you mean mode", "run", "--where", "mdoe=max"),
-            ("expected max, avg or l2", "run", "--where", "mode=mean"),
+            ("expected max, avg or l2", "run", "--where", "mode=median"),
             ("no valid floor case", "run", "--op", "floor", "--where", "type=s32"),
             ("no such kernel", "run", "--kernel", "nothing"),
             ("--cpu pentium", "run", "--cpu", "pentium"),

@@ -1,5 +1,6 @@
 #include "lines.h"
 
+#include "interrupt.h"
 #include "memory.h"
 
 #include <errno.h>
@@ -12,16 +13,17 @@ typedef enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
 
 typedef struct reader {
     FILE *stream;
+    size_t longest_line;
     encoding encoding;
     int ahead[2]; // the bytes that told the encoding
     size_t ahead_used;
     bool after_return;
 } reader;
 
-static reader open_reader(FILE *stream) {
-    reader result = {.stream = stream};
+static reader open_reader(FILE *stream, size_t longest_line) {
+    reader result = {.stream = stream, .longest_line = longest_line};
     result.ahead[0] = getc(stream);
-    result.ahead[1] = getc(stream);
+    result.ahead[1] = result.ahead[0] != EOF ? getc(stream) : EOF;
     if (result.ahead[0] == 0xff && result.ahead[1] == 0xfe) {
         result.encoding = UTF16_LITTLE;
     } else if (result.ahead[0] == 0xfe && result.ahead[1] == 0xff) {
@@ -80,7 +82,7 @@ static bool read_line(reader *from, tw_text *line, bool *last, tw_error *error) 
             return TW_FAIL(error, "found a NUL byte; expected UTF-8, or UTF-16 with a byte order "
                                   "mark");
         }
-        if (line->length > width * TW_MAX_LINE) {
+        if (line->length / width > from->longest_line) {
             return TW_FAIL(error, too_long);
         }
     }
@@ -89,10 +91,11 @@ static bool read_line(reader *from, tw_text *line, bool *last, tw_error *error) 
     if (!*last) {
         line->characters[line->length -= width] = '\0';
     }
-    return (!ferror(from->stream) || TW_FAIL(error, "%s", strerror(errno))) &&
+    return (!tw_interrupted() || TW_FAIL(error, "interrupted")) &&
+           (!ferror(from->stream) || TW_FAIL(error, "%s", strerror(errno))) &&
            (from->encoding == UTF8 || line->length == 0 ||
             decode_utf16(from->encoding, line, error)) &&
-           (line->length <= TW_MAX_LINE || TW_FAIL(error, too_long));
+           (line->length <= from->longest_line || TW_FAIL(error, too_long));
 }
 
 static const char *content_of(const char *line) {
@@ -102,7 +105,7 @@ static const char *content_of(const char *line) {
 
 bool tw_read_stream_lines(FILE *stream, const char *name, tw_line_handler *handler, void *context,
                           tw_error *error) {
-    reader from = open_reader(stream);
+    reader from = open_reader(stream, TW_MAX_LINE);
     tw_text line = {0};
     bool ok = true;
     bool last = false;
@@ -117,6 +120,20 @@ bool tw_read_stream_lines(FILE *stream, const char *name, tw_line_handler *handl
     }
     tw_text_free(&line);
     return ok || TW_FAIL_IN(error, "%s:%zu", name, number);
+}
+
+bool tw_read_text(FILE *stream, tw_text *text, int *line_number, tw_error *error) {
+    reader from = open_reader(stream, SIZE_MAX);
+    tw_text line = {0};
+    bool ok = true;
+    *line_number = 0;
+    for (bool last = false; ok && !last; ++*line_number) {
+        ok = read_line(&from, &line, &last, error);
+        const char *content = content_of(tw_text_string(&line));
+        tw_text_add(text, "%s%s", content, last ? "" : "\n");
+    }
+    tw_text_free(&line);
+    return ok;
 }
 
 bool tw_read_lines(const char *path, tw_line_handler *handler, void *context, tw_error *error) {

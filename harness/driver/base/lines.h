@@ -13,3 +13,6 @@ typedef bool tw_line_handler(void *context, const char *line, size_t number, tw_
 bool tw_read_lines(const char *path, tw_line_handler *handler, void *context, tw_error *error);
 bool tw_read_stream_lines(FILE *stream, const char *name, tw_line_handler *handler, void *context,
                           tw_error *error);
+
+// Adds all the lines, of any length, as UTF-8. Gives the number of the one that it stopped at.
+bool tw_read_text(FILE *stream, tw_text *text, int *line_number, tw_error *error);

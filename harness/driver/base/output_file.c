@@ -95,8 +95,15 @@ bool tw_output_open(tw_output_file *file, const char *path, tw_error *error) {
     return file->stream != NULL;
 }
 
+bool tw_flush(FILE *stream) {
+    errno = EIO; // the cause of an earlier failure is lost
+    const bool ok = fflush(stream) == 0 && !ferror(stream);
+    clearerr(stream);
+    return ok;
+}
+
 bool tw_output_commit(tw_output_file *file, tw_error *error) {
-    bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
+    bool ok = tw_flush(file->stream);
     ok = (file->stream == stdout || fclose(file->stream) == 0) && ok;
     ok = ok && (file->partial == NULL || rename(file->partial, file->target) == 0);
     if (!ok) {

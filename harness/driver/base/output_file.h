@@ -18,6 +18,9 @@ typedef struct tw_output_file {
 bool tw_output_open(tw_output_file *file, const char *path, tw_error *error);
 bool tw_output_commit(tw_output_file *file, tw_error *error);
 
+// Whether all writes since the last call went through. If not, it sets errno.
+bool tw_flush(FILE *stream);
+
 // Finds out before a long run whether its result can be written.
 bool tw_output_probe(const char *path, tw_error *error);
 

@@ -1,4 +1,5 @@
 // Records as JSON.
+#include "lines.h"
 #include "memory.h"
 #include "record.h"
 
@@ -150,8 +151,15 @@ static bool read_members(const json_t *object, const tw_schema *schema, void *re
 
 void *tw_read_record(const tw_schema *schema, FILE *stream, bool *sound, int *line,
                      tw_error *error) {
+    tw_text text = {0};
+    if (!tw_read_text(stream, &text, line, error)) {
+        tw_text_free(&text);
+        *sound = false;
+        return NULL;
+    }
     json_error_t cause;
-    json_t *object = json_loadf(stream, JSON_REJECT_DUPLICATES, &cause);
+    json_t *object = json_loads(tw_text_string(&text), JSON_REJECT_DUPLICATES, &cause);
+    tw_text_free(&text);
     *line = cause.line;
     void *record = object != NULL ? tw_allocate(1, schema->size) : NULL;
     *sound = object != NULL ? read_members(object, schema, record, error)

@@ -109,7 +109,13 @@ static tw_exit list(const tw_options *options) {
         }
         tw_session_close(&session);
     }
-    ok = ok && tw_patterns_match_session(options->kernels, &session, &error);
+    // Neither stops the listing.
+    if (ok && !tw_patterns_match_session(options->kernels, &session, &error)) {
+        tw_complain(&error);
+    }
+    if (options->cpus.count > 1) {
+        fputs("twincheck: list shows one CPU; any --cpu after the first has no effect\n", stderr);
+    }
     for (size_t i = 0; ok && i < tw_registered_count(); i++) {
         if (ops == NULL || named[i]) {
             list_op(tw_registered_op(i), &session, options);

@@ -1,6 +1,7 @@
 // Picks the command, and looks after help and the exit status.
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "command.h"
 #include "manual.h"
 
@@ -146,7 +147,7 @@ static tw_exit dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     tw_catch_interrupts();
     tw_exit status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if (!tw_flush(stdout)) {
         tw_error error;
         tw_error_set(&error, "cannot write to standard output: %s", strerror(errno));
         status = tw_complain(&error);

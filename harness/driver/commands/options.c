@@ -41,6 +41,16 @@ static bool parse_word(const char *text, void *member, tw_options *options, tw_e
     return parse_string(text, (void *)&words->items[words->count++], options, error);
 }
 
+// A CPU that is named twice is checked once.
+static bool parse_cpu(const char *text, void *member, tw_options *options, tw_error *error) {
+    for (size_t i = 0; i < options->cpus.count; i++) {
+        if (strcmp(options->cpus.items[i], text) == 0) {
+            return true;
+        }
+    }
+    return parse_word(text, member, options, error);
+}
+
 static bool parse_module(const char *text, void *member, tw_options *options, tw_error *error) {
     (void)member, (void)options;
     return tw_load_module(text, error);
@@ -119,8 +129,7 @@ static const option_spec specs[] = {
     {"shard", "I/N", parse_shard, AT(selectors.shard), "only part I of N; see merge", false},
     {"runner", "PATH|NAME", parse_word, AT(runners),
      "whose kernels: a runner's, or those of acl, xnnpack or armnn (neon)", true},
-    {"cpu", "MODEL", parse_word, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable",
-     true},
+    {"cpu", "MODEL", parse_cpu, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable", true},
     {"exec", "'COMMAND'", parse_string, AT(exec), "start the runner with this, such as over ssh",
      false},
     {"kernel", "PATTERN,...", parse_string, AT(kernels), "only these kernels", false},
@@ -159,6 +168,37 @@ static bool is_accepted(const char *accepted, const option_spec *spec) {
         found = tw_slice_is(name, spec->name);
     }
     return found;
+}
+
+// Null unless the word is `--NAME` or `--NAME=VALUE` of an option.
+static const option_spec *spec_in(const char *word) {
+    const bool has_dashes = tw_skip_prefix(&word, "--");
+    const tw_slice name = {word, strcspn(word, "=")};
+    for (const option_spec *spec = specs; has_dashes && spec < specs + TW_COUNT(specs); spec++) {
+        if (tw_slice_is(name, spec->name)) {
+            return spec;
+        }
+    }
+    return NULL;
+}
+
+// Scripts may give these, so they are no error.
+static void warn_of_idle_options(const bool seen[TW_COUNT(specs)]) {
+    static const struct {
+        const char *idle, *relation, *other;
+    } rules[] = {
+        {"--threshold", "without", "--baseline"},    {"--runner", "with", "--reference-only"},
+        {"--cpu", "with", "--reference-only"},       {"--exec", "with", "--reference-only"},
+        {"--kernel", "with", "--reference-only"},    {"--timeout", "with", "--reference-only"},
+        {"--no-shrink", "with", "--reference-only"},
+    };
+    for (size_t i = 0; i < TW_COUNT(rules); i++) {
+        if (seen[spec_in(rules[i].idle) - specs] &&
+            seen[spec_in(rules[i].other) - specs] == (strcmp(rules[i].relation, "with") == 0)) {
+            fprintf(stderr, "twincheck: %s has no effect %s %s\n", rules[i].idle, rules[i].relation,
+                    rules[i].other);
+        }
+    }
 }
 
 static size_t core_count(void) {
@@ -229,6 +269,10 @@ bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *o
             if (seen[spec - specs] && !spec->repeats) {
                 return TW_FAIL(error, "--%s is given twice", spec->name);
             }
+            if (optarg == argv[at + 1] && optarg != NULL && spec_in(optarg) != NULL) {
+                return TW_FAIL(error, "--%s needs a value: %s; found the option %s", spec->name,
+                               spec->argument, optarg);
+            }
             seen[spec - specs] = true;
             options->has_selectors |= spec->offset - AT(selectors) < sizeof options->selectors;
             if (!spec->parse(optarg, (char *)options + spec->offset, options, error)) {
@@ -240,6 +284,7 @@ bool tw_parse_options(int argc, char **argv, const char *accepted, tw_options *o
     for (; ok && optind < argc; optind++) { // those after `--`
         ok = parse_word(argv[optind], &options->arguments, options, error);
     }
+    warn_of_idle_options(seen);
     return ok && check_combination(options, error);
 }
 

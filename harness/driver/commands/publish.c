@@ -9,9 +9,14 @@
 #include <unistd.h>
 
 FILE *tw_text_stream(const tw_options *options) {
+    const tw_file_identity text = tw_identify_file("-", STDOUT_FILENO);
     for (tw_report_format format = 0; format < TW_REPORT_FORMATS; format++) {
         const char *path = tw_report_path(options, format);
-        if (path != NULL && strcmp(path, "-") == 0) {
+        if (path == NULL) {
+            continue;
+        }
+        const tw_file_identity report = tw_identify_file(path, STDOUT_FILENO);
+        if (tw_same_file(&report, &text) && strcmp(path, "/dev/null") != 0) {
             return stderr;
         }
     }
