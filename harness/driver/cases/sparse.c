@@ -7,9 +7,19 @@
 // So many sums get spikes at the terms that kernels most often lose.
 enum { SAMPLED_SUMS = 4 };
 
+// Sums this long are seldom drawn, so each must show whichever of those terms is lost.
+enum { LONG_SUM = 256 };
+
 // Spikes to a sum. A lost one shows while their number, squared, is below 1 / u: that is 45 in
 // half precision, and 4,096 in float32. Half precision adds as many exactly, if signs cancel.
-static const uint32_t spike_counts[] = {1, 30, 30, 30, 400, 3500, 3500, 3500};
+static uint32_t draw_spike_count(const tw_problem *problem, tw_random *random) {
+    static const uint32_t many[] = {1, 30, 30, 30, 400, 3500, 3500, 3500};
+    static const uint32_t few[] = {1, 30, 30, 30, 30, 30, 400, 3500};
+    // A short mean or norm has no bit left for one term in thousands.
+    const bool is_coarse =
+        problem->inputs[1].rank == 0 && tw_type_size(problem->outputs[0].type) < sizeof(float);
+    return (is_coarse ? few : many)[tw_random_below(random, TW_COUNT(few))];
+}
 
 typedef struct palette {
     uint32_t background, spikes[2];
@@ -70,15 +80,15 @@ static size_t index_of_term(const tw_tensor *tensor, const tw_ref_region *region
     return index;
 }
 
-// Half of these: the ends, the middle, and both sides of a seam between blocks of some size.
+// The ends, the middle, and both sides of a seam between blocks of some size: all or half of them.
 static void mark_edges(const tw_tensor *tensor, const tw_ref_region *region, uint32_t terms,
-                       const palette *values, tw_random *random, void *data) {
+                       bool all, const palette *values, tw_random *random, void *data) {
     const uint32_t sizes = 32 - (uint32_t)__builtin_clz(terms);
     const uint32_t block = 1U << tw_random_below(random, sizes);
     const uint32_t seam = tw_random_below(random, 2) != 0 ? block : terms / block * block;
     const uint32_t edges[] = {0, (terms - 1) / 2, terms / 2, terms - 1, seam - 1, seam};
     for (size_t i = 0; i < TW_COUNT(edges); i++) {
-        const uint32_t pick = tw_random_below(random, 4);
+        const uint32_t pick = tw_random_below(random, all ? 2 : 4);
         if (pick < 2 && edges[i] < terms) {
             tw_store_bits(data, tw_type_size(tensor->type), index_of_term(tensor, region, edges[i]),
                           values->spikes[pick]);
@@ -102,7 +112,7 @@ void tw_fill_sparse(const tw_problem *problem, size_t input, tw_pattern pattern,
         longest = terms[i] > longest ? terms[i] : longest;
     }
     // Of 2 * longest equally likely picks, so many give a spike: at most half.
-    const uint32_t wanted = 2 * spike_counts[tw_random_below(random, TW_COUNT(spike_counts))];
+    const uint32_t wanted = 2 * draw_spike_count(problem, random);
     const uint32_t spiking = wanted < longest ? wanted : longest;
     for (size_t i = 0; i < count; i++) {
         const uint32_t pick = tw_random_below(random, 4 * longest);
@@ -113,7 +123,8 @@ void tw_fill_sparse(const tw_problem *problem, size_t input, tw_pattern pattern,
     const size_t marked = 1 + tw_random_below(random, SAMPLED_SUMS);
     for (size_t i = 0; i < marked; i++) {
         if (terms[i] > 0) {
-            mark_edges(tensor, &regions[i], terms[i], &values, random, data);
+            mark_edges(tensor, &regions[i], terms[i], i == 0 && terms[i] >= LONG_SUM, &values,
+                       random, data);
         }
     }
 }
