@@ -3,6 +3,7 @@
 
 #include "activation/activation.h"
 #include "binary/binary.h"
+#include "block_matmul/block_matmul.h"
 #include "convert/convert.h"
 #include "floor/floor.h"
 #include "movement/movement.h"
@@ -100,6 +101,11 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_conv2d_general_quantized,
     &tw_conv2d_general_f16_fp16fml,
     &tw_conv2d_general_float,
+
+    // block_matmul
+    &tw_block_matmul_i8mm,
+    &tw_block_matmul_dotprod,
+    &tw_block_matmul_any,
 };
 
 const size_t tw_neon_kernel_count = TW_COUNT(tw_neon_kernels);

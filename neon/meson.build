@@ -11,6 +11,7 @@ neon_i8mm_sources = []
 subdir('common')
 subdir('activation')
 subdir('binary')
+subdir('block_matmul')
 subdir('convert')
 subdir('floor')
 subdir('movement')

@@ -2,6 +2,7 @@ ops_include = include_directories('include')
 ops_sources = files(
   'activation.c',
   'binary.c',
+  'block_matmul.c',
   'contract.c',
   'conv2d.c',
   'convert.c',

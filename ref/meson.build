@@ -2,10 +2,12 @@ ref_include = include_directories('include')
 ref_sources = files(
   'activation.c',
   'binary.c',
+  'block_matmul.c',
   'conv2d.c',
   'convert.c',
   'copy.c',
   'decode.c',
+  'dynamic.c',
   'encode.c',
   'fill.c',
   'floats.c',

@@ -26,10 +26,9 @@ static void for_each_case(void (*check)(const tw_case *c)) {
 static tw_bytes encode(const tw_case *c) {
     tw_inputs inputs = tw_make_inputs(c);
     tw_bytes bytes = {0};
-    tw_put_request(&bytes, &(tw_request){.seed = c->seed,
-                                         .problem = c->problem,
-                                         .inputs = {inputs.data[0], inputs.data[1], inputs.data[2]},
-                                         .placement = c->placement});
+    tw_request request = {.seed = c->seed, .problem = c->problem, .placement = c->placement};
+    memcpy(request.inputs, inputs.data, sizeof request.inputs);
+    tw_put_request(&bytes, &request);
     tw_inputs_free(&inputs);
     return bytes;
 }

@@ -13,9 +13,9 @@
 #include <stdlib.h>
 
 const char *const tw_pattern_names[] = {
-    "uniform",  "positive", "negative", "narrow",  "cluster", "wide",    "log",  "tiny",
-    "extremes", "high",     "low",      "special", "nan",     "neg_inf", "ties", "bits",
-    "sweep",    "sparse",   "peaks",    "signs",   "rows",    NULL,
+    "uniform",  "positive", "negative", "narrow",  "cluster", "wide",     "log",     "tiny",
+    "extremes", "high",     "low",      "special", "nan",     "neg_inf",  "ties",    "bits",
+    "sweep",    "sparse",   "peaks",    "signs",   "rows",    "outliers", "patches", NULL,
 };
 
 typedef struct source {
@@ -27,6 +27,8 @@ typedef struct source {
     uint32_t ceiling; // the bits of the highest float
     // Integer types: the range of ordinary values, and the stored value of real 0.
     int32_t low, high, zero;
+    uint32_t patch_left; // elements in the present patch
+    double patch_size;   // their greatest magnitude
 } source;
 
 TW_PER_TYPE uint32_t below(source *from, uint32_t bound) {
@@ -119,6 +121,20 @@ TW_PER_TYPE uint32_t high_float(source *from) {
     return from->ceiling - below(from, 4);
 }
 
+TW_PER_TYPE bool is_outlier(source *from) {
+    return below(from, 8U << from->mood % 6) == 0;
+}
+
+// That of the next element. A patch has up to 512 elements, and a third of the patches are zeros.
+TW_PER_TYPE double next_patch_size(source *from) {
+    if (from->patch_left == 0) {
+        from->patch_left = 1 + below(from, 4U << from->mood % 8);
+        from->patch_size = below(from, 3) == 0 ? 0 : ldexp(1, (int)below(from, 13) - 7);
+    }
+    from->patch_left--;
+    return from->patch_size;
+}
+
 TW_PER_TYPE uint32_t next_float(source *from, tw_pattern pattern) {
     const tw_type type = from->type;
     uint32_t magnitude = 0;
@@ -157,6 +173,11 @@ TW_PER_TYPE uint32_t next_float(source *from, tw_pattern pattern) {
         return near_tie(from);
     case TW_DATA_SIGNS:
         return tw_float_bits(type, 1) | random_sign(from);
+    case TW_DATA_OUTLIERS:
+        magnitude = is_outlier(from) ? between(from, 30, 300) : between(from, 0, 1);
+        return magnitude | random_sign(from);
+    case TW_DATA_PATCHES:
+        return next_patch_size(from) > 0 ? between(from, -from->patch_size, from->patch_size) : 0;
     case TW_DATA_BITS:
         return raw_bits(from);
     default:
@@ -201,6 +222,12 @@ TW_PER_TYPE int64_t next_integer(source *from, tw_pattern pattern) {
         return (const int64_t[]){min, min + 1, from->zero, max - 1, max, 0}[below(from, 6)];
     case TW_DATA_SIGNS:
         return from->zero + (below(from, 2) != 0 ? 1 : -1);
+    case TW_DATA_OUTLIERS:
+        return is_outlier(from) ? (below(from, 2) != 0 ? max : min)
+                                : integer_between(from, from->zero - 1, from->zero + 1);
+    case TW_DATA_PATCHES:
+        return next_patch_size(from) > 0 ? integer_between(from, from->low, from->high)
+                                         : from->zero;
     default:
         return integer_between(from, from->low, from->high);
     }

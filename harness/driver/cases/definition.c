@@ -62,6 +62,9 @@ static bool check_field(const tw_op *op, const tw_field *field, tw_error *error)
         return TW_FAIL(error, "it needs a range: `min` below `max` for whole numbers, and none "
                               "below 0 for a size; `least` below `most`, or neither, for reals");
     }
+    if (field->maximum != NULL && (field->max == 0 || field->items > 1 || field->is_list)) {
+        return TW_FAIL(error, "`maximum` is for one whole number with a `max`");
+    }
     const tw_problem problem = tw_new_problem(op);
     return check_choices(field, error) &&
            (field->required || tw_field_is_valid(field, &problem.params) ||

@@ -188,6 +188,10 @@ bool tw_parse_value(const tw_field *field, tw_slice text, tw_value *value, tw_er
         (field->is_list && !field->required && tw_slice_is(text, "none"))) {
         return true;
     }
+    if (field->maximum != NULL && tw_slice_is(text, field->maximum)) {
+        *value = (tw_value){1, {(double)field->max}};
+        return true;
+    }
     bool ok = true;
     size_t found = 0;
     for (tw_slice item; tw_slice_next(&text, tw_field_is_real(field) ? "," : ",x", &item);
@@ -218,6 +222,8 @@ void tw_print_value(tw_text *out, const tw_field *field, const tw_value *value) 
         tw_text_add(out, "none");
     } else if (field->zero != NULL && tw_value_equal(value, &(tw_value){.count = value->count})) {
         tw_text_add(out, "%s", field->zero);
+    } else if (field->maximum != NULL && value->items[0] == (double)field->max) {
+        tw_text_add(out, "%s", field->maximum);
     } else {
         for (uint32_t i = 0; i < value->count; i++) {
             tw_text_add_bytes(out, field->separator != 0 ? &field->separator : ",", i > 0);

@@ -30,7 +30,7 @@ tw_problem tw_sample_problem(const tw_op *op) {
 
 bool tw_has_own_shape(const tw_op *op, size_t input) {
     const tw_operand *operand = tw_op_input(op, input);
-    if (input == 0 || operand->describe != NULL || operand->shape == NULL) {
+    if (input == 0 || operand->shape == NULL) {
         return operand->describe == NULL;
     }
     const tw_problem problem = tw_sample_problem(op);

@@ -1,5 +1,7 @@
 driver_sources += files(
   'binary.c',
+  'block_matmul.c',
+  'block_values.c',
   'conv2d.c',
   'described.c',
   'draw.c',

@@ -37,6 +37,7 @@ typedef struct tw_field {
     // choice or a flag: bit n for value n. For numbers: 1, which stands for all values but the
     // default.
     uint32_t added;
+    const char *maximum; // a word that stands for one item of `max`, such as `tensor`
 } tw_field;
 
 // The contents of any field. A choice or a flag is its index.

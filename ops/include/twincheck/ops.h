@@ -3,6 +3,7 @@
 
 #include <twincheck/ops/activation.h>
 #include <twincheck/ops/binary.h>
+#include <twincheck/ops/block_matmul.h>
 #include <twincheck/ops/conv2d.h>
 #include <twincheck/ops/convert.h>
 #include <twincheck/ops/floor.h>

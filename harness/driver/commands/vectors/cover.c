@@ -21,6 +21,8 @@ static void describe(tw_text *out, const tw_key *key, const tw_case *c) {
         tw_key_print(out, key, c);
     } else if (field->zero != NULL && tw_key_get(key, c).items[0] == 0) {
         tw_text_add(out, "%s", field->zero);
+    } else if (field->maximum != NULL && tw_key_get(key, c).items[0] == (double)field->max) {
+        tw_text_add(out, "%s", field->maximum);
     } else if (tw_key_channel_count(key, c) > 0) {
         tw_text_add(out, "per channel");
     } else {

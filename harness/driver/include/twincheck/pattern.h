@@ -27,6 +27,8 @@ typedef enum tw_pattern {
     TW_DATA_PEAKS,
     TW_DATA_SIGNS,
     TW_DATA_ROWS,
+    TW_DATA_OUTLIERS,
+    TW_DATA_PATCHES,
 } tw_pattern;
 
 // Indexed by tw_pattern, and ended by a null.

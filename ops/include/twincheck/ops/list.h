@@ -17,6 +17,7 @@
     OP(tw_op_softmax, tw_ref_softmax, tw_softmax_generator)                                        \
     OP(tw_op_fully_connected, tw_ref_fully_connected, tw_fully_connected_generator)                \
     OP(tw_op_conv2d, tw_ref_conv2d, tw_conv2d_generator)                                           \
+    OP(tw_op_block_matmul, tw_ref_block_matmul, tw_block_matmul_generator)                         \
     OP(tw_op_norm, tw_ref_norm, tw_norm_generator)                                                 \
     OP(tw_op_rope, tw_ref_rope, tw_rope_generator)                                                 \
     OP(tw_op_reduce, tw_ref_reduce, tw_reduce_generator)

@@ -1,0 +1,28 @@
+// The steps of block_matmul, in the order in which they run.
+#pragma once
+
+#include "layout.h"
+
+tw_status tw_block_configure(tw_plan *plan, tw_block_layer *layer, const tw_tile_method *method);
+tw_status tw_block_pack(const tw_plan *plan, void *state, const tw_buffers *buffers);
+void tw_block_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
+
+// Copies a row of activations as f32, and writes up to layer->row_floats in all.
+void tw_stage_row(const tw_plan *plan, const tw_buffers *buffers, size_t row, float *to);
+
+// The least and the greatest of some activations and 0.
+typedef struct tw_extent {
+    float low, high;
+} tw_extent;
+
+// That of all activations. It overwrites scratch.
+tw_extent tw_measure_tensor(const tw_plan *plan, const tw_buffers *buffers);
+// Quantizes a staged row into row `row` of a tile. `of_tensor` is for dynamic_block=tensor.
+void tw_quantize_row(const tw_plan *plan, const float *x, tw_extent of_tensor, char *tile,
+                     size_t row);
+
+// Both add the products of a band's rows and one panel, from its first segment on, to the sums.
+void tw_add_float_products(const tw_block_layer *layer, char *scratch, size_t rows,
+                           const char *panel, size_t channels, float *sums);
+void tw_add_integer_products(const tw_block_layer *layer, const char *scratch, size_t rows,
+                             const char *panel, float *sums);
