@@ -51,6 +51,7 @@ if has_driver and has_tests
   subdir('driver/commands/vectors/tests')
   if has_runner
     subdir('driver/commands/selftest/tests')
+    subdir('driver/coverage/tests')
   endif
 endif
 

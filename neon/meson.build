@@ -22,6 +22,9 @@ subdir('rope')
 subdir('softmax')
 subdir('weighted')
 
+# Line tables, for `run --coverage`. They change no instruction.
+neon_args = get_option('debug') ? [] : ['-g1']
+
 # A library per set of flags keeps newer instructions out of code that every CPU runs.
 neon_extensions = []
 foreach name, extension : {
@@ -32,7 +35,7 @@ foreach name, extension : {
 }
   if extension[0].length() > 0
     neon_extensions += static_library('neon-' + name, extension[0],
-      c_args: '-march=' + extension[1],
+      c_args: [neon_args, '-march=' + extension[1]],
       include_directories: [neon_include, neon_private_include, ops_include],
       kwargs: internal,
     )
@@ -40,6 +43,7 @@ foreach name, extension : {
 endforeach
 
 neon_lib = static_library('twincheck-neon', neon_sources,
+  c_args: neon_args,
   include_directories: [neon_include, neon_private_include],
   link_whole: neon_extensions,
   dependencies: [ops_dep, libm],

@@ -32,3 +32,7 @@ void *tw_duplicate(const void *memory, size_t size) {
 char *tw_duplicate_string(const char *string) {
     return checked(strdup(string));
 }
+
+void *tw_make_room(void *items, size_t count, size_t size) {
+    return (count & (count - 1)) == 0 ? tw_resize(items, 2 * count, size) : items;
+}

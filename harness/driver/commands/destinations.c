@@ -2,6 +2,7 @@
 
 #include "base/output_file.h"
 #include "base/record.h"
+#include "report/lcov.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@ static const struct format {
     {"--junit", "a JUnit", offsetof(tw_options, junit), "<?xml", "<testsuites name=\"twincheck\""},
     {"--html", "an HTML", offsetof(tw_options, html), "<!DOCTYPE html>",
      "'unsafe-inline'\">\n<title>twincheck "},
+    {"--lcov", "an lcov", offsetof(tw_options, lcov), TW_LCOV_START, ""},
 };
 
 const char *tw_report_path(const tw_options *options, tw_report_format format) {

@@ -3,7 +3,13 @@
 
 #include "options.h"
 
-typedef enum tw_report_format { TW_JSON, TW_JUNIT, TW_HTML, TW_REPORT_FORMATS } tw_report_format;
+typedef enum tw_report_format {
+    TW_JSON,
+    TW_JUNIT,
+    TW_HTML,
+    TW_LCOV,
+    TW_REPORT_FORMATS
+} tw_report_format;
 
 // Null if the options do not ask for that format.
 const char *tw_report_path(const tw_options *options, tw_report_format format);

@@ -142,6 +142,7 @@ static const option_spec specs[] = {
     {"strict-known", NULL, parse_switch, AT(strict_known),
      "fail if a known failure no longer happens", false},
     {"no-shrink", NULL, parse_switch, AT(no_shrink), "report failing cases as they are", false},
+    {"coverage", NULL, parse_switch, AT(coverage), "show which of the kernels' code ran", false},
     {"cycles", "MODEL", parse_string, AT(cycles),
      "add cycles modelled by llvm-mca, such as for cortex-a55 or neoverse-n1", false},
     {"baseline", "FILE", parse_string, AT(baseline),
@@ -158,6 +159,7 @@ static const option_spec specs[] = {
      false},
     {"junit", "FILE", parse_string, AT(junit), "write it as JUnit XML", false},
     {"html", "FILE", parse_string, AT(html), "write it as one web page", false},
+    {"lcov", "FILE", parse_string, AT(lcov), "write which lines ran, as an lcov tracefile", false},
     {"help", NULL, parse_switch, AT(help), "show this", true},
 };
 

@@ -35,13 +35,15 @@ typedef struct tw_options {
     bool strict_known;
     bool no_shrink;
 
+    bool coverage;
+
     const char *cycles, *baseline;
     double threshold;
 
     const char *good, *bad, *build;
     double slower; // negative unless given
 
-    const char *json, *junit, *html;
+    const char *json, *junit, *html, *lcov;
 } tw_options;
 
 // `accepted` is a space-separated list of option names. argv[0] is the command's name.

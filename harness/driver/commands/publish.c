@@ -1,9 +1,11 @@
 #include "publish.h"
 
 #include "base/output_file.h"
+#include "coverage/summary.h"
 #include "report/accounting.h"
 #include "report/html.h"
 #include "report/junit.h"
+#include "report/lcov.h"
 #include "report/text.h"
 
 #include <unistd.h>
@@ -25,8 +27,10 @@ FILE *tw_text_stream(const tw_options *options) {
 
 bool tw_write_report(const tw_report *report, const tw_options *options, tw_report_format format,
                      tw_error *error) {
-    static void (*const writers[])(const tw_report *, FILE *) = {
-        [TW_JSON] = tw_write_json, [TW_JUNIT] = tw_write_junit, [TW_HTML] = tw_write_html};
+    static void (*const writers[])(const tw_report *, FILE *) = {[TW_JSON] = tw_write_json,
+                                                                 [TW_JUNIT] = tw_write_junit,
+                                                                 [TW_HTML] = tw_write_html,
+                                                                 [TW_LCOV] = tw_write_lcov};
     const char *path = tw_report_path(options, format);
     if (path == NULL) {
         return true;
@@ -57,6 +61,11 @@ tw_exit tw_publish(tw_report *report, const tw_options *options) {
     if (checked_nothing) {
         tw_report_break(report, TW_NOTHING_CHECKED);
     }
+    if (options->lcov != NULL && !tw_has_source_lines(report)) {
+        tw_report_note(report, "%s names no lines: that needs %s", options->lcov,
+                       report->coverage.count > 0 ? "kernels compiled with -g"
+                                                  : "a run with coverage");
+    }
     tw_exit status = tw_report_status(report);
     for (tw_report_format format = 0; format < TW_REPORT_FORMATS; format++) {
         if (format == TW_JSON && status != TW_EXIT_PASSED && updates_baseline(options)) {
@@ -86,8 +95,16 @@ bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_opti
     tw_set_string(&report->runner, tw_launch_name(&launch));
     report->strict_known = options->strict_known;
     report->require_all = options->require_all;
+    const bool is_covered = options->coverage || options->lcov != NULL;
     return tw_probe_outputs(options, error) &&
+           (!is_covered || (reporter->coverage = tw_coverage_new(error)) != NULL) &&
            (options->known == NULL || tw_known_read(&reporter->known, options->known, error));
+}
+
+tw_launch tw_reporter_launch(const tw_reporter *reporter, const tw_options *options, size_t cpu) {
+    tw_launch launch = tw_launch_for(options, cpu);
+    launch.coverage = reporter->coverage;
+    return launch;
 }
 
 tw_exit tw_reporter_end(tw_reporter *reporter, const tw_options *options, const tw_error *error) {
@@ -99,6 +116,12 @@ tw_exit tw_reporter_end(tw_reporter *reporter, const tw_options *options, const 
     if (error != NULL) {
         tw_report_break(report, error->message);
     }
+    tw_error unread;
+    if (reporter->coverage != NULL && !tw_summarize_coverage(reporter->coverage, report, &unread) &&
+        error == NULL) {
+        tw_report_break(report, unread.message);
+    }
+    tw_coverage_free(reporter->coverage);
     const tw_exit status =
         error != NULL && counted == 0 ? tw_complain(error) : tw_publish(report, options);
     tw_report_free(report);

@@ -19,11 +19,14 @@ tw_exit tw_publish(tw_report *report, const tw_options *options);
 typedef struct tw_reporter {
     tw_known known;
     tw_findings findings;
+    tw_coverage *coverage; // null unless the options ask for it
 } tw_reporter;
 
 // End it even if this fails.
 bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_options *options,
                        tw_error *error);
+// As tw_launch_for, and with the coverage.
+tw_launch tw_reporter_launch(const tw_reporter *reporter, const tw_options *options, size_t cpu);
 // Publishes and frees. With an error the report is marked as incomplete; if nothing had been
 // checked by then, only the error is printed.
 tw_exit tw_reporter_end(tw_reporter *reporter, const tw_options *options, const tw_error *error);

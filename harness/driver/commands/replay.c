@@ -21,7 +21,7 @@ static tw_exit replay(const tw_options *options) {
     ok = ok &&
          (list.count > 0 || TW_FAIL(&error, "replay needs a case line, or a file that has one"));
     for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
-        const tw_launch launch = tw_launch_for(options, cpu);
+        const tw_launch launch = tw_reporter_launch(&reporter, options, cpu);
         tw_scheduler scheduler;
         ok = tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs,
                                &reporter.findings, &error) &&
@@ -39,6 +39,7 @@ const tw_command tw_replay_command = {
     .summary = "check kernels on given cases",
     .details = "A file has a case line on each line. `twincheck list --op OP` shows an op's keys.\n"
                "Example: twincheck replay 'floor type=f32 shape=4 in=-0.5,2.5,3e9,nan'\n",
-    .options = TW_RUNNER_OPTIONS "jobs require-all" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    .options =
+        TW_RUNNER_OPTIONS "jobs require-all coverage" TW_FINDING_OPTIONS TW_REPORT_OPTIONS "lcov",
     .run = replay,
 };

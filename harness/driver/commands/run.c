@@ -79,13 +79,14 @@ static bool check_selection(tw_scheduler *scheduler, const tw_selection *selecti
     return ok && tw_scheduler_judge_bias(scheduler, error);
 }
 
-static bool run_on_cpu(tw_findings *findings, const tw_options *options, size_t cpu,
+static bool run_on_cpu(tw_reporter *reporter, const tw_options *options, size_t cpu,
                        tw_error *error) {
-    const tw_launch launch = tw_launch_for(options, cpu);
+    const tw_launch launch = tw_reporter_launch(reporter, options, cpu);
     tw_scheduler scheduler;
     tw_selection selection = {0};
     const bool ok =
-        tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs, findings, error) &&
+        tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs, &reporter->findings,
+                          error) &&
         tw_patterns_match_session(options->kernels, scheduler.tally.session, error) &&
         tw_select(&selection, &options->selectors, &scheduler.checkers[0].session, error) &&
         check_selection(&scheduler, &selection, error);
@@ -111,7 +112,7 @@ static tw_exit run(const tw_options *options) {
     bool ok = tw_reporter_begin(&reporter, "run", options, &error);
     describe_run(reporter.findings.report, options);
     for (size_t cpu = 0; ok && cpu < tw_launch_count(options); cpu++) {
-        ok = run_on_cpu(&reporter.findings, options, cpu, &error);
+        ok = run_on_cpu(&reporter, options, cpu, &error);
     }
     return tw_reporter_end(&reporter, options, ok ? NULL : &error);
 }
@@ -122,6 +123,6 @@ const tw_command tw_run_command = {
     .details = "Every kernel that the CPU can run is checked; the default CPU is QEMU's `max`, or "
                "an Arm\nhost itself. Each failure is shrunk, and failures are grouped by cause.\n",
     .options = TW_SELECTOR_OPTIONS TW_RUNNER_OPTIONS
-    "jobs require-all" TW_FINDING_OPTIONS TW_REPORT_OPTIONS,
+    "jobs require-all coverage" TW_FINDING_OPTIONS TW_REPORT_OPTIONS "lcov",
     .run = run,
 };

@@ -36,9 +36,9 @@ typedef struct job {
     tw_trial trials[CHUNK_CASES];
 } job;
 
-static bool open_checker(tw_scheduler *scheduler, size_t index, const tw_launch *launch,
-                         tw_error *error) {
-    const bool ok = tw_checker_open(&scheduler->checkers[index], launch, scheduler->kernels, error);
+static bool open_checker(tw_scheduler *scheduler, size_t index, tw_error *error) {
+    const bool ok =
+        tw_checker_open(&scheduler->checkers[index], &scheduler->launch, scheduler->kernels, error);
     scheduler->checkers[index].known = scheduler->findings->known;
     scheduler->checkers[index].session.hang_limit = HANG_LIMIT;
     return ok;
@@ -47,10 +47,11 @@ static bool open_checker(tw_scheduler *scheduler, size_t index, const tw_launch 
 bool tw_scheduler_open(tw_scheduler *scheduler, const tw_launch *launch, const char *kernels,
                        size_t jobs, tw_findings *findings, tw_error *error) {
     *scheduler = (tw_scheduler){.findings = findings,
+                                .launch = *launch,
                                 .kernels = kernels,
                                 .checkers = tw_allocate(jobs, sizeof(tw_checker)),
                                 .jobs = jobs};
-    if (!open_checker(scheduler, 0, launch, error)) {
+    if (!open_checker(scheduler, 0, error)) {
         return false;
     }
     tw_tally_start(&scheduler->tally, &scheduler->checkers[0].session, findings->known);
@@ -60,8 +61,7 @@ bool tw_scheduler_open(tw_scheduler *scheduler, const tw_launch *launch, const c
 static bool check_chunk(job *self, size_t count, tw_error *error) {
     tw_scheduler *scheduler = self->round->scheduler;
     tw_checker *checker = &scheduler->checkers[self->index];
-    if (checker->session.kernels == NULL &&
-        !open_checker(scheduler, self->index, &scheduler->checkers[0].session.launch, error)) {
+    if (checker->session.kernels == NULL && !open_checker(scheduler, self->index, error)) {
         return false;
     }
     for (size_t elements = 0; self->made < count;) {

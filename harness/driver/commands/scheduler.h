@@ -7,6 +7,7 @@
 
 typedef struct tw_scheduler {
     tw_findings *findings;
+    tw_launch launch;
     const char *kernels;  // as for tw_checker_open
     tw_checker *checkers; // one for each job; the first is open from the start
     size_t jobs;

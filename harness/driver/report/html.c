@@ -1,5 +1,6 @@
 #include "html.h"
 
+#include "coverage_views.h"
 #include "figures.h"
 #include "markup.h"
 #include "style.h"
@@ -279,5 +280,6 @@ void tw_write_html(const tw_report *report, FILE *stream) {
     write_remarks(report, stream);
     write_errors(report, stream);
     write_reach(report, stream);
+    tw_write_coverage_html(report, stream);
     fputs("</body>\n</html>\n", stream);
 }

@@ -74,4 +74,7 @@ void tw_join_shard(tw_report *whole, const tw_report *shard) {
     for (size_t i = 0; i < shard->findings.count; i++) {
         join_finding(whole, shard->findings.items[i]);
     }
+    for (size_t i = 0; i < shard->coverage.count; i++) {
+        tw_join_object(&whole->coverage.any, shard->coverage.items[i]);
+    }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/record.h"
+#include "coverage.h"
 #include "judge/explain.h"
 #include "protocol/result.h"
 
@@ -120,6 +121,7 @@ typedef struct tw_report {
     TW_LIST(tw_not_run_row) not_run;
     TW_LIST(tw_declined_row) declined;
     TW_LIST(tw_known_row) known;
+    TW_LIST(tw_object_row) coverage;
 
     // Of `selftest`.
     bool has_caught;

@@ -1,5 +1,6 @@
 #include "text.h"
 
+#include "coverage_views.h"
 #include "terminal.h"
 
 #include <string.h>
@@ -120,6 +121,7 @@ void tw_write_text(const tw_report *report, FILE *stream) {
     for (size_t i = 0; report->seed != NULL && i < report->ops.count; i++) {
         write_op(report, report->ops.items[i], stream);
     }
+    tw_write_coverage_text(report, stream);
     write_remarks(report, stream);
     for (size_t i = 0; i < report->findings.count; i++) {
         const tw_finding *finding = report->findings.items[i];

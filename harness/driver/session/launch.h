@@ -14,6 +14,7 @@ typedef struct tw_launch {
     const char *exec;   // a shell command that starts a runner, in place of the other two
     double timeout;     // seconds for a kernel on a case; 0 lets it follow the size of the case
     const char *const *qemu_arguments; // further ones, ended by a null; they force emulation
+    struct tw_coverage *coverage;      // if not null, it is told which code runs
 } tw_launch;
 
 typedef struct tw_start {

@@ -65,8 +65,10 @@ bool tw_session_connect(tw_session *session, tw_error *error) {
         return true;
     }
     tw_span records = {0};
+    tw_watch_detach(session->watch);
     if (!tw_process_start(&session->process, session->start.arguments, error) ||
-        !await_hello(session, &records, error)) {
+        !await_hello(session, &records, error) ||
+        !tw_watch_attach(session->watch, session->process.id, error)) {
         return false;
     }
     session->unused = true;
@@ -111,9 +113,32 @@ static bool adopt_kernel(tw_session *session, size_t index, tw_error *error) {
            TW_FAIL_IN(error, "the `where` of kernel '%s'", info->name);
 }
 
+static bool plan_watched_start(tw_session *session, tw_error *error) {
+    tw_launch launch = session->launch;
+    session->launch.coverage = NULL;
+    session->watch = tw_watch_open(launch.coverage, error);
+    if (session->watch == NULL) {
+        return false;
+    }
+    launch.qemu_arguments = tw_watch_arguments(session->watch);
+    if (!tw_plan_start(&launch, &session->start, error)) {
+        return false;
+    }
+#ifdef __aarch64__
+    session->launch.cpu = session->start.cpu; // or a failure would be replayed natively
+#endif
+    return session->start.emulated ||
+           TW_FAIL(error,
+                   "coverage is not available behind %s: it needs a QEMU that twincheck "
+                   "starts itself",
+                   launch.exec != NULL ? "--exec" : "a script");
+}
+
 bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *error) {
     *session = (tw_session){.launch = *launch};
-    if (!tw_plan_start(launch, &session->start, error) || !tw_session_connect(session, error)) {
+    const bool planned = launch->coverage != NULL ? plan_watched_start(session, error)
+                                                  : tw_plan_start(launch, &session->start, error);
+    if (!planned || !tw_session_connect(session, error)) {
         return false;
     }
     tw_hello *hello = &session->hello;
@@ -136,11 +161,13 @@ bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *err
 }
 
 void tw_session_reset(tw_session *session) {
+    tw_watch_detach(session->watch);
     tw_process_stop(&session->process, true);
 }
 
 void tw_session_close(tw_session *session) {
     tw_session_reset(session);
+    tw_watch_close(session->watch);
     for (size_t i = 0; session->kernels != NULL && i < session->hello.kernel_count; i++) {
         tw_where_free(&session->kernels[i].where);
     }

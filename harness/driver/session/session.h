@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cases/where.h"
+#include "coverage/watch.h"
 #include "launch.h"
 #include "process.h"
 #include "protocol/hello.h"
@@ -23,7 +24,8 @@ typedef struct tw_session_kernel {
 uint32_t tw_unknown_features(const tw_kernel_info *info);
 
 typedef struct tw_session {
-    tw_launch launch;
+    tw_launch launch; // without its coverage, so that a session opened like this one adds none
+    tw_watch *watch;  // null without coverage
     tw_start start;
     tw_process process;
     tw_bytes greeting; // the hello's records

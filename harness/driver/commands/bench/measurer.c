@@ -79,9 +79,14 @@ static void ask_for_trace(tw_measurer *measurer, tw_launch *launch) {
     launch->exec = tw_text_string(&measurer->command);
 }
 
+static void add_line(void *trace, const char *line) {
+    tw_trace_add_line(trace, line);
+}
+
 static bool open_traced(tw_measurer *measurer, tw_error *error) {
     tw_launch launch = measurer->checker.session.launch;
-    measurer->log_pipe = tw_log_pipe_open(error);
+    measurer->trace = tw_trace_new();
+    measurer->log_pipe = tw_log_pipe_open(add_line, measurer->trace, error);
     if (measurer->log_pipe == NULL) {
         return false;
     }
@@ -133,6 +138,9 @@ void tw_measurer_close(tw_measurer *measurer) {
     if (measurer->log_pipe != NULL) {
         tw_log_pipe_close(measurer->log_pipe);
     }
+    if (measurer->trace != NULL) {
+        tw_trace_free(measurer->trace);
+    }
     tw_text_free(&measurer->command);
     *measurer = (tw_measurer){0};
 }
@@ -165,13 +173,15 @@ static bool count(tw_measurer *measurer, const tw_case *c, tw_measurement *measu
     if (!probe(&measurer->traced, &found, error)) {
         return false;
     }
-    tw_trace_restart(tw_log_pipe_pause(measurer->log_pipe), found.marker);
+    tw_log_pipe_pause(measurer->log_pipe);
+    tw_trace_restart(measurer->trace, found.marker);
     tw_log_pipe_resume(measurer->log_pipe);
     tw_timing none;
     if (!act(&measurer->traced, TW_ACTION_TRACE, c, &measurement->verdict, &none, error)) {
         return false;
     }
-    measurement->counts = tw_trace_counts(tw_log_pipe_pause(measurer->log_pipe));
+    tw_log_pipe_pause(measurer->log_pipe);
+    measurement->counts = tw_trace_counts(measurer->trace);
     tw_log_pipe_resume(measurer->log_pipe);
     measurement->counted = measurement->verdict.outcome == TW_PASSED;
     return !measurement->counted ||
@@ -182,8 +192,8 @@ static bool count(tw_measurer *measurer, const tw_case *c, tw_measurement *measu
 static bool model_cycles(tw_measurer *measurer, const tw_model *model, tw_measurement *measurement,
                          tw_error *error) {
     size_t sampled = 0;
-    uint32_t *words =
-        tw_trace_sample(tw_log_pipe_pause(measurer->log_pipe), TW_MODELLED_INSTRUCTIONS, &sampled);
+    tw_log_pipe_pause(measurer->log_pipe);
+    uint32_t *words = tw_trace_sample(measurer->trace, TW_MODELLED_INSTRUCTIONS, &sampled);
     tw_log_pipe_resume(measurer->log_pipe);
     uint64_t cycles = 0;
     const bool ok = tw_model_cycles(model, words, sampled, &cycles, error);

@@ -1,10 +1,11 @@
 // Measures a runner's kernels: instructions under QEMU, time on hardware. An Arm host gives both.
 #pragma once
 
+#include "coverage/log_pipe.h"
 #include "judge/checker.h"
-#include "log_pipe.h"
 #include "model.h"
 #include "timing.h"
+#include "trace.h"
 
 #define TW_BENCH_CPU "neoverse-n1"
 
@@ -17,6 +18,7 @@ typedef struct tw_measurer {
     const tw_known *known; // failures to measure all the same; may be set after opening
 
     tw_log_pipe *log_pipe; // null if instructions cannot be counted
+    tw_trace *trace;       // which the pipe feeds
     tw_session traced;
     const char *qemu_arguments[5];
     tw_text command;

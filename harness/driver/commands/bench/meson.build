@@ -2,7 +2,6 @@ driver_sources += files(
   'baseline.c',
   'bench.c',
   'command.c',
-  'log_pipe.c',
   'measurer.c',
   'model.c',
   'results.c',

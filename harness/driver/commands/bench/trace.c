@@ -2,12 +2,13 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "coverage/listing.h"
 #include "protocol/random.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { INSTRUCTION_SIZE = 4, STRETCH = 250 };
+enum { STRETCH = 250 };
 
 typedef struct list {
     uint32_t *items;
@@ -24,7 +25,7 @@ typedef struct map {
 struct tw_trace {
     // Block b is words[starts[b]] up to the start of the next. Block 0 is empty, and means none.
     list words, starts;
-    bool listing_begins;
+    tw_listed listed;
     // One guest address can have several translations, so the host's address names a block. The
     // listing gives only the guest's: the block waits in `fresh` for its first run.
     map fresh, translated;
@@ -105,32 +106,13 @@ static size_t length_of(const tw_trace *trace, uint32_t block) {
     return end - starts->items[block];
 }
 
-// "0x004005c0:  d503201f  nop". A QEMU without a disassembler gives only the address.
-static void add_instruction(tw_trace *trace, const char *line) {
-    char *rest = NULL;
-    const uint64_t address = strtoull(line, &rest, 16);
-    if (*rest != ':') {
-        return;
-    }
-    if (trace->listing_begins) {
-        trace->listing_begins = false;
-        *look_up(&trace->fresh, address) = (uint32_t)trace->starts.count;
+static void add_instruction(void *context, const tw_listed *instruction) {
+    tw_trace *trace = context;
+    if (instruction->begins_block) {
+        *look_up(&trace->fresh, instruction->address) = (uint32_t)trace->starts.count;
         append(&trace->starts, (uint32_t)trace->words.count);
     }
-    char *end = NULL;
-    const uint32_t word = (uint32_t)strtoul(rest + 1, &end, 16);
-    if (end != rest + 1) {
-        append(&trace->words, word);
-    }
-}
-
-// "1f2003d51d0080d2": the bytes that such a QEMU lists instead.
-static void add_bytes(tw_trace *trace, const char *digits) {
-    char word[2 * INSTRUCTION_SIZE + 1] = "";
-    for (; strlen(digits) >= sizeof word - 1; digits += sizeof word - 1) {
-        memcpy(word, digits, sizeof word - 1);
-        append(&trace->words, __builtin_bswap32((uint32_t)strtoul(word, NULL, 16)));
-    }
+    append(&trace->words, instruction->word);
 }
 
 static void end_call(tw_trace *trace) {
@@ -170,7 +152,7 @@ static void add_execution(tw_trace *trace, const char *text) {
         trace->path.count = 0;
     } else if (trace->inside && thread != trace->thread) {
         trace->counts.other_threads = true;
-    } else if (trace->inside && guest == trace->marker + INSTRUCTION_SIZE) {
+    } else if (trace->inside && guest == trace->marker + TW_INSTRUCTION_SIZE) {
         end_call(trace);
     } else if (trace->inside) {
         append(&trace->path, *block);
@@ -188,14 +170,10 @@ static void take_back(tw_trace *trace, const char *host) {
 void tw_trace_add_line(tw_trace *trace, const char *line) {
     if (tw_skip_prefix(&line, "Trace ")) {
         add_execution(trace, line);
-    } else if (tw_skip_prefix(&line, "IN:")) {
-        trace->listing_begins = true;
-    } else if (tw_skip_prefix(&line, "0x")) {
-        add_instruction(trace, line);
-    } else if (tw_skip_prefix(&line, "OBJD-T: ")) {
-        add_bytes(trace, line);
     } else if (tw_skip_prefix(&line, "Stopped execution of TB chain before ")) {
         take_back(trace, line);
+    } else {
+        tw_read_listing(&trace->listed, line, add_instruction, trace);
     }
 }
 

@@ -25,7 +25,8 @@ struct tw_log_pipe {
     atomic_bool closing;
 
     pthread_mutex_t lock; // over the rest
-    tw_trace *trace;
+    tw_log_handler *handler;
+    void *context;
     bool fed;
     size_t length; // of the unfinished line in the buffer
     char buffer[PIPE_SIZE];
@@ -45,7 +46,7 @@ static void read_lines(tw_log_pipe *log_pipe) {
         const char *end = log_pipe->buffer + log_pipe->length + count;
         for (char *last = NULL; (last = memchr(line, '\n', (size_t)(end - line))) != NULL;) {
             *last = '\0';
-            tw_trace_add_line(log_pipe->trace, line);
+            log_pipe->handler(log_pipe->context, line);
             line = last + 1;
         }
         // A line that fills the buffer is none of ours.
@@ -94,12 +95,11 @@ static void dispose(tw_log_pipe *log_pipe) {
     rmdir(log_pipe->folder);
     free(log_pipe->folder);
     tw_text_free(&log_pipe->path);
-    tw_trace_free(log_pipe->trace);
     pthread_mutex_destroy(&log_pipe->lock);
     free(log_pipe);
 }
 
-tw_log_pipe *tw_log_pipe_open(tw_error *error) {
+tw_log_pipe *tw_log_pipe_open(tw_log_handler *handler, void *context, tw_error *error) {
     char *folder = tw_make_temporary_folder("trace", error);
     if (folder == NULL) {
         return NULL;
@@ -107,7 +107,8 @@ tw_log_pipe *tw_log_pipe_open(tw_error *error) {
     tw_log_pipe *log_pipe = tw_allocate(1, sizeof *log_pipe);
     log_pipe->folder = folder;
     log_pipe->pipe = -1;
-    log_pipe->trace = tw_trace_new();
+    log_pipe->handler = handler;
+    log_pipe->context = context;
     pthread_mutex_init(&log_pipe->lock, NULL);
     if (!open_pipe(log_pipe) || !start_reader(log_pipe)) {
         tw_error_set(error, "cannot listen on %s: %s", tw_log_pipe_path(log_pipe), strerror(errno));
@@ -127,10 +128,9 @@ const char *tw_log_pipe_path(const tw_log_pipe *log_pipe) {
     return tw_text_string(&log_pipe->path);
 }
 
-tw_trace *tw_log_pipe_pause(tw_log_pipe *log_pipe) {
+void tw_log_pipe_pause(tw_log_pipe *log_pipe) {
     pthread_mutex_lock(&log_pipe->lock);
     read_lines(log_pipe);
-    return log_pipe->trace;
 }
 
 void tw_log_pipe_resume(tw_log_pipe *log_pipe) {
