@@ -18,6 +18,9 @@ static sizes draw_layer(tw_draw *draw) {
 static sizes draw_sizes(tw_draw *draw) {
     size_t budget = tw_draw_budget(draw);
     sizes drawn = {.head_size = 2 * tw_draw_length(draw, tw_chance(draw, 90) ? 70 : 300)};
+    if (draw->long_sum > UINT16_MAX) { // long tables must be narrow
+        drawn.head_size = 2;
+    }
     budget /= drawn.head_size;
     drawn.batch = tw_between(draw, 1, budget >= 8 ? 3 : 2);
     drawn.heads = tw_draw_length(draw, 2 + budget / (4 * drawn.batch));
@@ -31,14 +34,19 @@ static sizes draw_sizes(tw_draw *draw) {
     return drawn;
 }
 
-// Now and then the ids pass 8 or 16 bits, if the tables can stay small.
-static size_t draw_positions(tw_draw *draw) {
+// The ids pass 8 bits now and then, and 16 in the cases that are set aside for the longest sums.
+static void draw_positions(tw_draw *draw) {
+    tw_rope_params *params = tw_edit_params(draw->problem);
     const size_t pairs = 1 + tw_rope_pair_count(draw->problem);
-    if (pairs <= 3 && tw_chance(draw, 4)) {
-        return tw_between(draw, 70000, 90000);
+    if (draw->long_sum > UINT16_MAX && pairs <= 3) {
+        params->positions = tw_between(draw, 80000, 100000);
+    } else if (tw_chance(draw, 45)) {
+        params->positions = 0;
+    } else {
+        params->positions = pairs <= 20 && tw_chance(draw, 10)
+                                ? tw_between(draw, 300, 600)
+                                : tw_draw_length(draw, 4 + 600 / pairs);
     }
-    return pairs <= 20 && tw_chance(draw, 10) ? tw_between(draw, 300, 600)
-                                              : tw_draw_length(draw, 4 + 600 / pairs);
 }
 
 static void draw_data(tw_draw *draw) {
@@ -74,11 +82,12 @@ static void draw_rope(tw_draw *draw) {
     const size_t outer[] = {drawn.batch, drawn.heads, drawn.tokens, drawn.head_size};
     *input = heads_are_inner || params->heads > 1 ? tw_dense_tensor(input->type, 3, inner)
                                                   : tw_dense_tensor(input->type, 4, outer);
-    params->positions = tw_chance(draw, 55) ? draw_positions(draw) : 0;
+    draw_positions(draw);
     draw_data(draw);
 }
 
-// A cut of the innermost axis removes whole heads if it can, and otherwise narrows them.
+// A cut of the innermost axis removes whole heads if it can, and otherwise narrows them. Where
+// some of a head did not turn, some still does not.
 static void follow(tw_problem *problem, const tw_cut *cut) {
     tw_rope_params *params = tw_edit_params(problem);
     if (cut->drops_axis || cut->axis + 1 != problem->inputs[0].rank) {
@@ -91,7 +100,11 @@ static void follow(tw_problem *problem, const tw_cut *cut) {
     } else if (left % params->heads != 0) {
         params->heads = 1;
     }
-    params->width = params->width < tw_rope_head_size(problem) ? params->width : 0;
+    const size_t size = tw_rope_head_size(problem);
+    if (params->width >= size) {
+        const size_t unturned = old_size - params->width;
+        params->width = unturned > 0 && unturned < size ? size - unturned : 0;
+    }
 }
 
 const tw_generator tw_rope_generator = {.draw = draw_rope, .follow = follow, .layers = 16};

@@ -94,6 +94,18 @@ static void run_pool2d(const tw_plan *plan, const tw_buffers *buffers, const tw_
     }
 }
 
+static void run_reduce(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    (void)window;
+    const tw_reduce_params *params = tw_params_of(&plan->problem);
+    const size_t depth = depth_of(&plan->problem);
+    const float factor = params->mode == TW_REDUCE_MEAN ? 1 / (float)depth : 1;
+    for (size_t i = 0; i < tw_tensor_count(&plan->problem.outputs[0]); i++) {
+        multiply((const uint16_t *)buffers->inputs[0] + i * depth, NULL, depth, buffers->scratch);
+        const float32x4_t sum = add_up(buffers->scratch, depth, tw_fault_of(plan));
+        tw_write_f16((uint16_t *)buffers->outputs[0] + i, vmulq_n_f32(sum, factor), 1);
+    }
+}
+
 static void normalize(const tw_plan *plan, const uint16_t *in, float *terms, uint16_t *out) {
     const size_t depth = depth_of(&plan->problem);
     multiply(in, NULL, depth, terms);
@@ -204,6 +216,15 @@ const tw_specimen tw_specimen_l2_half = {
      .where = "mode=l2 " GLOBAL,
      .run = run_pool2d},
     {middle_term, last_block},
+};
+
+const tw_specimen tw_specimen_reduce_half = {
+    {.name = "reduce_half",
+     .op = &tw_op_reduce,
+     HALF_KERNEL,
+     .where = "mode=sum|mean axes=-1",
+     .run = run_reduce},
+    {middle_term, last_term},
 };
 
 const tw_specimen tw_specimen_softmax_half = {
