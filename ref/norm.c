@@ -38,8 +38,21 @@ static tw_real deviation(const row *in, size_t i, const tw_real *centre) {
     return centre != NULL ? tw_sub(element(in, i), *centre) : element(in, i);
 }
 
+// Round its mean the zeros of a sparse row are merely tiny. As terms that round, they would leave
+// a long row without a bound in half precision.
+static double negligible_square(const row *in, double centre) {
+    const double unit = in->job->precision.unit;
+    double total = 0;
+    for (size_t i = 0; i < in->length; i++) {
+        const double distance = in->job->inputs[0][in->first + i] - centre;
+        total += distance * distance;
+    }
+    return isfinite(total) ? unit * total / (1 + 2 * (double)in->length * unit) : 0;
+}
+
 static tw_real mean_square(const row *in, const tw_real *centre) {
     tw_sum sum = tw_new_sum(in->job);
+    sum.negligible = centre != NULL ? negligible_square(in, centre->value) : 0;
     for (size_t i = 0; i < in->length; i++) {
         const tw_real size = tw_abs(deviation(in, i, centre));
         tw_sum_add_product(&sum, size, size);

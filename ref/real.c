@@ -333,7 +333,11 @@ tw_sum tw_new_sum(const tw_ref_job *job) {
 STEP_PART void accumulate(tw_sum *sum, tw_real term, bool from_integers) {
     sum->in_integers &= from_integers;
     sum->has_negatives |= term.low < 0;
-    const double error = error_of(term);
+    double error = error_of(term);
+    if (error > 0 && fabs(term.value) <= sum->negligible) {
+        // No rounding is counted for it. Adding it errs by at most what the kernel has for it.
+        error = 2 * (error + sum->job->precision.underflow);
+    }
     if (error > 0) {
         tw_ref_add_computed(sum, term.value, error);
     } else {

@@ -40,8 +40,8 @@ typedef struct results {
 typedef struct trial {
     tw_problem problem;
     tw_contract contract;
-    stored_values inputs[TW_MAX_INPUTS];
-    results out[TW_MAX_OUTPUTS];
+    stored_values inputs[TW_INPUT_LIMIT];
+    results out[TW_OUTPUT_LIMIT];
 } trial;
 
 // A problem whose subject has this type and shape, and a scale of 1.
@@ -66,15 +66,20 @@ static inline void run_trial(trial *test) {
     assert_string_equal(tw_problem_complete(&test->problem).reason, "");
     tw_tensor shapes[TW_MAX_OUTPUTS];
     tw_ref_shapes(&test->problem, shapes);
-    tw_ref_output outputs[TW_MAX_OUTPUTS];
     for (size_t i = 0; i < TW_MAX_OUTPUTS; i++) {
         assert_true(tw_same_shape(&shapes[i], &test->problem.outputs[i]));
         assert_int_equal(shapes[i].type, test->problem.outputs[i].type);
-        assert_in_range(tw_tensor_count(&shapes[i]), 0, CAPACITY);
+    }
+    tw_ref_output outputs[TW_OUTPUT_LIMIT];
+    for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        assert_in_range(tw_tensor_count(&test->problem.outputs[i]), 0, CAPACITY);
         results *out = &test->out[i];
         outputs[i] = (tw_ref_output){out->exact, out->bound, out->flags, &out->stored};
     }
-    const void *const inputs[] = {&test->inputs[0], &test->inputs[1], &test->inputs[2]};
+    const void *inputs[TW_INPUT_LIMIT];
+    for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
+        inputs[i] = &test->inputs[i];
+    }
     assert_true(tw_ref_run(&test->problem, &test->contract, inputs, outputs));
 }
 

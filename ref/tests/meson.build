@@ -5,6 +5,7 @@ ref_tests = [
   'pointwise',
   'pool2d',
   'real',
+  'rows',
   'weighted',
 ]
 

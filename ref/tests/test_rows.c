@@ -186,7 +186,8 @@ static void reduce_of_nothing_gives_the_start_value(void **state) {
 
 static void reduce_follows_its_nan_policy(void **state) {
     (void)state;
-    trial test = new_reduce((tw_reduce_params){TW_REDUCE_MIN, {1}, .axis_count = 1}, TW_F32, SHAPE(2, 2));
+    trial test =
+        new_reduce((tw_reduce_params){TW_REDUCE_MIN, {1}, .axis_count = 1}, TW_F32, SHAPE(2, 2));
     run_on(&test, REALS(NAN, 2, NAN, NAN));
     assert_stored(test, NAN, NAN);
     ((tw_reduce_params *)tw_edit_params(&test.problem))->nan = TW_NAN_IGNORE;

@@ -8,9 +8,9 @@ static const char undeclared_one_pass[] = "approx_accuracy.one_pass_variance";
 static const char one_newton_step[] = "approx_accuracy.one_newton_step";
 static const char spare_lanes[] = "dirty_state.spare_lanes_in_variance";
 static const char half_squares[] = "f16_intermediate.overflowing_squares";
-static const char last_block[] = "tail_dropped.block_of_long_row";
+static const char last_square[] = "tail_dropped.last_square_of_long_row";
 
-enum { LONG_ROW = 4096, BLOCK = 256 };
+enum { LONG_ROW = 2048 };
 
 typedef struct row {
     const tw_plan *plan;
@@ -36,8 +36,8 @@ static float32x4_t rounded(const row *of, float32x4_t x) {
 
 // The mean of the elements, or of their squared distances from `centre`.
 static float32x4_t average(const row *of, const float32x4_t *centre) {
-    const bool loses_block = of->fault == last_block && of->length > LONG_ROW;
-    const size_t end = of->length - (loses_block ? of->length % BLOCK : 0);
+    const size_t end =
+        of->length - (of->fault == last_square && centre != NULL && of->length > LONG_ROW);
     float32x4_t sums = vdupq_n_f32(0);
     for (size_t i = 0; i < end; i += 4) {
         const size_t count = tw_least(4, end - i);
@@ -161,7 +161,7 @@ const tw_specimen tw_specimen_norm_half = {
      .where = INNERMOST,
      .contract = {.math = TW_MATH_F16},
      .run = run},
-    {last_block},
+    {last_square},
 };
 
 const tw_specimen tw_specimen_norm_one_pass = {
@@ -171,7 +171,7 @@ const tw_specimen tw_specimen_norm_one_pass = {
      .where = "mode=layer " INNERMOST,
      .contract = {.variance = TW_VARIANCE_ONE_PASS},
      .run = run},
-    {unbiased, last_block},
+    {unbiased, last_square},
 };
 
 const tw_specimen tw_specimen_norm_welford = {

@@ -25,7 +25,7 @@ typedef struct tw_ref_output {
     void *stored; // the real result, encoded
 } tw_ref_output;
 
-// Works out the type, rank and shape of each output, independently of tw_problem_complete.
+// Works out the type, rank and shape of outputs 0 and 1, independently of tw_problem_complete.
 void tw_ref_shapes(const tw_problem *problem, tw_tensor outputs[TW_MAX_OUTPUTS]);
 
 // The number of multiply-adds or taps, or of output elements for ops that have neither.
