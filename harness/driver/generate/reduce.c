@@ -15,14 +15,23 @@ static void set_axes(tw_draw *draw, uint32_t axes) {
     }
 }
 
-// No axes stand for all of them.
+// No axes stand for all of them. Axes of 1 check little, so most such draws are made again.
 static uint32_t draw_axes(tw_draw *draw) {
-    const uint32_t rank = draw->problem->inputs[0].rank;
-    const size_t style = tw_between(draw, 0, 9);
-    if (style < 5) {
-        return 1U << (style < 2 ? rank - 1 : tw_between(draw, 0, rank - 1));
+    const tw_tensor *input = &draw->problem->inputs[0];
+    uint32_t long_axes = 0;
+    for (uint32_t axis = 0; axis < input->rank; axis++) {
+        long_axes |= input->shape[axis] != 1 ? 1U << axis : 0;
     }
-    return style < 9 ? (uint32_t)tw_between(draw, 1, (1U << rank) - 1) : 0;
+    uint32_t axes = 0;
+    do {
+        const size_t style = tw_between(draw, 0, 9);
+        if (style < 5) {
+            axes = 1U << (style < 2 ? input->rank - 1 : tw_between(draw, 0, input->rank - 1));
+        } else {
+            axes = style < 9 ? (uint32_t)tw_between(draw, 1, (1U << input->rank) - 1) : 0;
+        }
+    } while (axes != 0 && (axes & long_axes) == 0 && tw_chance(draw, 90));
+    return axes;
 }
 
 // Along rows, across them, or both ways with a kept axis between.

@@ -83,9 +83,12 @@ static moments welford(const row *of) {
 static float32x4_t inverse_deviation(const row *of, float32x4_t variance, float epsilon) {
     const float32x4_t small = rounded(of, vdupq_n_f32(epsilon));
     const float32x4_t square = rounded(of, vaddq_f32(variance, small));
-    if (of->fault == one_newton_step) {
-        const float32x4_t estimate = vrsqrteq_f32(square);
-        return vmulq_f32(estimate, vrsqrtsq_f32(vmulq_f32(square, estimate), estimate));
+    if (of->plan->problem.inputs[0].type == TW_F32 && of->fault != epsilon_outside) {
+        float32x4_t guess = vrsqrteq_f32(square);
+        for (int step = of->fault == one_newton_step; step < 2; step++) {
+            guess = vmulq_f32(guess, vrsqrtsq_f32(vmulq_f32(square, guess), guess));
+        }
+        return guess;
     }
     const float32x4_t root = of->fault == epsilon_outside ? vaddq_f32(vsqrtq_f32(variance), small)
                                                           : rounded(of, vsqrtq_f32(square));

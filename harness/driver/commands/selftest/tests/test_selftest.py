@@ -5,7 +5,7 @@ import unittest
 
 from support import RUNNER, DriverTest, twincheck
 
-NETWORK_OPS = {"add", "mul", "softmax", "fully_connected", "conv2d"}
+NETWORK_OPS = {"add", "mul", "softmax", "fully_connected", "conv2d", "norm", "rope", "reduce"}
 KINDS = set(
     """abi_clobber aliasing alignment approx_accuracy argmax_index avg_divisor batch_advance
     dense_assumed dirty_state exp_range f16_intermediate float_extremes int_accumulator
@@ -86,6 +86,16 @@ class OneFaultIsOneFinding(DriverTest):
 
     def test_across_types(self) -> None:
         self.assertEqual(self.findings("copy.overread.one_element"), [("overread", "")])
+
+
+class OnePassVariance(DriverTest):
+    def test_its_contract_admits_both_methods_and_the_default_does_not(self) -> None:
+        self.expect(0, "run", "--runner", "faults", "--kernel", "norm_one_pass,norm_welford",
+                    "--where", "elements<2000", "--cases", 200)
+        replay = ["replay", "--runner", "faults", "--kernel", "norm_one_pass"]
+        line = "norm type=f32 shape=2 mode=layer in=-0.5,-0.4"
+        self.expect(0, *replay, line)
+        self.expect(1, *replay, line + " variance=two_pass")
 
 
 class WorkingMemory(DriverTest):
