@@ -6,7 +6,7 @@
 // Each product g[j] * d[l] therefore reaches y[i] along paths whose magnitudes add up to the sum
 // over p of |A[i][p] * G[p][j] * B[p][l]|, although most of them cancel. That is the weight of its
 // rounding errors. It depends on the interpolation points, but not on how the rows are scaled.
-// Two axes multiply. Since a tile may start anywhere, each input gets its largest weight.
+// Two axes multiply. Since a tile may start anywhere, each product gets its largest weight.
 #include "winograd.h"
 
 #include <twincheck/sum.h>
@@ -23,25 +23,30 @@ typedef struct transform {
 
 // What holds along one axis for every tile size that the contract allows.
 typedef struct tiling {
-    size_t before, span;           // a tile lies among `span` inputs, from `before` the window on
-    double weights[2 * MAX_TILE];  // of those inputs
-    double roundings;              // on the way through the three transforms
-    double a_gain, g_gain, b_gain; // how much each can magnify its operands
-    double path_gain;              // and all three together, for one tap
+    size_t before, span; // a tile lies among `span` inputs, from `before` the window on
+    size_t taps;         // that have weights of their own; 1 where there are no tiles
+    double weights[MAX_TILE][2 * MAX_TILE]; // of those taps with those inputs
+    double roundings;                       // on the way through the three transforms
+    double a_gain, g_gain, b_gain;          // how much each can magnify its operands
+    double path_gain;                       // and all three together, for one tap
+    double g_loss, b_loss, path_loss; // how much they can shrink one, with A's share moved to G
 } tiling;
 
 // The inputs of one channel that may share a tile with an output's window.
 typedef struct surroundings {
-    double weighted, largest; // magnitudes; infinite if one is not finite
+    double weighted[MAX_TILE][MAX_TILE]; // their magnitudes, for each tap
+    double largest;                      // infinite if one is not finite
+    double least;                        // of those that are not 0
 } surroundings;
 
 // For one output, over the input channels.
 typedef struct totals {
-    double magnitude;     // of all paths
-    double products;      // of the largest input and the filter's magnitude
-    double operands;      // those two, and 1
-    double input, filter; // the largest of each
-    size_t channels;      // in which neither is 0
+    double magnitude;              // of all paths
+    double products;               // of the largest input and the filter's magnitude
+    double operands;               // those two, and 1
+    double input, filter;          // the largest of each
+    double least_input, least_tap; // of those that are not 0
+    size_t channels;               // in which neither is 0
 } totals;
 
 // Lagrange interpolation. B's row for a point holds the polynomial with the other points as roots.
@@ -79,6 +84,27 @@ static double gain(const double matrix[MAX_TILE][MAX_TILE]) {
     return largest;
 }
 
+// The lesser of the two, unless the second is 0.
+static double least_of(double least, double size) {
+    return size > 0 && size < least ? size : least;
+}
+
+static void note_losses(tiling *axis, const transform *t) {
+    for (size_t p = 0; p < MAX_TILE; p++) {
+        double a = 1;
+        double g = 1;
+        double b = 1;
+        for (size_t i = 0; i < MAX_TILE; i++) {
+            a = least_of(a, fabs(t->a[i][p]));
+            g = least_of(g, fabs(t->g[p][i]));
+            b = least_of(b, fabs(t->b[p][i]));
+        }
+        axis->g_loss = fmin(axis->g_loss, a * g);
+        axis->b_loss = fmin(axis->b_loss, b);
+        axis->path_loss = fmin(axis->path_loss, a * g * b);
+    }
+}
+
 static void allow_tile(tiling *axis, size_t m, size_t r) {
     const size_t n = m + r - 1;
     const transform t = interpolate(m, r);
@@ -92,8 +118,8 @@ static void allow_tile(tiling *axis, size_t m, size_t r) {
                 }
                 // The points' reciprocals give the mirror image.
                 const size_t at = axis->before + l - i;
-                const size_t mirrored = axis->span - 1 - at;
-                axis->weights[at] = axis->weights[mirrored] = fmax(axis->weights[at], weight);
+                axis->weights[j][at] = axis->weights[r - 1 - j][axis->span - 1 - at] =
+                    fmax(axis->weights[j][at], weight);
                 paths += weight;
             }
             axis->path_gain = fmax(axis->path_gain, paths);
@@ -105,6 +131,7 @@ static void allow_tile(tiling *axis, size_t m, size_t r) {
     axis->a_gain = fmax(axis->a_gain, gain(t.a));
     axis->g_gain = fmax(axis->g_gain, gain(t.g));
     axis->b_gain = fmax(axis->b_gain, gain(t.b));
+    note_losses(axis, &t);
 }
 
 // False if the filter is too short or too long for any tile. The span is then the window's.
@@ -114,10 +141,14 @@ static bool plan_tiling(tiling *axis, size_t most_outputs, size_t r) {
     const size_t most = most_outputs < fitting ? most_outputs : fitting;
     *axis = (tiling){.before = most - 1,
                      .span = 2 * (most - 1) + r,
+                     .taps = most > 1 ? r : 1,
                      .a_gain = 1,
                      .g_gain = 1,
                      .b_gain = 1,
-                     .path_gain = 1};
+                     .path_gain = 1,
+                     .g_loss = 1,
+                     .b_loss = 1,
+                     .path_loss = 1};
     for (size_t m = 2; m <= most; m++) {
         allow_tile(axis, m, r);
     }
@@ -125,8 +156,8 @@ static bool plan_tiling(tiling *axis, size_t most_outputs, size_t r) {
     return most > 1;
 }
 
-static double weight_of(const tiling *axis, size_t index) {
-    return axis->before > 0 ? axis->weights[index] : 1;
+static double weight_of(const tiling *axis, size_t tap, size_t index) {
+    return axis->taps > 1 ? axis->weights[tap][index] : 1;
 }
 
 static double size_of(double real) {
@@ -137,42 +168,68 @@ static surroundings survey(const tw_ref_job *job, const tiling axes[2], const si
                            size_t channel) {
     const tw_conv2d_params *params = &job->problem->params.conv2d;
     const size_t *shape = job->problem->inputs[0].shape;
-    surroundings found = {0};
+    surroundings found = {.least = INFINITY};
     for (size_t row = 0; row < axes[TW_Y].span; row++) {
         // A coordinate before the input wraps round to a huge one.
         const size_t y = pixel[HEIGHT] + (row - axes[TW_Y].before) * params->dilation[TW_Y] -
                          params->pad[TW_TOP];
+        double across[MAX_TILE] = {0};
         for (size_t column = 0; y < shape[HEIGHT] && column < axes[TW_X].span; column++) {
             const size_t x = pixel[WIDTH] + (column - axes[TW_X].before) * params->dilation[TW_X] -
                              params->pad[TW_LEFT];
             if (x < shape[WIDTH]) {
                 const size_t at = (pixel[BATCH] * shape[HEIGHT] + y) * shape[WIDTH] + x;
                 const double size = size_of(job->inputs[0][at * shape[CHANNELS] + channel]);
-                found.weighted +=
-                    size * weight_of(&axes[TW_Y], row) * weight_of(&axes[TW_X], column);
+                for (size_t tap = 0; tap < axes[TW_X].taps; tap++) {
+                    across[tap] += size * weight_of(&axes[TW_X], tap, column);
+                }
                 found.largest = size > found.largest ? size : found.largest;
+                found.least = least_of(found.least, size);
+            }
+        }
+        for (size_t down = 0; down < axes[TW_Y].taps; down++) {
+            for (size_t tap = 0; tap < axes[TW_X].taps; tap++) {
+                found.weighted[down][tap] += across[tap] * weight_of(&axes[TW_Y], down, row);
             }
         }
     }
     return found;
 }
 
-static void add_channel(const tw_ref_job *job, totals *sum, surroundings inputs, size_t output,
-                        size_t channel) {
+static void add_channel(const tw_ref_job *job, const tiling axes[2], totals *sum,
+                        const surroundings *inputs, size_t output, size_t channel) {
     const size_t *shape = job->problem->inputs[1].shape;
-    const size_t taps = shape[HEIGHT] * shape[WIDTH];
+    size_t index = output * shape[HEIGHT] * shape[WIDTH] * shape[CHANNELS] + channel;
     double filter = 0;
-    for (size_t tap = 0; tap < taps; tap++) {
-        filter += size_of(job->inputs[1][(output * taps + tap) * shape[CHANNELS] + channel]);
+    double magnitude = 0;
+    for (size_t y = 0; y < shape[HEIGHT]; y++) {
+        const double *weighted = inputs->weighted[axes[TW_Y].taps > 1 ? y : 0];
+        for (size_t x = 0; x < shape[WIDTH]; x++, index += shape[CHANNELS]) {
+            const double size = size_of(job->inputs[1][index]);
+            filter += size;
+            sum->least_tap = least_of(sum->least_tap, size);
+            magnitude += size * weighted[axes[TW_X].taps > 1 ? x : 0];
+        }
     }
-    sum->input = inputs.largest > sum->input ? inputs.largest : sum->input;
+    sum->input = inputs->largest > sum->input ? inputs->largest : sum->input;
+    sum->least_input = least_of(sum->least_input, inputs->least);
     sum->filter = filter > sum->filter ? filter : sum->filter;
-    if (inputs.largest > 0 && filter > 0) {
-        sum->magnitude += inputs.weighted * filter;
-        sum->products += inputs.largest * filter;
-        sum->operands += 1 + inputs.largest + filter;
+    if (inputs->largest > 0 && filter > 0) {
+        sum->magnitude += magnitude;
+        sum->products += inputs->largest * filter;
+        sum->operands += 1 + inputs->largest + filter;
         sum->channels++;
     }
+}
+
+// Whether no path falls below the normal numbers. What is subnormal then comes of cancellation, and
+// errs by no more than the rounding of the paths that cancelled.
+static bool stays_normal(const tiling axes[2], const totals *sum, double least_normal) {
+    const double inputs = sum->least_input * axes[TW_Y].b_loss * axes[TW_X].b_loss;
+    const double taps = sum->least_tap * axes[TW_Y].g_loss * axes[TW_X].g_loss;
+    const double products =
+        sum->least_input * sum->least_tap * axes[TW_Y].path_loss * axes[TW_X].path_loss;
+    return fmin(fmin(inputs, taps), products) >= least_normal;
 }
 
 static void widen(const tw_ref_job *job, const tiling axes[2], const totals *sum, size_t output,
@@ -195,7 +252,8 @@ static void widen(const tw_ref_job *job, const tiling axes[2], const totals *sum
     }
     // What underflows in one transform is magnified by the other operand and the later transforms.
     const double underflow =
-        fmax(precision->underflow, fmax(precision->flushed, precision->flushed_input));
+        fmax(stays_normal(axes, sum, precision->least_normal) ? 0 : precision->underflow,
+             fmax(precision->flushed, precision->flushed_input));
     job->outputs[0].bound[index] +=
         growth * (sum->magnitude + bias) + k * underflow * gains * sum->operands;
     job->outputs[0].flags[index] &= (uint8_t)~TW_REF_EXACT_MATH;
@@ -209,12 +267,15 @@ static void widen_pixel(const tw_ref_job *job, const tiling axes[2], const size_
     for (size_t first = 0, count = 0; first < filter[0]; first += count) {
         const size_t left = per_group - first % per_group;
         count = left < CHANNEL_BLOCK ? left : CHANNEL_BLOCK;
-        totals sums[CHANNEL_BLOCK] = {0};
+        totals sums[CHANNEL_BLOCK];
+        for (size_t i = 0; i < count; i++) {
+            sums[i] = (totals){.least_input = INFINITY, .least_tap = INFINITY};
+        }
         for (size_t channel = 0; channel < filter[CHANNELS]; channel++) {
             const surroundings inputs =
                 survey(job, axes, pixel, first / per_group * filter[CHANNELS] + channel);
             for (size_t i = 0; i < count; i++) {
-                add_channel(job, &sums[i], inputs, first + i, channel);
+                add_channel(job, axes, &sums[i], &inputs, first + i, channel);
             }
         }
         for (size_t i = 0; i < count; i++) {

@@ -118,6 +118,25 @@ static void winograd_errors_follow_the_tile(void **state) {
     assert_true(test.out[0].bound[3] < FLT_MIN && test.out[0].bound[4] > UNIT);
 }
 
+// The response to an impulse, through the middle tap.
+static double half_winograd_bound(size_t outputs, double input, double tap) {
+    test = new_trial(&tw_op_conv2d, TW_F16, SHAPE(1, 3, 3, 1));
+    test.contract = (tw_contract){.math = TW_MATH_F16, .winograd = outputs};
+    set_weights(SHAPE(1, 3, 3, 1), REALS(0, 0, 0, 0, tap, 0, 0, 0, 0));
+    run_on(&test, REALS(0, 0, 0, 0, input, 0, 0, 0, 0));
+    assert_flags(test, 0);
+    return test.out[0].bound[0] / (input * tap);
+}
+
+static void winograd_in_half_precision_can_fail(void **state) {
+    (void)state;
+    assert_true(half_winograd_bound(2, 4, 4) < 0.05);
+    assert_true(half_winograd_bound(4, 4, 4) < 0.5);
+    assert_true(half_winograd_bound(6, 4, 4) < 1);
+    // The transformed filter underflows.
+    assert_true(half_winograd_bound(6, 4, 0x1p-12) > 1);
+}
+
 static void windows_step_dilate_and_skip_padding(void **state) {
     (void)state;
     test = new_trial(&tw_op_conv2d, TW_QS8, SHAPE(1, 3, 4, 1));
@@ -187,6 +206,7 @@ int main(void) {
         cmocka_unit_test(zeros_and_small_integers_round_nothing),
         cmocka_unit_test(sums_that_can_overflow_half_precision_are_not_judged_in_it),
         cmocka_unit_test(winograd_errors_follow_the_tile),
+        cmocka_unit_test(winograd_in_half_precision_can_fail),
         cmocka_unit_test(no_depth_leaves_the_clamped_bias),
         cmocka_unit_test(each_channel_scales_its_weights_and_bias),
         cmocka_unit_test(windows_step_dilate_and_skip_padding),
