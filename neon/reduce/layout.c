@@ -25,7 +25,8 @@ typedef struct job {
 
 static void start_lanes(const job *work, float lanes[TW_GROUP]) {
     const float32x4_t start = vdupq_n_f32(work->state->start);
-    vst1q_f32_x4(lanes, (float32x4x4_t){{start, start, start, start}});
+    const float32x4x4_t group = {{start, start, start, start}};
+    vst1q_f32_x4(lanes, group);
 }
 
 // Folds rows that fit the stage, laid end to end.

@@ -22,13 +22,14 @@ static uint32_t draw_axes(tw_draw *draw) {
     for (uint32_t axis = 0; axis < input->rank; axis++) {
         long_axes |= input->shape[axis] != 1 ? 1U << axis : 0;
     }
+    const uint32_t all = (1U << input->rank) - 1;
     uint32_t axes = 0;
     do {
         const size_t style = tw_between(draw, 0, 9);
         if (style < 5) {
-            axes = 1U << (style < 2 ? input->rank - 1 : tw_between(draw, 0, input->rank - 1));
+            axes = (all + 1) >> (style < 2 ? 1 : tw_between(draw, 1, input->rank));
         } else {
-            axes = style < 9 ? (uint32_t)tw_between(draw, 1, (1U << input->rank) - 1) : 0;
+            axes = style < 9 ? (uint32_t)tw_between(draw, 1, all) : 0;
         }
     } while (axes != 0 && (axes & long_axes) == 0 && tw_chance(draw, 90));
     return axes;
