@@ -1,29 +1,40 @@
 #include <stddef.h>
 #include <twincheck/cpu.h>
 
-const char *const tw_cpu_feature_names[] = {"fp16", "dotprod", "rdm",  "fhm", "i8mm",
-                                            "bf16", "sve",     "sve2", NULL};
+const char *const tw_cpu_feature_names[] = {
+    "fp16",       "dotprod",    "rdm",        "fhm",      "i8mm",     "bf16",      "sve",
+    "sve2",       "sve2p1",     "sme",        "sme2",     "sme2p1",   "sme_fa64",  "sme_i16i64",
+    "sme_f64f64", "sme_f16f16", "sme_b16b16", "sve_i8mm", "sve_bf16", "sve_f32mm", "sve_bitperm",
+    "sve_b16b16", "fcma",       "lut",        NULL,
+};
 
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
 
 uint32_t tw_cpu_features(void) {
+    // Bits of Linux's HWCAP and HWCAP2, by number since older headers lack most of the names.
     static const struct {
         uint32_t feature;
-        unsigned long word, mask;
+        uint8_t word, bit;
     } capabilities[] = {
-        {TW_CPU_FP16, AT_HWCAP, HWCAP_ASIMDHP}, {TW_CPU_DOTPROD, AT_HWCAP, HWCAP_ASIMDDP},
-        {TW_CPU_RDM, AT_HWCAP, HWCAP_ASIMDRDM}, {TW_CPU_FHM, AT_HWCAP, HWCAP_ASIMDFHM},
-        {TW_CPU_I8MM, AT_HWCAP2, HWCAP2_I8MM},  {TW_CPU_BF16, AT_HWCAP2, HWCAP2_BF16},
-        {TW_CPU_SVE, AT_HWCAP, HWCAP_SVE},      {TW_CPU_SVE2, AT_HWCAP2, HWCAP2_SVE2},
+        {TW_CPU_FP16, 0, 10},       {TW_CPU_DOTPROD, 0, 20},    {TW_CPU_RDM, 0, 12},
+        {TW_CPU_FHM, 0, 23},        {TW_CPU_I8MM, 1, 13},       {TW_CPU_BF16, 1, 14},
+        {TW_CPU_SVE, 0, 22},        {TW_CPU_SVE2, 1, 1},        {TW_CPU_SVE2P1, 1, 36},
+        {TW_CPU_SME, 1, 23},        {TW_CPU_SME2, 1, 37},       {TW_CPU_SME2P1, 1, 38},
+        {TW_CPU_SME_FA64, 1, 30},   {TW_CPU_SME_I16I64, 1, 24}, {TW_CPU_SME_F64F64, 1, 25},
+        {TW_CPU_SME_F16F16, 1, 42}, {TW_CPU_SME_B16B16, 1, 41}, {TW_CPU_SVE_I8MM, 1, 9},
+        {TW_CPU_SVE_BF16, 1, 12},   {TW_CPU_SVE_F32MM, 1, 10},  {TW_CPU_SVE_BITPERM, 1, 4},
+        {TW_CPU_SVE_B16B16, 1, 45}, {TW_CPU_FCMA, 0, 14},       {TW_CPU_LUT, 1, 49},
     };
+    const unsigned long words[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
     uint32_t features = 0;
     for (size_t i = 0; i < TW_COUNT(capabilities); i++) {
-        if ((getauxval(capabilities[i].word) & capabilities[i].mask) != 0) {
+        if ((words[capabilities[i].word] >> capabilities[i].bit & 1) != 0) {
             features |= capabilities[i].feature;
         }
     }
-    return features;
+    // On a core with SME alone, these bits may describe streaming mode.
+    return (features & TW_CPU_SVE) != 0 ? features : features & ~(uint32_t)TW_CPU_ANY_SVE;
 }
 #else
 uint32_t tw_cpu_features(void) {

@@ -46,9 +46,23 @@ const tw_field tw_placement_fields[] = {
      .help = "first runs similar plans, and this plan on other data",
      .kind = TW_FIELD_FLAG,
      .offset = AT(warmup)},
+    // These two stay last.
+    {.name = "vl",
+     .help = "bits in an SVE vector; none is a core with SME alone",
+     .offset = AT(lengths[TW_SVE]),
+     .choices =
+         (const char *const[]){"default", "128", "256", "512", "1024", "2048", "none", NULL}},
+    {.name = "svl",
+     .help = "bits in a vector in SME's streaming mode",
+     .offset = AT(lengths[TW_STREAMING]),
+     .choices = (const char *const[]){"default", "128", "256", "512", "1024", "2048", NULL}},
 };
 
 const size_t tw_placement_field_count = TW_COUNT(tw_placement_fields);
+
+const tw_field *tw_length_field(tw_vector_mode mode) {
+    return &tw_placement_fields[TW_COUNT(tw_placement_fields) - TW_VECTOR_MODES + mode];
+}
 
 bool tw_can_run_in_place(const tw_problem *problem, size_t input) {
     const tw_tensor *from = &problem->inputs[input];

@@ -1,6 +1,8 @@
 // Where a case's tensors lie and how the kernel is called. All zeros is the plainest way.
 #pragma once
 
+#include "lengths.h"
+
 #include <twincheck/op.h>
 
 enum { TW_MAX_CUTS = 4, TW_MAX_THREADS = 4, TW_MAX_OFFSET = 63 };
@@ -25,11 +27,14 @@ typedef struct tw_placement {
     size_t split[2 * TW_MAX_CUTS]; // pairs of an output axis and a position on it
     size_t threads;
     bool warmup;
+    tw_length lengths[TW_VECTOR_MODES];
 } tw_placement;
 
 // The first TW_SLOT_COUNT fields are the offsets, by slot.
 extern const tw_field tw_placement_fields[];
 extern const size_t tw_placement_field_count;
+// The field among them that gives a mode's length.
+const tw_field *tw_length_field(tw_vector_mode mode);
 
 // Whether output 0 may share its memory with that input.
 bool tw_can_run_in_place(const tw_problem *problem, size_t input);

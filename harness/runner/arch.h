@@ -1,15 +1,28 @@
 // What the runner needs of a processor architecture. See arch/.
 #pragma once
 
+#include "protocol/lengths.h"
+
 #include <twincheck/kernel.h>
 
-// Calls run with poison in the vector registers and on the stack. Returns a bit for each register
-// that it should have restored, and did not.
+// Calls run with poison in the vector registers and on the stack. Returns the damage: bits for the
+// registers and modes that it should have restored, and did not. They are restored now.
+typedef void tw_run_function(const tw_plan *, const tw_buffers *, const tw_window *);
 uint32_t tw_checked_call(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window,
-                         void (*run)(const tw_plan *, const tw_buffers *, const tw_window *),
-                         uint64_t poison);
-// By those bits, and ended by a null.
-extern const char *const tw_register_names[];
+                         tw_run_function *run, uint64_t poison);
+// After any other call into a kernel: likewise, for the modes alone.
+uint32_t tw_settle_modes(void);
+// Such as "did not restore x19 d8".
+void tw_describe_damage(uint32_t damage, char *text, size_t size);
+
+// Of this thread; 0 if the CPU lacks the mode.
+size_t tw_vector_bytes(tw_vector_mode mode);
+// Tries SME on a sample. Only an emulator can fail.
+bool tw_outer_products_are_right(void);
+// For a handler that will leave by a jump. Returns whether the signal came in streaming mode.
+bool tw_recover_from_signal(const void *context);
+// Such as "an instruction that this CPU lacks".
+const char *tw_describe_illegal(const void *instruction, bool was_streaming);
 
 // Calls function(a, b, c) from the instruction at tw_marker. The status is meaningless if the
 // function returns none.

@@ -1,4 +1,5 @@
 // Says what a kernel did wrong, from the kind and the address of its fault.
+#include "arch.h"
 #include "stage.h"
 
 static bool report_tensor_access(tw_stage *stage, const void *address) {
@@ -42,6 +43,14 @@ void tw_stage_report_damage(tw_stage *stage, const tw_workspace *space, const ui
     }
 }
 
+void tw_stage_report_state(tw_stage *stage, uint32_t damage) {
+    if (damage != 0) {
+        char what[TW_DETAIL_SIZE];
+        tw_describe_damage(damage, what, sizeof what);
+        tw_result_fail(stage->result, TW_KIND_ABI, "%s %s", stage->phase, what);
+    }
+}
+
 static bool report_workspace_access(tw_stage *stage, const tw_workspace *space,
                                     const void *address) {
     const uint8_t *place = NULL;
@@ -79,8 +88,8 @@ void tw_stage_report_trap(tw_stage *stage, tw_trap trap) {
     tw_result *result = stage->result;
     const bool bad_access = trap.kind == TW_TRAP_ACCESS;
     if (trap.kind == TW_TRAP_INSTRUCTION) {
-        tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed an instruction that this CPU lacks",
-                       stage->phase);
+        tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed %s", stage->phase,
+                       tw_describe_illegal(trap.address, trap.in_streaming_mode));
     } else if (bad_access && (uintptr_t)trap.address < tw_page_size()) {
         tw_result_fail(result, TW_KIND_CRASH, "%s used a null pointer", stage->phase);
     } else if (!bad_access || !report_access(stage, trap.address)) {

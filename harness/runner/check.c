@@ -1,5 +1,6 @@
 #include "check.h"
 
+#include "lengths.h"
 #include "measure.h"
 #include "pass.h"
 
@@ -115,7 +116,9 @@ static void find_cause_of_difference(tw_stage *stage) {
             return;
         }
         if (differs_from_first(EXTRA)) {
-            tw_result_fail(stage->result, TW_KIND_POISON, "%s", probes[i].cause);
+            const bool has_za = (stage->kernel->features & TW_CPU_ANY_SME) != 0;
+            tw_result_fail(stage->result, TW_KIND_POISON, "%s%s", probes[i].cause,
+                           has_za && probes[i].setting.register_poison ? ", or on ZA" : "");
             break;
         }
     }
@@ -162,6 +165,10 @@ void tw_check_kernel(tw_stage *stage, const tw_kernel *kernel, const tw_request 
     stage->kernel = kernel;
     stage->request = request;
     stage->result = result;
+    if (!tw_use_lengths(request->placement.lengths)) {
+        tw_result_skip(result, "the CPU lacks this vector length");
+        return;
+    }
     tw_watch(request->timeout);
     tw_trap trap = tw_trap_run(act, stage);
     if (trap.kind != TW_TRAP_NONE) {

@@ -1,9 +1,9 @@
 // What the runner needs of an operating system, besides arena.h, threads.h and trap.h. See os/.
 #pragma once
 
+#include "protocol/lengths.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 // The link to the driver is standard input and output.
 bool tw_link_is_terminal(void);
@@ -18,3 +18,5 @@ void tw_link_send(const uint8_t *from, size_t size);
 double tw_clock_seconds(void);
 bool tw_can_identify_core(void);
 bool tw_has_emulated_system_calls(void);
+// Changes this thread's vector length, and returns the one that it got; 0 if the system refuses.
+size_t tw_ask_for_vector_bytes(tw_vector_mode mode, size_t bytes);

@@ -5,7 +5,6 @@
 #include "threads.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef struct pass {
@@ -32,20 +31,6 @@ static void call_kernel(pass *self, const tw_window *window, size_t thread) {
     if (self->scratch_damage[thread] == NULL) {
         self->scratch_damage[thread] = tw_workspace_find_damage(&stage->scratch[thread]);
     }
-}
-
-static void check_registers(const pass *self) {
-    if (self->clobbered == 0) {
-        return;
-    }
-    char list[TW_DETAIL_SIZE] = "";
-    for (size_t bit = 0; tw_register_names[bit] != NULL; bit++) {
-        if ((self->clobbered >> bit & 1) != 0) {
-            snprintf(list + strlen(list), sizeof list - strlen(list), " %s",
-                     tw_register_names[bit]);
-        }
-    }
-    tw_result_fail(self->stage->result, TW_KIND_ABI, "run did not restore%s", list);
 }
 
 // Takes the window's elements out of a tensor that started as `original`, and checks that no
@@ -111,7 +96,7 @@ static void check_workspaces(const pass *self) {
 }
 
 static void check_after(const pass *self, const tw_window *window) {
-    check_registers(self);
+    tw_stage_report_state(self->stage, self->clobbered);
     check_workspaces(self);
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         if (tw_output_data(&self->stage->buffers, i) != NULL) {

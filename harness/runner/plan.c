@@ -1,6 +1,7 @@
 // Calls the functions that build a plan, with canaries round all that they may write.
 #include "stage.h"
 
+#include "arch.h"
 #include "blocks.h"
 
 // These functions run once, so what they write must be unlikely to equal the canary.
@@ -21,6 +22,7 @@ tw_status tw_stage_build_plan(tw_stage *stage, tw_problem *problem, tw_plan **pl
     tw_workspace_arm(state, CANARY);
     stage->phase = "configure";
     const tw_status status = tw_configure(stage->kernel, problem, *plan);
+    tw_stage_report_state(stage, tw_settle_modes());
     tw_stage_check_workspace(stage, state);
     return status;
 }
@@ -39,6 +41,7 @@ tw_status tw_stage_prepare(tw_stage *stage) {
     tw_workspace_arm(&stage->state, CANARY);
     stage->phase = "prepare";
     const tw_status status = tw_prepare(stage->plan, &stage->buffers);
+    tw_stage_report_state(stage, tw_settle_modes());
     tw_stage_check_workspace(stage, &stage->state);
     tw_stage_check_workspace(stage, packed);
     tw_stage_check_workspace(stage, &stage->scratch[0]);

@@ -1,5 +1,6 @@
 // The runner's main loop: reads requests, and writes results.
 #include "check.h"
+#include "lengths.h"
 #include "os.h"
 #include "protocol/hello.h"
 
@@ -106,6 +107,14 @@ static bool table_is_sound(const tw_kernel *const kernels[], size_t count) {
     return true;
 }
 
+static bool needs_sme(const tw_kernel *const kernels[], size_t count) {
+    uint32_t features = 0;
+    for (size_t i = 0; i < count; i++) {
+        features |= kernels[i]->features;
+    }
+    return (features & TW_CPU_ANY_SME) != 0;
+}
+
 int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size_t count) {
     if (argc > 1 || tw_link_is_terminal()) {
         fprintf(stderr,
@@ -125,6 +134,7 @@ int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size
         return 2;
     }
     tw_traps_install();
+    tw_survey_vectors(needs_sme(kernels, count));
     tw_put_hello(&self.results, kernels, count);
     flush(&self);
     while (receive(&self)) {

@@ -78,6 +78,9 @@ static inline void tw_stage_check_workspace(tw_stage *stage, const tw_workspace 
     tw_stage_report_damage(stage, space, tw_workspace_find_damage(space));
 }
 
+// Fails the result unless `damage`, as tw_checked_call returns it, is 0.
+void tw_stage_report_state(tw_stage *stage, uint32_t damage);
+
 // Fails the result with the kind and the place of a fault.
 void tw_stage_report_trap(tw_stage *stage, tw_trap trap);
 

@@ -15,6 +15,7 @@ typedef struct tw_trap {
     tw_trap_kind kind;
     int number; // the system's own, such as a signal's
     const void *address;
+    bool in_streaming_mode;
 } tw_trap;
 
 // What the system calls it.

@@ -1,12 +1,17 @@
-// uint32_t tw_checked_call(plan, buffers, window, run, uint64_t poison)
+// uint32_t tw_call_with_canaries(plan, buffers, window, run, uint64_t poison, uint64_t options)
 //
 // Calls run(plan, buffers, window) with poison in the vector registers and on the stack below,
 // and a canary in each callee-saved register. Returns a bit for each one that changed: 0 to 10
-// for x19 to x29, 11 to 18 for d8 to d15, 19 for FPCR.
+// for x19 to x29, 11 to 18 for d8 to d15, 19 for FPCR; and bit 20 if it had to end streaming mode.
 
-// The frame: saved x29 and x30, x19 to x28 and d8 to d15, then the poison and FPCR.
+// Bits of `options`.
+#define POISONS_SVE 0
+#define HAS_SME 1
+
+// The frame: saved x29 and x30, x19 to x28 and d8 to d15, then the poison, FPCR and the options.
 #define POISON 160
-#define FRAME 176
+#define OPTIONS 176
+#define FRAME 192
 #define POISONED_STACK 1024
 
 // Sets `bit` of w0 unless `value` is the next canary. Canaries count down from the poison in x9.
@@ -30,11 +35,12 @@
     \pair d14, d15, [sp, #144]
 .endm
 
+    .arch armv8-a+sve
     .text
     .p2align 2
-    .global tw_checked_call
-    .type tw_checked_call, %function
-tw_checked_call:
+    .global tw_call_with_canaries
+    .type tw_call_with_canaries, %function
+tw_call_with_canaries:
     .cfi_startproc
     stp x29, x30, [sp, #-FRAME]!
     .cfi_def_cfa_offset FRAME
@@ -43,6 +49,7 @@ tw_checked_call:
     frame stp
     mrs x9, fpcr
     stp x4, x9, [sp, #POISON]
+    str x5, [sp, #OPTIONS]
 
     .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
     dup v\n\().2d, x4
@@ -60,8 +67,26 @@ tw_checked_call:
     sub x4, x4, #1
     mov v\n\().d[0], x4
     .endr
+    tbz x5, #POISONS_SVE, 3f
 
-    blr x3
+    // Writing a NEON register has cleared the rest of its Z register. Fill all but the low half.
+    ldr x4, [sp, #POISON]
+    ptrue p0.d
+    ptrue p1.d, vl1
+    not p1.b, p0/z, p1.b
+    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+    mov z\n\().d, p1/m, x4
+    .endr
+    // A predicate is all true under the one poison, and all false under the other.
+    ptrue p0.b
+    tbnz x4, #7, 2f
+    pfalse p0.b
+2:  .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+    mov p\n\().b, p0.b
+    .endr
+    wrffr p0.b
+
+3:  blr x3
 
     mov w0, #0
     ldp x9, x12, [sp, #POISON]
@@ -77,10 +102,16 @@ tw_checked_call:
     b.eq 1f
     orr w0, w0, #(1 << 19)
     msr fpcr, x12
-1:  frame ldp
+1:  ldr x9, [sp, #OPTIONS]
+    tbz x9, #HAS_SME, 4f
+    mrs x9, S3_3_C4_C2_2 // SVCR
+    tbz x9, #0, 4f
+    orr w0, w0, #(1 << 20)
+    .inst 0xd503427f // smstop sm
+4:  frame ldp
     ldp x29, x30, [sp], #FRAME
     ret
     .cfi_endproc
-    .size tw_checked_call, . - tw_checked_call
+    .size tw_call_with_canaries, . - tw_call_with_canaries
 
     .section .note.GNU-stack, "", %progbits

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,4 +22,10 @@ bool tw_has_emulated_system_calls(void) {
     void *head = NULL;
     size_t length = 0;
     return syscall(SYS_get_robust_list, 0, &head, &length) != 0 && errno == ENOSYS;
+}
+
+size_t tw_ask_for_vector_bytes(tw_vector_mode mode, size_t bytes) {
+    enum { SET_SVE_LENGTH = 50, SET_SME_LENGTH = 63, LENGTH_MASK = 0xffff };
+    const int got = prctl(mode == TW_SVE ? SET_SVE_LENGTH : SET_SME_LENGTH, bytes, 0UL, 0UL, 0UL);
+    return got > 0 ? (size_t)got & LENGTH_MASK : 0;
 }

@@ -1,5 +1,7 @@
 #include "runner/trap.h"
 
+#include "runner/arch.h"
+
 #include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -23,7 +25,6 @@ static volatile struct {
 } watch;
 
 static void on_fault(int number, siginfo_t *info, void *context) {
-    (void)context;
     if (landing == NULL) { // the runner's own state is damaged
         signal(number, SIG_DFL);
         raise(number);
@@ -31,6 +32,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     }
     caught.number = number;
     caught.address = info->si_addr;
+    caught.in_streaming_mode = tw_recover_from_signal(context);
     siglongjmp(*landing, 1);
 }
 
@@ -111,7 +113,8 @@ tw_trap tw_trap_run(void (*body)(void *), void *context) {
     if (caught.number != 0) {
         fesetenv(FE_DFL_ENV); // the jump does not restore FPCR
     }
-    return (tw_trap){kind_of(caught.number), caught.number, caught.address};
+    return (tw_trap){kind_of(caught.number), caught.number, caught.address,
+                     caught.in_streaming_mode};
 }
 
 void tw_watch(double seconds) {

@@ -16,6 +16,28 @@ enum {
     TW_CPU_BF16 = 1 << 5,
     TW_CPU_SVE = 1 << 6,
     TW_CPU_SVE2 = 1 << 7,
+    TW_CPU_SVE2P1 = 1 << 8,
+    TW_CPU_SME = 1 << 9,
+    TW_CPU_SME2 = 1 << 10,
+    TW_CPU_SME2P1 = 1 << 11,
+    TW_CPU_SME_FA64 = 1 << 12, // NEON and all of SVE in streaming mode
+    TW_CPU_SME_I16I64 = 1 << 13,
+    TW_CPU_SME_F64F64 = 1 << 14,
+    TW_CPU_SME_F16F16 = 1 << 15,
+    TW_CPU_SME_B16B16 = 1 << 16,
+    TW_CPU_SVE_I8MM = 1 << 17,
+    TW_CPU_SVE_BF16 = 1 << 18,
+    TW_CPU_SVE_F32MM = 1 << 19,
+    TW_CPU_SVE_BITPERM = 1 << 20,
+    TW_CPU_SVE_B16B16 = 1 << 21,
+    TW_CPU_FCMA = 1 << 22,
+    TW_CPU_LUT = 1 << 23,
+
+    // The SVE features mean SVE outside streaming mode, which some cores with SME lack.
+    TW_CPU_ANY_SVE = TW_CPU_SVE | TW_CPU_SVE2 | TW_CPU_SVE2P1 | TW_CPU_SVE_I8MM | TW_CPU_SVE_BF16 |
+                     TW_CPU_SVE_F32MM | TW_CPU_SVE_BITPERM | TW_CPU_SVE_B16B16,
+    TW_CPU_ANY_SME = TW_CPU_SME | TW_CPU_SME2 | TW_CPU_SME2P1 | TW_CPU_SME_FA64 |
+                     TW_CPU_SME_I16I64 | TW_CPU_SME_F64F64 | TW_CPU_SME_F16F16 | TW_CPU_SME_B16B16,
 };
 
 // Indexed by bit position, and ended by a null.
