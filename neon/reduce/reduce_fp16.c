@@ -20,9 +20,9 @@ TW_INLINE void loop(tw_fold_op op, float lanes[TW_GROUP], const char *from, size
         low = pick(op, low, x.val[0]);
         high = pick(op, high, x.val[1]);
     }
-    vst1q_f32_x4(lanes,
-                 (float32x4x4_t){{vcvt_f32_f16(vget_low_f16(low)), vcvt_high_f32_f16(low),
-                                  vcvt_f32_f16(vget_low_f16(high)), vcvt_high_f32_f16(high)}});
+    const float32x4x4_t after = {{vcvt_f32_f16(vget_low_f16(low)), vcvt_high_f32_f16(low),
+                                  vcvt_f32_f16(vget_low_f16(high)), vcvt_high_f32_f16(high)}};
+    vst1q_f32_x4(lanes, after);
 }
 
 static void fold(const tw_reduce_state *state, float lanes[TW_GROUP], const char *from,
