@@ -44,6 +44,12 @@ class Selftest(DriverTest):
         )
         self.assertTrue(text.endswith("\n1 passed, 0 failed, 0 skipped\n"), text)
 
+    def test_parameters_shrink_with_the_axes_that_they_name(self) -> None:
+        faults = "*.tail_dropped.rest_of_head,reduce_f32.max_seed_zero.*,*.spare_lanes_in_variance"
+        findings = self.report(0, "selftest", "--kernel", faults)["findings"]
+        self.assertEqual(sorted(each["case"].split()[2] for each in findings),
+                         ["shape=1", "shape=1x1x3", "shape=2"])
+
     def test_a_fault_is_caught_at_the_case_where_run_first_fails(self) -> None:
         options = ["--kernel", "floor_f32.split.whole_rows", "--seed", 3]
         caught_at = self.report(0, "selftest", *options)["findings"][0]["caught_at"]
