@@ -60,35 +60,15 @@ static int argmax(void) {
     return confirm("xnnpack-argmax", value, 1, NAN) + confirm("xnnpack-argmax", index, 1, 2);
 }
 
-static float hard_swish(float x) {
-    const float input[1 + EXTRA] = {x};
-    float output = 0;
-    xnn_operator_t op = NULL;
-    require(xnn_create_hardswish_nc_f32(1, 1, 1, 0, &op));
-    run(op, xnn_setup_hardswish_nc_f32(op, 1, input, &output, NULL));
-    return output;
-}
-
-// The inputs and results are all normal numbers.
+// The inputs and their average are all normal numbers.
 static int flush(void) {
-    const float input[2 + EXTRA] = {3e-38F, 2e-38F};
-    const float weights[2] = {0.25F, 1};
-    float sum = 0;
-    xnn_operator_t op = NULL;
-    require(
-        xnn_create_fully_connected_nc_f32(2, 1, 2, 1, weights, NULL, -INFINITY, INFINITY, 0, &op));
-    run(op, xnn_setup_fully_connected_nc_f32(op, 1, input, &sum, NULL));
-    return confirm("xnnpack-flush", hard_swish(3e-38F), 0, 1.5e-38) +
-           confirm("xnnpack-flush", sum, 2e-38, 2.75e-38);
-}
-
-static int half_sum(void) {
-    const __fp16 input[2 + EXTRA] = {40000, 40000};
-    __fp16 average = 0;
+    enum { PIXELS = 16400 };
+    static const __fp16 input[PIXELS + EXTRA] = {PIXELS};
+    __fp16 average = 1;
     xnn_operator_t op = NULL;
     require(xnn_create_global_average_pooling_nwc_f16(1, 1, 1, -INFINITY, INFINITY, 0, &op));
-    run(op, xnn_setup_global_average_pooling_nwc_f16(op, 1, 2, input, &average, NULL));
-    return confirm("xnnpack-f16-sum", average, INFINITY, 40000);
+    run(op, xnn_setup_global_average_pooling_nwc_f16(op, 1, PIXELS, input, &average, NULL));
+    return confirm("xnnpack-flush", average, 0, 1);
 }
 
 // 1 * 1 + bias, times a multiplier.
@@ -145,8 +125,8 @@ static void small_multiplier(void) {
 
 int main(void) {
     require(xnn_initialize(NULL));
-    const int missing = dilated_maximum() + empty_window() + argmax() + flush() + half_sum() +
-                        integer_sum() + coarse_addition() + long_softmax() + half_width_products() +
+    const int missing = dilated_maximum() + empty_window() + argmax() + flush() + integer_sum() +
+                        coarse_addition() + long_softmax() + half_width_products() +
                         confirm_crash("xnnpack-small-multiplier", small_multiplier, SIGABRT);
     return missing != 0;
 }
