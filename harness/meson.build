@@ -52,6 +52,7 @@ if has_driver and has_tests
   if has_runner
     subdir('driver/commands/selftest/tests')
     subdir('driver/coverage/tests')
+    subdir('driver/explore/tests')
   endif
 endif
 

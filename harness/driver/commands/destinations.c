@@ -17,6 +17,7 @@ static const struct format {
     {"--html", "an HTML", offsetof(tw_options, html), "<!DOCTYPE html>",
      "'unsafe-inline'\">\n<title>twincheck "},
     {"--lcov", "an lcov", offsetof(tw_options, lcov), TW_LCOV_START, ""},
+    {"--keep", "a --keep", offsetof(tw_options, keep), TW_KEPT_START, ""},
 };
 
 const char *tw_report_path(const tw_options *options, tw_report_format format) {

@@ -8,6 +8,7 @@ typedef enum tw_report_format {
     TW_JUNIT,
     TW_HTML,
     TW_LCOV,
+    TW_KEPT,
     TW_REPORT_FORMATS
 } tw_report_format;
 

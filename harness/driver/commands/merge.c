@@ -78,6 +78,6 @@ const tw_command tw_merge_command = {
     .details =
         "A shard that is missing, repeated, incomplete or from another run gives exit status "
         "2.\nThe report of a whole run can be given alone, to write it in another format.\n",
-    .options = "require-all" TW_REPORT_OPTIONS "lcov",
+    .options = "require-all" TW_REPORT_OPTIONS "lcov keep",
     .run = merge,
 };

@@ -1,5 +1,6 @@
 driver_sources += files(
   'destinations.c',
+  'explore.c',
   'golden.c',
   'list.c',
   'manual.c',

@@ -143,6 +143,10 @@ static const option_spec specs[] = {
      "fail if a known failure no longer happens", false},
     {"no-shrink", NULL, parse_switch, AT(no_shrink), "report failing cases as they are", false},
     {"coverage", NULL, parse_switch, AT(coverage), "show which of the kernels' code ran", false},
+    {"explore", "SECONDS", parse_positive, AT(explore),
+     "then vary the cases that reach new code, for so long", false},
+    {"explore-cases", "N", parse_count, AT(explore_cases),
+     "or for so many cases on each CPU, which is repeatable", false},
     {"cycles", "MODEL", parse_string, AT(cycles),
      "add cycles modelled by llvm-mca, such as for cortex-a55 or neoverse-n1", false},
     {"baseline", "FILE", parse_string, AT(baseline),
@@ -160,6 +164,8 @@ static const option_spec specs[] = {
     {"junit", "FILE", parse_string, AT(junit), "write it as JUnit XML", false},
     {"html", "FILE", parse_string, AT(html), "write it as one web page", false},
     {"lcov", "FILE", parse_string, AT(lcov), "write which lines ran, as an lcov tracefile", false},
+    {"keep", "FILE", parse_string, AT(keep), "write the cases that exploring kept, for replay",
+     false},
     {"help", NULL, parse_switch, AT(help), "show this", true},
 };
 
@@ -231,6 +237,12 @@ static bool check_combination(const tw_options *options, tw_error *error) {
     if (options->exec != NULL && (options->runners.count > 0 || options->cpus.count > 0)) {
         return TW_FAIL(error,
                        "--exec starts the runner itself, so --runner and --cpu cannot apply");
+    }
+    if (options->explore > 0 && options->explore_cases > 0) {
+        return TW_FAIL(error, "give --explore or --explore-cases, not both");
+    }
+    if (options->keep != NULL && !tw_explores(options) && options->arguments.count == 0) {
+        return TW_FAIL(error, "--keep needs --explore SECONDS");
     }
     return !options->strict_known || options->known != NULL ||
            TW_FAIL(error, "--strict-known needs --known FILE");

@@ -36,6 +36,8 @@ typedef struct tw_options {
     bool no_shrink;
 
     bool coverage;
+    double explore; // seconds
+    size_t explore_cases;
 
     const char *cycles, *baseline;
     double threshold;
@@ -43,7 +45,7 @@ typedef struct tw_options {
     const char *good, *bad, *build;
     double slower; // negative unless given
 
-    const char *json, *junit, *html, *lcov;
+    const char *json, *junit, *html, *lcov, *keep;
 } tw_options;
 
 // `accepted` is a space-separated list of option names. argv[0] is the command's name.
@@ -61,6 +63,10 @@ enum { TW_MOST_OWN_HELP = 2 };
 typedef void tw_option_visitor(const char *name, const char *argument, const char *help);
 void tw_visit_options(const char *accepted, const tw_option_help own[TW_MOST_OWN_HELP],
                       tw_option_visitor *visit);
+
+static inline bool tw_explores(const tw_options *options) {
+    return options->explore > 0 || options->explore_cases > 0;
+}
 
 // There is a launch for each --cpu, or one if there is none.
 size_t tw_launch_count(const tw_options *options);

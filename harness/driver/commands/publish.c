@@ -30,7 +30,8 @@ bool tw_write_report(const tw_report *report, const tw_options *options, tw_repo
     static void (*const writers[])(const tw_report *, FILE *) = {[TW_JSON] = tw_write_json,
                                                                  [TW_JUNIT] = tw_write_junit,
                                                                  [TW_HTML] = tw_write_html,
-                                                                 [TW_LCOV] = tw_write_lcov};
+                                                                 [TW_LCOV] = tw_write_lcov,
+                                                                 [TW_KEPT] = tw_write_kept};
     const char *path = tw_report_path(options, format);
     if (path == NULL) {
         return true;
@@ -95,7 +96,7 @@ bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_opti
     tw_set_string(&report->runner, tw_launch_name(&launch));
     report->strict_known = options->strict_known;
     report->require_all = options->require_all;
-    const bool is_covered = options->coverage || options->lcov != NULL;
+    const bool is_covered = options->coverage || options->lcov != NULL || tw_explores(options);
     return tw_probe_outputs(options, error) &&
            (!is_covered || (reporter->coverage = tw_coverage_new(error)) != NULL) &&
            (options->known == NULL || tw_known_read(&reporter->known, options->known, error));

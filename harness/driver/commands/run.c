@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "explore.h"
 #include "publish.h"
 #include "top_up.h"
 
@@ -84,12 +85,16 @@ static bool run_on_cpu(tw_reporter *reporter, const tw_options *options, size_t 
     const tw_launch launch = tw_reporter_launch(reporter, options, cpu);
     tw_scheduler scheduler;
     tw_selection selection = {0};
-    const bool ok =
-        tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs, &reporter->findings,
-                          error) &&
-        tw_patterns_match_session(options->kernels, scheduler.tally.session, error) &&
-        tw_select(&selection, &options->selectors, &scheduler.checkers[0].session, error) &&
-        check_selection(&scheduler, &selection, error);
+    tw_explorer *explorer = tw_explorer_for(options, launch.coverage);
+    bool ok = tw_scheduler_open(&scheduler, &launch, options->kernels, options->jobs,
+                                &reporter->findings, error) &&
+              tw_patterns_match_session(options->kernels, scheduler.tally.session, error) &&
+              tw_select(&selection, &options->selectors, &scheduler.checkers[0].session, error);
+    scheduler.explorer = explorer;
+    // Bias is judged first: the cases that exploring adds are too much alike for statistics.
+    ok = ok && check_selection(&scheduler, &selection, error) &&
+         (explorer == NULL || tw_explore(&scheduler, &selection, options, error));
+    tw_end_exploration(explorer, reporter->findings.report);
     tw_scheduler_close(&scheduler);
     tw_selection_free(&selection);
     return ok;
@@ -123,6 +128,7 @@ const tw_command tw_run_command = {
     .details = "Every kernel that the CPU can run is checked; the default CPU is QEMU's `max`, or "
                "an Arm\nhost itself. Each failure is shrunk, and failures are grouped by cause.\n",
     .options = TW_SELECTOR_OPTIONS TW_RUNNER_OPTIONS
-    "jobs require-all coverage" TW_FINDING_OPTIONS TW_REPORT_OPTIONS "lcov",
+    "jobs require-all coverage explore explore-cases" TW_FINDING_OPTIONS TW_REPORT_OPTIONS
+    "lcov keep",
     .run = run,
 };

@@ -71,7 +71,11 @@ static bool check_chunk(job *self, size_t count, tw_error *error) {
         }
         self->trials[self->made++] = (tw_trial){.c = c, .only = scheduler->only};
         elements += tw_case_elements(c);
-        if (self->made == count || elements >= BATCH_ELEMENTS) {
+        const bool goes_alone = scheduler->explorer != NULL;
+        if (goes_alone) {
+            tw_watch_begin_case(checker->session.watch, self->first + self->checked);
+        }
+        if (self->made == count || elements >= BATCH_ELEMENTS || goes_alone) {
             if (!tw_check(checker, self->trials + self->checked, self->made - self->checked,
                           error)) {
                 return false;
@@ -80,6 +84,7 @@ static bool check_chunk(job *self, size_t count, tw_error *error) {
             elements = 0;
         }
     }
+    tw_watch_catch_up(checker->session.watch);
     return true;
 }
 
@@ -132,7 +137,10 @@ static void work_on_chunk(job *self) {
         any_failed = any_failed || tw_trial_outcome(&self->trials[i]) == TW_FAILED;
     }
     round->done += self->checked;
-    tw_show_progress(round->scheduler->checkers[0].session.start.cpu, round->done, round->count);
+    if (!round->scheduler->hides_progress) {
+        tw_show_progress(round->scheduler->checkers[0].session.start.cpu, round->done,
+                         round->count);
+    }
     if (any_failed) {
         await_turn(self);
         pthread_mutex_unlock(&round->lock);
@@ -182,7 +190,8 @@ bool tw_scheduler_check(tw_scheduler *scheduler, tw_case_source *source, const v
     if (round.failed) {
         *error = round.error;
     }
-    return !round.failed;
+    return !round.failed && (scheduler->explorer == NULL ||
+                             tw_explorer_learn(scheduler->explorer, source, context, error));
 }
 
 typedef struct biased_kernel {

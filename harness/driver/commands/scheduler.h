@@ -2,6 +2,7 @@
 // number of jobs.
 #pragma once
 
+#include "explore/explorer.h"
 #include "findings/findings.h"
 #include "findings/tally.h"
 
@@ -11,13 +12,12 @@ typedef struct tw_scheduler {
     const char *kernels;  // as for tw_checker_open
     tw_checker *checkers; // one for each job; the first is open from the start
     size_t jobs;
-    const bool *only; // as in tw_trial, for the cases to come
+    const bool *only;      // as in tw_trial, for the cases to come
+    tw_explorer *explorer; // if set, it learns which case reached what code
+    bool hides_progress;
     tw_tally tally;
     size_t done; // cases so far
 } tw_scheduler;
-
-// Makes case `index` of a source. Called from several threads at once.
-typedef bool tw_case_source(const void *context, size_t index, tw_case *c, tw_error *error);
 
 // Close the scheduler even if this fails.
 bool tw_scheduler_open(tw_scheduler *scheduler, const tw_launch *launch, const char *kernels,

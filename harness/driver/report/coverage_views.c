@@ -201,6 +201,10 @@ void tw_write_coverage_text(const tw_report *report, FILE *stream) {
         }
         free((void *)ranked.rows);
     }
+    if (report->has_explored) {
+        tw_describe_exploration(&line, &report->explored);
+        fprintf(stream, "explored: %s\n", tw_text_string(&line));
+    }
     tw_text_free(&line);
 }
 
@@ -223,7 +227,11 @@ static void write_function_html(const tw_function_row *row, size_t folder_length
 
 void tw_write_coverage_html(const tw_report *report, FILE *stream) {
     tw_text line = {0};
-    fputs(report->coverage.count > 0 ? "<h2>Coverage</h2>\n" : "", stream);
+    fputs(report->coverage.count > 0 || report->has_explored ? "<h2>Coverage</h2>\n" : "", stream);
+    if (report->has_explored) {
+        tw_describe_exploration(&line, &report->explored);
+        tw_put_markup(stream, "<p class=\"hint\">Explored: %s.</p>\n", tw_text_string(&line));
+    }
     for (size_t i = 0; i < report->coverage.count; i++) {
         const tw_object_row *object = report->coverage.items[i];
         const ranking ranked = rank(object);

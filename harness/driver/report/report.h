@@ -4,6 +4,7 @@
 
 #include "base/record.h"
 #include "coverage.h"
+#include "explored.h"
 #include "judge/explain.h"
 #include "protocol/result.h"
 
@@ -122,6 +123,8 @@ typedef struct tw_report {
     TW_LIST(tw_declined_row) declined;
     TW_LIST(tw_known_row) known;
     TW_LIST(tw_object_row) coverage;
+    bool has_explored;
+    tw_exploration explored;
 
     // Of `selftest`.
     bool has_caught;

@@ -202,6 +202,8 @@ static const tw_member report[] = {
     TW_ROWS(tw_report, declined, tw_declined_schema, TW_OPTIONAL | TW_JOINED),
     TW_ROWS(tw_report, known, tw_known_schema, TW_OPTIONAL | TW_JOINED),
     TW_ROWS(tw_report, coverage, tw_object_schema, TW_OPTIONAL),
+    TW_RECORD(tw_report, explored, tw_exploration_schema, TW_OPTIONAL | TW_JOINED,
+              TW_IF(tw_report, has_explored)),
     TW_MEMBER(tw_report, right_kernel_cases, TW_OPTIONAL | TW_JOINED),
     TW_RECORD(tw_report, caught_at, summary_schema, TW_OPTIONAL, TW_IF(tw_report, has_caught)),
     TW_RECORD(tw_report, input_elements, summary_schema, TW_OPTIONAL, TW_IF(tw_report, has_caught)),

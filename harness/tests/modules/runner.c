@@ -47,6 +47,17 @@ static void lookup_overread(const tw_plan *plan, const tw_buffers *buffers,
     (void)((const volatile int8_t *)tw_input_data(buffers, 7))[plan->problem.inputs[7].shape[0]];
 }
 
+// Only `--explore` gets through these tests, which `volatile` keeps apart.
+static void lookup_hidden(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    lookup(plan, buffers, window);
+    const volatile lookup_params *params = tw_params_of(&plan->problem);
+    const volatile tw_tensor *inputs = plan->problem.inputs;
+    if (inputs[0].shape[0] == 53 && inputs[0].shape[1] == 71 && params->counts &&
+        inputs[1].shape[0] == 19 && params->shift == 2) {
+        ((int16_t *)tw_output_data(buffers, 3))[0]++;
+    }
+}
+
 static void argmax(const tw_plan *plan, const tw_buffers *buffers, size_t depth, bool last) {
     for (size_t m = 0; m < plan->problem.inputs[0].shape[0]; m++) {
         const float *row = (const float *)buffers->inputs[0] + m * plan->problem.inputs[0].shape[1];
@@ -86,6 +97,7 @@ int main(int argc, char **argv) {
         KERNEL("right_last", argmax_op, argmax_last),
         KERNEL("fifth_wrong", lookup_op, lookup_fifth_wrong),
         KERNEL("overread", lookup_op, lookup_overread),
+        KERNEL("hidden", lookup_op, lookup_hidden),
         KERNEL("no_tail", argmax_op, argmax_no_tail),
     };
     return tw_runner_main(argc, argv, kernels, TW_COUNT(kernels));

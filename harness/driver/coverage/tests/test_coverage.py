@@ -52,7 +52,8 @@ class Counting(DriverTest):
         self.assertEqual(counts(found["copy_unused"]), (0, 2))
 
         (source,) = found["copy"]["sources"]
-        self.assertTrue(HERE.joinpath("runner.c").samefile(source["file"]))
+        self.assertEqual(Path(source["file"]).read_text().splitlines(), SOURCE_LINES)
+        self.assertNotIn("..", Path(source["file"]).parts)
         self.assertEqual(numbers(source["missed"]), {line("never"), line("inlined")})
         self.assertIn(line("always"), numbers(source["lines"]))
 

@@ -1,0 +1,6 @@
+driver_sources += files(
+  'compares.c',
+  'explorer.c',
+  'sizes.c',
+  'vary.c',
+)
