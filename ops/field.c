@@ -84,7 +84,7 @@ static inline bool are_in_range(const tw_field *field, const int64_t *items, uin
         max++;
     }
     bool in_range = true;
-    bool all_zero = field->zero != NULL;
+    bool all_zero = field->zero != NULL && !field->is_list;
     for (uint32_t i = 0; i < count; i++) {
         in_range &=
             items[i] >= field->min && items[i] <= max && tw_field_allows(field, (size_t)items[i]);

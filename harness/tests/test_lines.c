@@ -22,6 +22,8 @@ static void typed_forms_mean_the_clean_line(void **state) {
         {"copy type=f32 shape=5 in=-0,-inf,nan,NaN:0x7FA00000,1e-45",
          "copy type=f32 shape=5 in=-0,-inf,nan,nan:0x7fa00000,1e-45"},
         {"copy type=f16 shape=20 in=0.1,65504*19", "copy type=f16 shape=20 in=0.1,65504*19"},
+        {"reduce type=f32 shape=2 mode=sum axes=all", "reduce type=f32 shape=2 mode=sum"},
+        {"reduce type=f32 shape=2 mode=sum axes=0", "reduce type=f32 shape=2 mode=sum axes=0"},
         {"floor type=f32 shape=1 tolerance=strict seed=18446744073709551615",
          "floor type=f32 shape=1 tolerance=strict seed=18446744073709551615"},
     };
@@ -53,6 +55,8 @@ static void refusals_name_the_cause(void **state) {
         {"floor type=f32 shape=1 in_q=1,0", "not quantized"},
         {"floor type=f32 shape=2x2 gap=1", "one number for each"},
         {"floor type=f32 shape=2 split=1,1", "split needs pairs"},
+        {"norm type=f32 shape=2 mode=rms in_place=in split=0,1", "in place only without split"},
+        {"reduce type=f32 shape=2 mode=sum axes=none", "axes=none: expected"},
         {"floor type=f32 shape=2 ulp=-1", "not negative"},
         {"activation type=f32 shape=1 fn=elu a=0,5", "decimal comma"},
         {"copy type=qu8 shape=1", "needs the key in_q"},

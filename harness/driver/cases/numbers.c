@@ -184,8 +184,8 @@ bool tw_parse_value(const tw_field *field, tw_slice text, tw_value *value, tw_er
     }
     const uint32_t capacity = tw_field_capacity(field);
     *value = (tw_value){.count = field->is_list ? 0 : capacity};
-    if ((field->zero != NULL && tw_slice_is(text, field->zero)) ||
-        (field->is_list && !field->required && tw_slice_is(text, "none"))) {
+    if (field->zero != NULL ? tw_slice_is(text, field->zero)
+                            : field->is_list && !field->required && tw_slice_is(text, "none")) {
         return true;
     }
     if (field->maximum != NULL && tw_slice_is(text, field->maximum)) {
@@ -219,8 +219,9 @@ void tw_print_value(tw_text *out, const tw_field *field, const tw_value *value) 
     if (choices != NULL) {
         tw_text_add(out, "%s", choices[(size_t)value->items[0]]);
     } else if (value->count == 0) {
-        tw_text_add(out, "none");
-    } else if (field->zero != NULL && tw_value_equal(value, &(tw_value){.count = value->count})) {
+        tw_text_add(out, "%s", field->zero != NULL ? field->zero : "none");
+    } else if (field->zero != NULL && !field->is_list &&
+               tw_value_equal(value, &(tw_value){.count = value->count})) {
         tw_text_add(out, "%s", field->zero);
     } else if (field->maximum != NULL && value->items[0] == (double)field->max) {
         tw_text_add(out, "%s", field->maximum);

@@ -62,7 +62,7 @@ static void draw_field(tw_draw *draw, const tw_field *field) {
     }
     const uint32_t capacity = tw_field_capacity(field);
     tw_value value = {.count = field->is_list ? (uint32_t)tw_between(draw, 1, capacity) : capacity};
-    const bool is_zero = field->zero != NULL && tw_chance(draw, 15);
+    const bool is_zero = field->zero != NULL && !field->is_list && tw_chance(draw, 15);
     const bool are_equal = tw_chance(draw, 40);
     for (uint32_t i = 0; !is_zero && i < value.count; i++) {
         value.items[i] = i > 0 && are_equal ? value.items[0] : draw_item(draw, field);
@@ -135,7 +135,7 @@ static void draw_further_input(tw_draw *draw, size_t input, size_t budget) {
     const char *pattern = tw_op_input(draw->problem->op, input)->shape;
     const tw_tensor *subject = &draw->problem->inputs[0];
     tw_tensor *tensor = &draw->problem->inputs[input];
-    const size_t room = 8 * budget / (tw_tensor_count(subject) + 1);
+    const size_t room = 8 * budget / (tw_smaller(tw_tensor_count(subject), 8 * budget) + 1);
     if (pattern == NULL && tw_chance(draw, 60)) { // the op's rules are likeliest to take this
         tensor->rank = subject->rank;
         memcpy(tensor->shape, subject->shape, sizeof tensor->shape);

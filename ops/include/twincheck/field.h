@@ -28,7 +28,7 @@ typedef struct tw_field {
     size_t length_offset;
     char separator;             // between items; 0 means a comma
     int64_t min, max;           // the range of INT and SIZE items
-    const char *zero;           // a word that stands for all items being 0, such as `global`
+    const char *zero;           // a word for all items being 0, such as `global`, or an empty list
     bool required;              // has no default: always spelled out
     const char *const *choices; // ended by a null
     uint32_t types;     // for a choice among tw_type_names: the TW_TYPE() bits of those allowed

@@ -71,7 +71,7 @@ static void declare_field(FILE *stream, const tw_op *op, const tw_field *field) 
     }
     fputs("; /* ", stream);
     tw_put_inert(stream, field->help != NULL ? field->help : "", SIZE_MAX);
-    fprintf(stream, "%s */\n", field->zero != NULL ? " (all zeros)" : "");
+    fprintf(stream, "%s */\n", field->zero != NULL && !field->is_list ? " (all zeros)" : "");
 }
 
 static void define_field(FILE *stream, const tw_problem *problem, const tw_field *field) {

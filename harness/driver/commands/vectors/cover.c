@@ -19,7 +19,7 @@ static void describe(tw_text *out, const tw_key *key, const tw_case *c) {
     tw_text_add(out, " %s=", field->name);
     if (key->form == TW_KEY_FIELD && tw_field_choices(field) != NULL) {
         tw_key_print(out, key, c);
-    } else if (field->zero != NULL && tw_key_get(key, c).items[0] == 0) {
+    } else if (field->zero != NULL && !field->is_list && tw_key_get(key, c).items[0] == 0) {
         tw_text_add(out, "%s", field->zero);
     } else if (field->maximum != NULL && tw_key_get(key, c).items[0] == (double)field->max) {
         tw_text_add(out, "%s", field->maximum);
