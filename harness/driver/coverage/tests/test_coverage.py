@@ -1,6 +1,7 @@
 """`run --coverage`, on runners whose code is known. The argument is QEMU."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -111,7 +112,10 @@ class Formats(DriverTest):
         text = self.expect(0, *run("static", "--lcov", lcov, "--html", page)).stdout
         self.assertIn("coverage of covered-static: entered ", text)
         self.assertIn(" 75.0% of 8  copy_typed\n", text)
-        self.assertIn(f"not run: runner.c:{line('inlined')},{line('never')}\n", text)
+        files = re.findall("^SF:(.*)", lcov.read_text(), re.MULTILINE)
+        own = next(file for file in files if file.endswith("/runner.c"))
+        short = os.path.relpath(own, os.path.commonpath(files))
+        self.assertIn(f"not run: {short}:{line('inlined')},{line('never')}\n", text)
         self.assertRegex(text, "never entered: .*copy_unused")
         self.assertIn(f"runner.c:{line('inlined')},{line('never')}</code>", page.read_text())
         for record in f"DA:{line('never')},0", f"DA:{line('always')},1", "FNDA:0,on_old_cpu":
