@@ -34,28 +34,23 @@ TW_INLINE void correct(const tw_block_layer *layer, const tw_segment_header *hea
     }
 }
 
-// `offsets` may be null.
 TW_INLINE void add_scaled(const tw_segment_header *header, const float *scales,
                           const float *offsets, size_t first, size_t rows, const int32x4_t *dots,
-                          bool in_nibbles, float *sums) {
-    const float32x4x4_t weight_scales = vld1q_f32_x4(scales);
+                          bool in_nibbles, bool has_offsets, float *restrict sums) {
     TW_UNROLLED
-    for (size_t r = 0; r < rows; r++, dots += VECTORS) {
-        const size_t row = first + r;
-        const float activation_scale = header->scales[row];
-        TW_UNROLLED
-        for (size_t i = 0; i < VECTORS; i++) {
-            const float32x4_t dot =
-                in_nibbles ? vcvtq_n_f32_s32(dots[i], TW_NIBBLE_SHIFT) : vcvtq_f32_s32(dots[i]);
-            const float32x4_t scale = vmulq_n_f32(weight_scales.val[i], activation_scale);
-            float *sum = sums + row * TW_PANEL + 4 * i;
-            if (offsets == NULL) {
-                vst1q_f32(sum, vfmaq_f32(vld1q_f32(sum), dot, scale));
-            } else {
-                const float32x4_t shift =
-                    vmulq_n_f32(vld1q_f32(offsets + 4 * i), header->totals[row]);
-                vst1q_f32(sum, vaddq_f32(vld1q_f32(sum), vfmaq_f32(shift, dot, scale)));
-            }
+    for (size_t i = 0; i < rows * VECTORS; i++) {
+        const size_t row = first + i / VECTORS;
+        const size_t channel = i % VECTORS * 4;
+        const float32x4_t dot =
+            in_nibbles ? vcvtq_n_f32_s32(dots[i], TW_NIBBLE_SHIFT) : vcvtq_f32_s32(dots[i]);
+        const float32x4_t scale = vmulq_n_f32(vld1q_f32(scales + channel), header->scales[row]);
+        float *sum = sums + row * TW_PANEL + channel;
+        if (has_offsets) {
+            const float32x4_t shift =
+                vmulq_n_f32(vld1q_f32(offsets + channel), header->totals[row]);
+            vst1q_f32(sum, vaddq_f32(vld1q_f32(sum), vfmaq_f32(shift, dot, scale)));
+        } else {
+            vst1q_f32(sum, vfmaq_f32(vld1q_f32(sum), dot, scale));
         }
     }
 }
@@ -79,12 +74,14 @@ TW_INLINE tw_tile_cursor multiply_rows(const tw_block_layer *layer, tw_tile_curs
         } while (--granules > 0);
         sort_by_row(dots, rows);
         correct(layer, header, factors, first, rows, dots);
+        // Unless this is hidden, gcc keeps the sums in registers and spills the dot products.
+        __asm__ volatile("" : "+r"(sums));
+        const float *scales = (const float *)factors;
+        const float *offsets = (const float *)(factors + factor_bytes) - TW_PANEL;
         if (layer->has_offsets) {
-            const float *offsets = (const float *)(factors + factor_bytes) - TW_PANEL;
-            add_scaled(header, (const float *)factors, offsets, first, rows, dots, in_nibbles,
-                       sums);
+            add_scaled(header, scales, offsets, first, rows, dots, in_nibbles, true, sums);
         } else {
-            add_scaled(header, (const float *)factors, NULL, first, rows, dots, in_nibbles, sums);
+            add_scaled(header, scales, offsets, first, rows, dots, in_nibbles, false, sums);
         }
     } while (!header->ends_chunk);
     return at;

@@ -1,4 +1,5 @@
-// block_matmul in f32 on dense tensors, with signed weights and a scale for each row of activations.
+// block_matmul in f32 on dense tensors, with signed weights and a scale for each row of
+// activations.
 #include "rows.h"
 
 #include <float.h>
@@ -52,8 +53,8 @@ static const int8_t *weights_of(const tw_plan *plan, const tw_buffers *buffers, 
     int8_t *weights = (int8_t *)buffers->scratch + depth;
     for (size_t i = 0; i < bytes; i += 8) {
         const size_t count = tw_least(8, bytes - i);
-        const int8x16_t packed =
-            vreinterpretq_s8_u8(tw_read_bytes((const char *)buffers->packed + n * bytes + i, count));
+        const int8x16_t packed = vreinterpretq_s8_u8(
+            tw_read_bytes((const char *)buffers->packed + n * bytes + i, count));
         const int8x16_t low = vshrq_n_s8(vshlq_n_s8(packed, 4), 4);
         const int8x16_t high = vshrq_n_s8(packed, 4);
         tw_write_bytes(weights + 2 * i,
