@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TWO_WEIGHTS "block_matmul type=f32 shape=1x2 shape1=1x2 "
+
 static void typed_forms_mean_the_clean_line(void **state) {
     (void)state;
     static const char *const pairs[][2] = {
@@ -24,6 +26,12 @@ static void typed_forms_mean_the_clean_line(void **state) {
         {"copy type=f16 shape=20 in=0.1,65504*19", "copy type=f16 shape=20 in=0.1,65504*19"},
         {"reduce type=f32 shape=2 mode=sum axes=all", "reduce type=f32 shape=2 mode=sum"},
         {"reduce type=f32 shape=2 mode=sum axes=0", "reduce type=f32 shape=2 mode=sum axes=0"},
+        {"block_matmul type=f32 shape=1x4 shape1=2x4 weights=u4 block=row scales=half "
+         "dynamic=symmetric dynamic_block=TENSOR",
+         "block_matmul type=f32 shape=1x4 shape1=2x4 weights=u4 scales=f16 dynamic=symmetric "
+         "dynamic_block=tensor"},
+        {TWO_WEIGHTS "weights=s4 block=1 sub_scales=s6 in1=-8,7 in3=-16,15.5 in5=0.5,0",
+         TWO_WEIGHTS "weights=s4 block=1 sub_scales=s6 in1=-8,7 in3=-16,15.5 in5=0.5,0"},
         {"floor type=f32 shape=1 tolerance=strict seed=18446744073709551615",
          "floor type=f32 shape=1 tolerance=strict seed=18446744073709551615"},
     };
@@ -71,6 +79,13 @@ static void refusals_name_the_cause(void **state) {
         {"permute type=f32 shape=2x2 perm=0,1 in_place=in", "in_place needs"},
         {"pool2d type=f32 shape=1x2x2x1 mode=max layout=nhwc window=0x0", "window=0x0"},
         {"pool2d type=f32 shape=1x2x2x1 mode=max layout=nhwc window=3x3", "larger than the padded"},
+        {TWO_WEIGHTS, "needs the key weights"},
+        {TWO_WEIGHTS "weights=s4 in1=7,8", "element 1 of input 1 has a value that"},
+        {TWO_WEIGHTS "weights=u2 in1=4,3", "element 0 of input 1 has a value that"},
+        {TWO_WEIGHTS "weights=s4 scales=bf16 in3=257", "element 0 of input 3 has a value that"},
+        {TWO_WEIGHTS "weights=s4 in3=inf", "element 0 of input 3 has a value that"},
+        {TWO_WEIGHTS "weights=s4 block=1 sub_scales=u4 in3=7.5,8 in5=0.5,0",
+         "element 1 of input 3"},
         {"floor type=f32 shape=1x1x1x1x1x1x1", "limit"},
         {"floor type=f32 shape=8192x8193", "limit of 2^26"},
         {"floor type=f32 shape=0x65536x65536", "limit of 2^26"},
@@ -141,12 +156,36 @@ static void data_for_long_sums_never_changes(void **state) {
     assert_int_equal(hash, 0x8d315717640c30b9U);
 }
 
+// Every input, since the op's constraints shape them too.
+static void data_for_blocks_never_changes(void **state) {
+    (void)state;
+    static const char *const lines[] = {
+        "block_matmul type=f16 shape=3x200 shape1=4x200 weights=s3 block=16 scales=bf16 seed=1 "
+        "data=outliers data1=patches data3=bits",
+        "block_matmul type=f32 shape=3x200 shape1=4x200 weights=u5 block=8 sub_scales=u6 "
+        "super_block=64 offsets=yes seed=2 data=patches data1=outliers data5=special",
+    };
+    uint64_t hash = 0;
+    for (size_t i = 0; i < TW_COUNT(lines); i++) {
+        tw_case c = tw_test_case(lines[i]);
+        tw_case_spell_out(&c);
+        char *line = tw_case_line(&c);
+        for (const char *at = strstr(line, " in="); *at != '\0'; at++) {
+            hash = (hash ^ (uint8_t)*at) * 0x100000001b3U;
+        }
+        free(line);
+        tw_case_free(&c);
+    }
+    assert_int_equal(hash, 0x52e2ea3dc8f5e99cU);
+}
+
 int tw_test_lines(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(typed_forms_mean_the_clean_line),
         cmocka_unit_test(refusals_name_the_cause),
         cmocka_unit_test(seeded_data_never_changes),
         cmocka_unit_test(data_for_long_sums_never_changes),
+        cmocka_unit_test(data_for_blocks_never_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

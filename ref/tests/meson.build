@@ -1,4 +1,5 @@
 ref_tests = [
+  'block_matmul',
   'codec',
   'movement',
   'network',

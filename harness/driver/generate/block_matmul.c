@@ -87,12 +87,14 @@ static size_t draw_depth(tw_draw *draw, size_t block) {
     size_t depth = 0;
     if (draw->layer > 0) {
         depth = tw_draw_channels(draw, 256, 1100);
-    } else if (draw->long_sum > 0 || tw_chance(draw, 3)) {
+    } else if (draw->long_sum > 0 || tw_chance(draw, 2)) {
+        // Long sums are slow, and most worth their time where one accumulator takes all the terms.
         depth = tw_draw_deep(draw);
+        depth /= block > 1 && depth > 4000 && tw_chance(draw, 70) ? 4 : 1;
     } else if (block == 1) {
         depth = tw_draw_length(draw, 140);
     } else {
-        depth = tw_between(draw, 1, tw_smaller(block, 512) * (block < 128 ? 4 : 2));
+        depth = tw_between(draw, 1, tw_smaller(block, 512) * (block < 64 ? 4 : 2));
     }
     const size_t whole = (depth + block - 1) / block * block;
     return whole < depth + 4096 && tw_chance(draw, 65) ? whole : depth;
@@ -109,7 +111,7 @@ static void draw_shapes(tw_draw *draw) {
         const size_t most = tw_smaller(draw->layer / rows, 2 * tw_layer_elements(draw)) / depth;
         channels = tw_draw_channels(draw, most / 2 + 1, most + 1);
     } else {
-        const size_t results = tw_draw_work(draw) / depth;
+        const size_t results = tw_draw_work(draw) / 2 / depth;
         const bool is_deep = depth > 1100;
         if (!tw_chance(draw, 25)) {
             rows = tw_draw_extent(draw, tw_smaller(results / 2, 80), is_deep ? 2 : 7);
