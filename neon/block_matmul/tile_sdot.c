@@ -29,7 +29,8 @@ TW_INLINE void add_granule(int32x4_t *dots, const char *granule, const char **pa
     ADD_TWO_RUNS(dots, rows, panel, in_nibbles, x, 2);
 }
 
-#define sort_by_row(dots, rows) // they are
+// The dot products are in that order already.
+#define sort_by_row(dots, rows)
 
 #include "tile.h"
 

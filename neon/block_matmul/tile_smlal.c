@@ -40,7 +40,8 @@ TW_INLINE void add_granule(int32x4_t *dots, const char *granule, const char **pa
     }
 }
 
-#define sort_by_row(dots, rows) // they are
+// The dot products are in that order already.
+#define sort_by_row(dots, rows)
 
 #include "tile.h"
 
