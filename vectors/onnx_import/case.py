@@ -36,6 +36,7 @@ class Case:
     arrangers: list[Callable[[Array], Array]] = field(default_factory=lambda: [unchanged])
     terms: int = 1  # Taps or multiply-adds per element of the result.
     shaped_inputs: int = 2  # So many have their shape on the line; the others' follow from it.
+    absent_inputs: list[int] = field(default_factory=list)  # Numbers that `inputs` skips.
     further_results: list[Tensor] = field(default_factory=list)  # Like `result`.
     # Contract keys that ONNX's own definition needs, for a vector's stored output.
     stored_contract: dict[str, str] = field(default_factory=dict)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from . import elementwise, movement, pooling, rows, weighted
+from . import elementwise, low_bit, movement, pooling, rows, weighted
 from .case import Case
 from .layer import Layer
 from .quantization import quantized
@@ -44,6 +44,8 @@ CONVERTERS: dict[str, Callable[[Layer], Case]] = {
     "Sum": elementwise.binary,
     "Transpose": movement.transpose,
     "Unsqueeze": movement.unsqueeze,
+    "com.microsoft.DynamicQuantizeMatMul": low_bit.dynamic_quantize_matmul,
+    "com.microsoft.MatMulNBits": low_bit.matmul_n_bits,
 }
 
 # Quantized ops, by the axis that the scales of each operand may lie along. Their inputs are a

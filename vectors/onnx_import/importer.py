@@ -1,5 +1,6 @@
 """Imports one model: as vectors if it is one layer with test data, else as case lines."""
 
+import itertools
 import math
 import sys
 from collections import Counter
@@ -42,7 +43,8 @@ def stored_arrays(case: Case, outputs: list[Tensor]) -> dict[str, Array]:
         raise Declined(f"the stored output is {describe(outputs[0])}, "
                        f"but the op gives {describe(case.result)}")
     arrays = {}
-    for index, tensor in enumerate(case.inputs):
+    numbers = (index for index in itertools.count() if index not in case.absent_inputs)
+    for index, tensor in zip(numbers, case.inputs):
         if tensor.values is None:
             raise Declined(f"the values of input {index} are not stored in a form that fits")
         arrays[f"input{index}.npy"] = tensor.values

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto
@@ -16,7 +17,7 @@ BIAS_INPUT = 2
 IN_FLOAT16, IN_BFLOAT16, IN_INT8 = 2, 3, 4
 
 
-def derived(element: int, shape: Shape, compute: Callable[..., Array], *sources: Tensor) -> Tensor:
+def derived(element: int, shape: Shape, compute: Callable[..., Any], *sources: Tensor) -> Tensor:
     """A tensor whose values are known if those of its sources are."""
     if any(source.values is None for source in sources):
         return Tensor(element, shape)

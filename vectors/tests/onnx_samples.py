@@ -170,7 +170,65 @@ def reductions():
     }
 
 
+def packed(integers, bits):
+    """Rows of integers, the first in the low bits of each byte."""
+    per_byte = 8 // bits
+    padded = np.pad(integers, ((0, 0), (0, -integers.shape[1] % per_byte)))
+    return np.uint8(sum(padded[:, i::per_byte] << bits * i for i in range(per_byte)))
+
+
+def n_bits(expected, bits=4, zero_points=None, with_bias=False, dtype=f32, **attributes):
+    """Three blocks of 16, the last one short. Quantizing these activations loses nothing."""
+    x = random.integers(-127, 128, (2, 2, 40))
+    x[..., ::16] = 127
+    stored, scales = random.integers(0, 2**bits, (6, 48)), reals(6, 3) / 64
+    zeros = 2**(bits - 1) if zero_points is None else zero_points
+    real = ((stored.reshape(6, 3, 16).T - np.transpose(zeros)) * scales.T).T.reshape(6, 48)
+    constants = {"w": packed(stored, bits).reshape(6, 3, -1), "s": dtype(scales).ravel()}
+    if zero_points is not None:
+        constants["z"] = zero_points if zero_points.dtype == f32 else packed(zero_points, bits)
+    if with_bias:
+        constants["b"] = dtype(bias)
+    product = node("MatMulNBits", [name * (name in (*constants, "x")) for name in "xwszgb"], "y",
+                   domain="com.microsoft", K=40, N=6, bits=bits, block_size=16, **attributes)
+    return Sample(expected, [product], dtype(x),
+                  [dtype(x @ real[:, :40].T + with_bias * bias)], constants)
+
+
+def dynamic_product(expected, stored, scales, *rest):
+    x = f32([[-55, 200, 3.25, -7.75, 0], [1, 2, 3, 4, 5.125]])  # A scale of 1.
+    y = np.rint(x) @ (np.float64(stored) - (rest[0] if rest else 0)) * scales + sum(rest[1:])
+    sample = one(expected, "DynamicQuantizeMatMul", x, f32(y), stored, scales, *rest)
+    sample.nodes[0].domain = "com.microsoft"
+    return sample
+
+
+def low_bit_products():
+    blocks = "block_matmul type=f32 shape=4x40 shape1=6x40 weights="
+    whole = ("block_matmul type=f32 shape=2x5 shape1=6x5 weights={} dynamic=asymmetric "
+             "dynamic_block=tensor ")
+    stored = random.integers(0, 256, (5, 6)).astype(np.uint8)
+    return {
+        "n_bits": n_bits(blocks + "s4 block=16 bias=yes", with_bias=True),
+        "n_bits_2": n_bits(blocks + "u2 block=16 offsets=yes bias=no", 2,
+                           random.integers(0, 4, (6, 3))),
+        "n_bits_8": n_bits(blocks + "s8 block=16 dynamic=symmetric dynamic_block=16 bias=no", 8,
+                           accuracy_level=4),
+        "n_bits_real_zeros": n_bits(blocks + "u4 block=16 offsets=yes bias=yes", 4, reals(6, 3),
+                                    with_bias=True),
+        "n_bits_half": n_bits(blocks.replace("f32", "f16") + "s4 block=16 scales=f16 bias=no",
+                              dtype=np.float16),
+        "dynamic_s8": dynamic_product(whole.format("s8") + "bias=no", stored.view(np.int8),
+                                      f32(0.5)),
+        "dynamic_centred": dynamic_product(whole.format("s8") + "bias=yes", stored, bias,
+                                           np.uint8(128), bias),
+        "dynamic_zeros": dynamic_product(whole.format("u8") + "offsets=yes bias=no", stored, bias,
+                                         stored[0]),
+    }
+
+
 SUPPORTED = {
+    **low_bit_products(),
     "add": one("add type=f32 shape=3x5 shape1=1", "Add", matrix, matrix + 2, f32(2)),
     "mul": one("mul type=f32 shape=6 shape1=5x6", "Mul", bias, bias * weights, weights),
     "cast": one("convert type=f32 shape=3x5 out_type=f16", "Cast", matrix,
@@ -225,6 +283,8 @@ SUPPORTED = {
 }
 
 DECLINED = {
+    "n_bits_bfloat16": n_bits("accuracy_level 3", accuracy_level=3),
+    "dynamic_batch": dynamic_product("weights of rank 2", np.ones((1, 5, 6), np.int8), f32(1)),
     "crop": one("negative pads", "Pad", matrix, matrix[1:], np.int64([-1, 0, 0, 0])),
     "double": one("no element type double", "Relu", np.ones(2), np.ones(2)),
     "gelu": one("tanh approximation", "Gelu", matrix, matrix, approximate="tanh"),

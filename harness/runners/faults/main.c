@@ -41,6 +41,7 @@ static const tw_specimen *const specimens[] = {
     &tw_specimen_reduce_half,
     &tw_specimen_fully_connected,
     &tw_specimen_conv2d,
+    &tw_specimen_block_matmul,
     &tw_specimen_avg_half,
     &tw_specimen_l2_half,
     &tw_specimen_softmax_half,

@@ -60,6 +60,7 @@ extern const tw_specimen tw_specimen_reduce_qu8;
 extern const tw_specimen tw_specimen_reduce_half;
 extern const tw_specimen tw_specimen_fully_connected;
 extern const tw_specimen tw_specimen_conv2d;
+extern const tw_specimen tw_specimen_block_matmul;
 extern const tw_specimen tw_specimen_avg_half;
 extern const tw_specimen tw_specimen_l2_half;
 extern const tw_specimen tw_specimen_softmax_half;

@@ -20,4 +20,7 @@ if get_option('extra_data') != ''
   test('wrong-vectors', python,
     args: ['-B', files('test_wrong.py'), get_option('extra_data') / 'vectors' / 'wrong'],
     suite: 'vectors', kwargs: script_test)
+  test('wrong-low-bit-vectors', python,
+    args: ['-B', files('test_wrong.py'), get_option('extra_data') / 'lowbit' / 'wrong', 'value'],
+    suite: 'vectors', kwargs: script_test)
 endif
