@@ -188,7 +188,8 @@ TW_INLINE void cover_gathered(walker *walk, bool may_reorder, const tw_pool_swee
 
 TW_INLINE void cover_narrow(walker *walk, const tw_pool_sweep *sweep, const uint8_t *in,
                             uint8_t *out) {
-    const size_t count = sweep->lanes.count;
+    // It is that few anyway. Told so, the compiler leaves out the code for whole vectors.
+    const size_t count = tw_smaller(sweep->lanes.count, LANES - 1);
     cover(walk, (shape){1, true, true, {count, SIZE, SIZE}, false}, count, 0, count, sweep, in,
           out);
 }
