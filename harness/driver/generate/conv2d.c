@@ -132,7 +132,8 @@ static void match_channels(tw_draw *draw) {
     }
 }
 
-static void draw_conv2d(tw_draw *draw) {
+// True if the sums are deep.
+static bool draw_any_shapes(tw_draw *draw) {
     static const family families[] = {DENSE,   DENSE,     DENSE,     POINTWISE,     POINTWISE,
                                       GROUPED, DEPTHWISE, DEPTHWISE, DEPTHWISE_3X3, DEPTHWISE_3X3};
     tw_problem *problem = draw->problem;
@@ -165,6 +166,16 @@ static void draw_conv2d(tw_draw *draw) {
                      terms < 64 && tw_chance(draw, 12));
     if (tw_chance(draw, 1)) {
         problem->inputs[0].shape[BATCH] = 0;
+    }
+    return deep;
+}
+
+static void draw_conv2d(tw_draw *draw) {
+    bool deep = false;
+    if (draw->layer > 0) {
+        tw_draw_conv2d_layer(draw);
+    } else {
+        deep = draw_any_shapes(draw);
     }
     tw_pin(draw);
     match_channels(draw);
@@ -221,4 +232,5 @@ static void follow_conv2d(tw_problem *problem, const tw_cut *cut) {
     }
 }
 
-const tw_generator tw_conv2d_generator = {.draw = draw_conv2d, .follow = follow_conv2d};
+const tw_generator tw_conv2d_generator = {
+    .draw = draw_conv2d, .follow = follow_conv2d, .layers = 666};

@@ -3,6 +3,7 @@
 
 #include "base/smaller.h"
 #include "cases/operands.h"
+#include "grow.h"
 
 #include <math.h>
 #include <string.h>
@@ -153,13 +154,9 @@ static void draw_further_input(tw_draw *draw, size_t input, size_t budget) {
 
 // The elements of input 0 that the first result is computed from. False if the draw is invalid.
 static bool find_sources(const tw_draw *draw, tw_ref_region *region) {
-    tw_case trial = tw_case_copy(draw->state->c);
-    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
-        tw_problem_edit_tensor(&trial.problem, slot)->quantization = (tw_quantization){.scale = 1};
-    }
-    tw_error ignored;
+    tw_case trial;
     const tw_problem *problem = &trial.problem;
-    const bool found = tw_case_finish(&trial, &ignored) && tw_tensor_count(problem->outputs) > 0 &&
+    const bool found = tw_finish_copy(draw, &trial) && tw_tensor_count(problem->outputs) > 0 &&
                        tw_reference_sources(tw_reference_of(problem->op), problem,
                                             (const size_t[TW_MAX_RANK]){0}, 0, region);
     tw_case_free(&trial);
@@ -219,10 +216,15 @@ void tw_draw_shapes(tw_draw *draw) {
     const bool has_inputs = tw_op_has_inputs(problem->op);
     const size_t budget = tw_draw_budget(draw);
     tw_tensor *subject = tw_case_subject(draw->state->c);
+    const size_t layer = draw->layer;
+    draw->layer = 0; // a layer grows from a small case
     draw_subject(draw, subject,
                  (has_inputs ? tw_op_input(problem->op, 0) : problem->op->outputs)->shape, budget);
     draw_further_inputs(draw, budget);
-    if (draw->long_sum > 0 && lengthen_sum(draw)) {
+    draw->layer = layer;
+    if (layer > 0) {
+        tw_grow_into_layer(draw);
+    } else if (draw->long_sum > 0 && lengthen_sum(draw)) {
         draw_further_inputs(draw, budget);
     }
 }

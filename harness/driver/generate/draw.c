@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "cases/operands.h"
+#include "layer.h"
 
 #include <float.h>
 #include <math.h>
@@ -33,8 +34,24 @@ tw_type tw_draw_type(tw_draw *draw, uint32_t types) {
     }
 }
 
+tw_type tw_nth_type(uint32_t types, size_t nth) {
+    for (nth %= (size_t)__builtin_popcount(types); nth > 0; nth--) {
+        types &= types - 1;
+    }
+    return (tw_type)__builtin_ctz(types);
+}
+
 void tw_pin(tw_draw *draw) {
     tw_where_pin(draw->state->where, draw->state->c, draw->state->choice);
+}
+
+bool tw_finish_copy(const tw_draw *draw, tw_case *copy) {
+    *copy = tw_case_copy(draw->state->c);
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
+        tw_problem_edit_tensor(&copy->problem, slot)->quantization = (tw_quantization){.scale = 1};
+    }
+    tw_error ignored;
+    return tw_case_finish(copy, &ignored);
 }
 
 size_t tw_draw_length(tw_draw *draw, size_t most) {
@@ -72,6 +89,10 @@ static void stretch(tw_draw *draw, tw_tensor *tensor, size_t axis) {
 
 void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget) {
     static const uint32_t ranks[] = {1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 5, 6};
+    if (draw->layer > 0) {
+        tw_draw_activations(draw, tensor);
+        return;
+    }
     tensor->rank = TW_PICK(draw, ranks);
     // One axis gets the first pick, and is the innermost more often than not.
     const size_t longest =
@@ -144,6 +165,9 @@ void tw_draw_input(tw_draw *draw, size_t input) {
     const tw_type type = settle_type(draw, input);
     draw->patterns[input] =
         tw_type_is_float(type) ? TW_PICK(draw, float_patterns) : TW_PICK(draw, integer_patterns);
+    if (draw->layer > 0 && tw_chance(draw, 70)) { // a path that few cases reach needs telling data
+        draw->patterns[input] = TW_DATA_UNIFORM;
+    }
     if (tw_type_is_quantized(type)) {
         tw_quantization *quantization = &draw->problem->inputs[input].quantization;
         quantization->scale = tw_draw_scale(draw, type);

@@ -19,5 +19,11 @@ typedef struct tw_draw_state {
     tw_turns turns;
 } tw_draw_state;
 
+// Finishes what has been drawn so far, under any quantization. Free the copy even if it is invalid.
+bool tw_finish_copy(const tw_draw *draw, tw_case *copy);
+
+// Goes round a set of TW_TYPE() bits.
+tw_type tw_nth_type(uint32_t types, size_t nth);
+
 // The op's fused clamp, which is drawn to suit the results; null if it has none.
 const tw_field *tw_clamp_field(const tw_op *op);

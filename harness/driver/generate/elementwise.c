@@ -1,20 +1,12 @@
 // Generators of floor, convert and activation.
-#include <twincheck/generator.h>
+#include "draw.h"
 
 const tw_generator tw_floor_generator = {.draw = tw_draw_elementwise};
-
-// Goes round a set of types.
-static tw_type nth_type(uint32_t types, int nth) {
-    for (nth %= __builtin_popcount(types); nth > 0; nth--) {
-        types &= types - 1;
-    }
-    return (tw_type)__builtin_ctz(types);
-}
 
 static void draw_convert(tw_draw *draw) {
     const uint32_t types = draw->problem->op->types;
     tw_type *out_type = &draw->problem->params.convert.out_type;
-    *out_type = draw->sweep >= 0 ? nth_type(types, draw->sweep / TW_SWEPT_TYPES)
+    *out_type = draw->sweep >= 0 ? tw_nth_type(types, (size_t)draw->sweep / TW_SWEPT_TYPES)
                                  : tw_draw_type(draw, types);
     tw_draw_elementwise(draw);
     const tw_type type = draw->problem->inputs[0].type;
@@ -43,7 +35,7 @@ static float draw_slope(tw_draw *draw) {
 static void draw_activation(tw_draw *draw) {
     tw_activation_params *params = &draw->problem->params.activation;
     const size_t fn = draw->sweep >= 0 ? (size_t)draw->sweep / TW_SWEPT_TYPES % (TW_FN_GELU + 1)
-                                       : tw_between(draw, 0, TW_FN_GELU);
+                                       : tw_take_turn(draw, TW_FN_GELU + 1);
     params->fn = (tw_activation_fn)fn;
     tw_draw_elementwise(draw);
     if (params->fn != TW_FN_CLAMP) {
@@ -61,4 +53,4 @@ static void draw_activation(tw_draw *draw) {
     draw->fit_percent = 50;
 }
 
-const tw_generator tw_activation_generator = {.draw = draw_activation};
+const tw_generator tw_activation_generator = {.draw = draw_activation, .layers = 60};

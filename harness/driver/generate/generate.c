@@ -29,7 +29,7 @@ static size_t long_sum_terms(size_t index) {
 // Each stretch of cases holds one layer, at no fixed place, lest one kernel's turns meet them all.
 // After the first 2,000 cases the stretches are eight times longer.
 static size_t layers_before(const tw_op *op, size_t index) {
-    enum { FIRST_CASES = 2000, RARER = 8, USUAL_LAYERS = 24, MOST_LAYERS = 500 };
+    enum { FIRST_CASES = 2000, RARER = 8, USUAL_LAYERS = 24, MOST_LAYERS = FIRST_CASES / 3 };
     const size_t wanted = tw_generator_of(op)->layers;
     const size_t period =
         FIRST_CASES / (wanted > 0 ? tw_smaller(wanted, MOST_LAYERS) : USUAL_LAYERS);
@@ -54,26 +54,53 @@ static uint64_t hash_name(const char *name) {
     return hash;
 }
 
+static tw_type take_turn_of_type(tw_draw *draw, uint32_t types) {
+    return tw_nth_type(types, tw_take_turn(draw, (size_t)__builtin_popcount(types)));
+}
+
+// Draws what all ops draw alike.
+static bool complete(tw_draw *draw, bool measures, tw_error *error) {
+    tw_draw_state *state = draw->state;
+    if (!tw_draw_output(draw, measures, error)) {
+        return false;
+    }
+    state->random = tw_random_stream(~state->choice, 0); // the same whether it has measured or not
+    tw_draw_placement(draw);
+    tw_pin(draw);
+    return tw_case_finish(state->c, error) &&
+           (tw_where_matches(state->where, state->c) ||
+            TW_FAIL(error, "none that was drawn meets them"));
+}
+
+// Finds out on a copy whether a layer meets the predicate, before the reference is spent on it.
+static bool rehearse(const tw_draw *draw, tw_error *error) {
+    tw_case c = tw_case_copy(draw->state->c);
+    tw_draw_state state = *draw->state;
+    tw_draw copy = *draw;
+    state.c = &c;
+    copy.state = &state;
+    copy.problem = &c.problem;
+    const bool meets = complete(&copy, false, error);
+    tw_case_free(&c);
+    return meets;
+}
+
 static bool attempt(tw_draw *draw, tw_error *error) {
     tw_draw_state *state = draw->state;
     tw_case *c = state->c;
     const tw_op *op = c->problem.op;
     state->choice = tw_random_bits(&state->random);
     c->seed = tw_between(draw, 1, 999999);
-    tw_case_subject(c)->type = tw_draw_type(draw, op->types);
+    tw_case_subject(c)->type =
+        draw->layer > 0 ? take_turn_of_type(draw, op->types) : tw_draw_type(draw, op->types);
     tw_pin(draw);
     const tw_generator *generator = tw_generator_of(op);
     tw_blame_crashes_on(op, "generator");
     (generator->draw != NULL ? generator->draw : tw_draw_from_description)(draw);
     tw_blame_crashes_on(op, NULL);
     tw_pin(draw);
-    if (!tw_draw_output(draw, error)) {
-        return false;
-    }
-    tw_draw_placement(draw);
-    tw_pin(draw);
-    return tw_case_finish(c, error) &&
-           (tw_where_matches(state->where, c) || TW_FAIL(error, "none that was drawn meets them"));
+    const bool rehearses = draw->layer > 0 && state->where->count > 0;
+    return (!rehearses || rehearse(draw, error)) && complete(draw, true, error);
 }
 
 bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *where, tw_case *c,

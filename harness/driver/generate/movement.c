@@ -1,4 +1,6 @@
 // Generators of copy, pad, fill, permute and reshape.
+#include "base/smaller.h"
+
 #include <twincheck/generator.h>
 
 // Distinct values show where each element went.
@@ -44,9 +46,10 @@ static void draw_pad(tw_draw *draw) {
         size_t *pads = &params->pads[2 * axis];
         const size_t extent = input->shape[axis] > 0 ? input->shape[axis] : 1;
         // Each step of padding adds a slice, and the output has to stay near the budget.
-        const size_t room = (draw->large ? 1 << 16 : 2 * budget) / (elements / extent);
+        const size_t room =
+            (draw->large || draw->layer > 0 ? 1 << 16 : 2 * budget) / (elements / extent);
         const bool padded = room > 0 && tw_chance(draw, percent);
-        const size_t widest = room < 70 ? room : 70;
+        const size_t widest = tw_smaller(room, draw->layer > 0 ? 3 : 70);
         for (size_t side = 0; side < 2; side++) {
             const size_t pad = tw_chance(draw, 10) ? tw_draw_length(draw, widest + 1)
                                                    : tw_between(draw, 0, widest < 3 ? widest : 3);
@@ -80,10 +83,21 @@ static void draw_transpose(tw_draw *draw, tw_tensor *input, tw_permute_params *p
     *input = tw_dense_tensor(input->type, params->rank, shapes[style]);
 }
 
+// Changes of layout, attention's heads and tokens changing places, and transposed matrices.
+static void draw_layer_order(tw_draw *draw, uint32_t rank, tw_permute_params *params) {
+    static const tw_permute_params images[] = {
+        {4, {0, 2, 3, 1}}, {4, {0, 3, 1, 2}}, {4, {0, 2, 1, 3}}, {4, {0, 1, 3, 2}}};
+    static const tw_permute_params tokens[] = {{2, {1, 0}}, {3, {0, 2, 1}}};
+    *params = rank == 4 ? TW_TAKE_TURN(draw, images) : tokens[rank == 3];
+}
+
 static void draw_permute(tw_draw *draw) {
     tw_tensor *input = &draw->problem->inputs[0];
     tw_permute_params *params = &draw->problem->params.permute;
-    if (tw_chance(draw, 35)) {
+    if (draw->layer > 0) {
+        tw_draw_shape(draw, input, tw_layer_elements(draw));
+        draw_layer_order(draw, input->rank, params);
+    } else if (tw_chance(draw, 35)) {
         draw_transpose(draw, input, params);
     } else {
         tw_draw_shape(draw, input, tw_draw_budget(draw));
@@ -110,7 +124,8 @@ static void follow_permute(tw_problem *problem, const tw_cut *cut) {
     }
 }
 
-const tw_generator tw_permute_generator = {.draw = draw_permute, .follow = follow_permute};
+const tw_generator tw_permute_generator = {
+    .draw = draw_permute, .follow = follow_permute, .layers = 100};
 
 // Deals the prime factors of each input axis out to the output's axes.
 static void draw_reshape(tw_draw *draw) {

@@ -141,7 +141,7 @@ static void measure_all(tw_draw *draw, range results[TW_OUTPUT_LIMIT]) {
     tw_inputs_free(&inputs);
 }
 
-bool tw_draw_output(tw_draw *draw, tw_error *error) {
+bool tw_draw_output(tw_draw *draw, bool measures, tw_error *error) {
     const tw_op *op = draw->problem->op;
     tw_tensor *outputs = draw->problem->outputs;
     const bool own = draw->keeps_output_quantization;
@@ -157,16 +157,17 @@ bool tw_draw_output(tw_draw *draw, tw_error *error) {
         quantizes |= outputs[i].rank > 0 && tw_type_is_quantized(outputs[i].type);
     }
     const bool clamps = tw_clamp_field(op) != NULL && tw_chance(draw, 28);
-    const bool fits = quantizes && !op->moves_bits && tw_chance(draw, draw->fit_percent);
+    const bool fits =
+        quantizes && !op->moves_bits && (draw->layer > 0 || tw_chance(draw, draw->fit_percent));
     range results[TW_OUTPUT_LIMIT] = {0};
-    if (fits || clamps) {
+    if (measures && (fits || clamps)) {
         measure_all(draw, results);
     }
     for (size_t i = 0; quantizes && i < TW_OUTPUT_LIMIT; i++) {
         if (outputs[i].rank == 0 || !tw_type_is_quantized(outputs[i].type)) {
             continue;
         }
-        if (fits && results[i].low <= results[i].high) {
+        if (measures && fits && results[i].low <= results[i].high) {
             fit_quantization(draw, &outputs[i], results[i]);
         } else {
             draw_quantization(draw, &outputs[i]);

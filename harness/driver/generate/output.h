@@ -4,4 +4,5 @@
 #include "draw.h"
 
 // Leaves the case finished. False if it is invalid.
-bool tw_draw_output(tw_draw *draw, tw_error *error);
+// Unless it `measures` the results, which takes a run of the reference, neither will suit them.
+bool tw_draw_output(tw_draw *draw, bool measures, tw_error *error);

@@ -41,7 +41,9 @@ void tw_draw_placement(tw_draw *draw) {
     tw_case *c = draw->state->c;
     tw_placement *placement = &c->placement;
     *placement = (tw_placement){0};
-    const bool gapped = tw_chance(draw, 40);
+    // A tuned routine is mostly for dense tensors.
+    const bool is_layer = draw->layer > 0;
+    const bool gapped = tw_chance(draw, is_layer ? 10 : 40);
     const bool offset = tw_chance(draw, 50);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_tensor *tensor = tw_problem_tensor(&c->problem, slot);
@@ -52,7 +54,7 @@ void tw_draw_placement(tw_draw *draw) {
             placement->offsets[slot] = tw_between(draw, 0, 16 / tw_type_size(tensor->type) - 1);
         }
     }
-    placement->row_guard = tw_chance(draw, 8);
+    placement->row_guard = !is_layer && tw_chance(draw, 8);
     placement->warmup = tw_chance(draw, 5);
     const size_t shared = draw_shared_input(draw);
     if (tw_can_run_in_place(&c->problem, shared) && tw_chance(draw, 25)) {

@@ -1,4 +1,4 @@
-#include <twincheck/generator.h>
+#include "layer.h"
 
 static size_t spatial_axis(const tw_pool2d_params *params, size_t direction) {
     return (params->layout == TW_NHWC ? 1 : 2) + direction;
@@ -12,8 +12,9 @@ static size_t reach(const tw_pool2d_params *params, size_t direction) {
 static void draw_options(tw_draw *draw, tw_pool2d_params *params) {
     static const tw_pool_mode modes[] = {TW_POOL_MAX, TW_POOL_MAX, TW_POOL_AVG, TW_POOL_AVG,
                                          TW_POOL_L2};
-    params->mode = TW_PICK(draw, modes);
-    params->layout = tw_chance(draw, 55) ? TW_NHWC : TW_NCHW;
+    params->mode =
+        draw->layer > 0 ? (tw_pool_mode)tw_take_turn(draw, TW_POOL_L2 + 1) : TW_PICK(draw, modes);
+    params->layout = tw_take_turn(draw, 2) == 0 ? TW_NHWC : TW_NCHW;
     params->round = tw_chance(draw, 50) ? TW_ROUND_FLOOR : (tw_rounding)tw_between(draw, 1, 2);
     tw_pin(draw);
     if (params->mode == TW_POOL_MAX) {
@@ -72,7 +73,7 @@ static void set_shape(tw_draw *draw, size_t batch, const size_t plane[2], size_t
     input->shape[params->layout == TW_NHWC ? 3 : 1] = channels;
     input->shape[spatial_axis(params, TW_Y)] = plane[TW_Y];
     input->shape[spatial_axis(params, TW_X)] = plane[TW_X];
-    if (tw_chance(draw, 1)) {
+    if (draw->layer == 0 && tw_chance(draw, 1)) {
         input->shape[tw_chance(draw, 50) ? 0 : params->layout == TW_NHWC ? 3 : 1] = 0;
     }
 }
@@ -144,8 +145,8 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
 }
 
 // The 2x2 and 3x3 windows of real networks, on several vectors of columns or of channels: where
-// kernels unroll. Now and then the input is large enough to be cut into tiles.
-static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
+// kernels unroll.
+static void draw_strip(tw_draw *draw, tw_pool2d_params *params) {
     const size_t window = tw_between(draw, 2, 3);
     const size_t stride = tw_chance(draw, 75) ? 2 : 1;
     const size_t pad = tw_between(draw, 0, window - 2);
@@ -157,12 +158,44 @@ static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
     tw_pin(draw);
     const size_t lanes = 16 / tw_type_size(draw->problem->inputs[0].type);
     const bool wide = tw_chance(draw, params->layout == TW_NCHW ? 85 : 25);
-    const bool tiled = tw_chance(draw, 3);
     size_t plane[2];
-    plane[TW_Y] = tiled ? tw_between(draw, 17, 20) : tw_between(draw, 3, 5);
+    plane[TW_Y] = tw_between(draw, 3, 5);
     plane[TW_X] = wide ? tw_between(draw, 2 * lanes, 8 * lanes) : tw_between(draw, 3, 5);
-    plane[TW_X] += !tiled ? 0 : wide ? 24 * lanes : 12;
     set_shape(draw, 1, plane, wide ? tw_between(draw, 1, 3) : tw_between(draw, lanes, 6 * lanes));
+    tw_draw_input(draw, 0);
+}
+
+// The windows and strides that networks use. A window of 0 is global.
+static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
+    static const size_t layers[][2] = {{2, 2}, {3, 2}, {3, 1}, {0, 1}, {5, 1}};
+    static const size_t rarer[][2] = {{5, 1}, {5, 1}, {7, 1}, {2, 1}, {5, 3}, {9, 1}};
+    const size_t *layer = TW_TAKE_TURN(draw, layers);
+    layer = layer[0] > 3 ? TW_PICK(draw, rarer) : layer;
+    params->window[TW_Y] = params->window[TW_X] = layer[0];
+    params->stride[TW_Y] = params->stride[TW_X] = layer[1];
+    params->indices &= tw_chance(draw, 30);
+    tw_pin(draw);
+    const size_t taps = params->window[TW_Y] * params->window[TW_X];
+    size_t image[] = {1, 0, 0};
+    size_t channels = 0;
+    if (taps == 0) {
+        image[1] = image[2] = tw_chance(draw, 50) ? 7 : tw_between(draw, 4, 14);
+        channels = tw_draw_channels(draw, 64, 64 + tw_layer_elements(draw) / (image[1] * image[2]));
+    } else {
+        const tw_layer_window window = {
+            {reach(params, TW_Y), reach(params, TW_X)}, params->stride, params->pad};
+        const bool is_nhwc = params->layout == TW_NHWC;
+        const bool is_huge = taps == 9 && params->stride[TW_X] == 1 &&
+                             tw_chance(draw, params->mode == TW_POOL_MAX ? 100 : 10);
+        channels = tw_draw_channels(draw, is_nhwc ? 16 : 4, is_nhwc ? 136 : 17);
+        const size_t cost = 2 * params->stride[TW_Y] * params->stride[TW_X] + taps / 2;
+        const size_t outputs = is_huge ? 1 << 16 : tw_layer_elements(draw) / cost;
+        const tw_fit fit = is_huge               ? TW_FIT_AT_LEAST
+                           : tw_chance(draw, 30) ? TW_FIT_TILES
+                                                 : TW_FIT_ANY;
+        tw_draw_image(draw, &window, outputs / channels + 1, fit, image);
+    }
+    set_shape(draw, image[0], &image[1], channels);
     tw_draw_input(draw, 0);
 }
 
@@ -173,6 +206,10 @@ static void draw_pool2d(tw_draw *draw) {
     tw_pool2d_params *params = &draw->problem->params.pool2d;
     draw_options(draw, params);
     draw->fit_percent = 25;
+    if (draw->layer > 0) {
+        draw_layer(draw, params);
+        return;
+    }
     const bool sums = params->mode != TW_POOL_MAX;
     if (sums && draw->long_sum > 0) {
         set_huge_window(draw, tw_draw_long_sum(draw), 1 + 6000 / draw->long_sum);
@@ -184,7 +221,7 @@ static void draw_pool2d(tw_draw *draw) {
         return;
     }
     if (tw_chance(draw, 8)) {
-        draw_layer(draw, params);
+        draw_strip(draw, params);
         return;
     }
     if (!tw_chance(draw, 8)) { // else global
@@ -215,4 +252,5 @@ static void follow_pool2d(tw_problem *problem, const tw_cut *cut) {
     }
 }
 
-const tw_generator tw_pool2d_generator = {.draw = draw_pool2d, .follow = follow_pool2d};
+const tw_generator tw_pool2d_generator = {
+    .draw = draw_pool2d, .follow = follow_pool2d, .layers = 180};

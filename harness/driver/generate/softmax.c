@@ -28,7 +28,9 @@ static size_t line_length(const tw_problem *problem) {
 
 static void draw_axis(tw_draw *draw) {
     const int32_t rank = (int32_t)draw->problem->inputs[0].rank;
-    const int32_t axis = tw_chance(draw, 35) ? rank - 1 : (int32_t)tw_between(draw, 0, rank - 1);
+    const int32_t axis = tw_chance(draw, draw->layer > 0 ? 80 : 35)
+                             ? rank - 1
+                             : (int32_t)tw_between(draw, 0, rank - 1);
     draw->problem->params.softmax.axis = tw_chance(draw, 50) ? axis - rank : axis;
 }
 
@@ -61,7 +63,7 @@ static float draw_beta(tw_draw *draw) {
 static void draw_softmax(tw_draw *draw) {
     tw_problem *problem = draw->problem;
     const tw_type type = problem->inputs[0].type;
-    const bool dense = draw->long_sum == 0 && tw_between(draw, 0, 299) == 0;
+    const bool dense = draw->long_sum == 0 && draw->layer == 0 && tw_between(draw, 0, 299) == 0;
     if (draw->long_sum > 0) {
         draw_long_sum(draw);
     } else if (dense) {

@@ -43,11 +43,11 @@ static void draw_patterns(tw_draw *draw) {
                                              TW_DATA_EXTREMES, TW_DATA_SPECIAL};
     tw_pattern *patterns = draw->patterns;
     for (size_t input = 0; input < 2; input++) {
-        if (tw_chance(draw, input == 0 ? 35 : 55)) {
+        if (tw_chance(draw, draw->layer > 0 ? 90 : input == 0 ? 35 : 55)) {
             patterns[input] = TW_PICK(draw, ordinary);
         }
     }
-    if (draw->present[BIAS] && tw_chance(draw, 20)) {
+    if (draw->present[BIAS] && tw_chance(draw, draw->layer > 0 ? 3 : 20)) {
         patterns[2] = TW_PICK(draw, wild_biases);
     }
 }

@@ -14,6 +14,9 @@ size_t tw_draw_deep(tw_draw *draw);
 // As many output channels as so deep a sum can afford.
 size_t tw_draw_deep_channels(tw_draw *draw, size_t terms);
 
+// The parameters and the shapes of both inputs.
+void tw_draw_conv2d_layer(tw_draw *draw);
+
 // Draws the bias, and the quantization and patterns of all inputs. The shapes must be final.
 // `extreme` holds the input and the weights at one end of their ranges, so that sums only grow.
 void tw_draw_weighted_data(tw_draw *draw, bool extreme);

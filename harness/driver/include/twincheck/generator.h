@@ -49,7 +49,7 @@ typedef struct tw_generator {
     // Changes the inputs' values that the op does not allow, and leaves all others alone. They are
     // dense, with null for an absent input. Stored case lines depend on what it does.
     void (*constrain)(const tw_problem *problem, void *const inputs[]);
-    // How many of the first 2,000 cases are layers, up to 500; the default is 24.
+    // How many of the first 2,000 cases are layers, up to a third; the default is 24.
     uint32_t layers;
 } tw_generator;
 
@@ -81,7 +81,7 @@ size_t tw_draw_length(tw_draw *draw, size_t most);
 // A number of elements: usually some hundreds, now and then many thousands.
 size_t tw_draw_budget(tw_draw *draw);
 // Any rank, with about `budget` elements at most, axes of 1, equal axes and at times an axis of 0.
-// A large case gets just over 2^16 elements instead.
+// A large case gets just over 2^16 elements instead, and a layer the activations of a network.
 void tw_draw_shape(tw_draw *draw, tw_tensor *tensor, size_t budget);
 
 // For a layer: one of `count` choices, from 0. The layers of a run go through every combination of
