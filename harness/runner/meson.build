@@ -11,6 +11,7 @@ runner_sources = files(
   'lengths.c',
   'measure.c',
   'os/arena.c',
+  'os/islands.c',
   'os/link.c',
   'os/machine.c',
   'os/threads.c',

@@ -1,6 +1,7 @@
 #include "placed.h"
 
 #include "blocks.h"
+#include "protocol/far.h"
 #include "protocol/placement.h"
 
 #include <stdio.h>
@@ -44,27 +45,60 @@ tw_placed tw_place(tw_arena *arena, const tw_tensor *tensor, const tw_site *site
                         .arena = arena,
                         .poison = site->poison,
                         .zone_size = before + span + after,
-                        .zone_count = arena->striped ? row_count(tensor) : 1};
+                        .zone_count = arena->striped ? row_count(tensor) : 1,
+                        .zone_rank = arena->striped ? tensor->rank - 1 : 0};
     // Room for both places side by side, so that a pointer kept from one run misses the next.
     const size_t share = arena->striped ? tw_page_size() : placed.zone_size + 512;
     tw_arena_reserve(arena, 2 * share * placed.zone_count);
     const size_t end = arena->striped ? tw_page_size() : arena->size;
     placed.zone = arena->writable + (site->at_start ? 0 : end - placed.zone_size);
-    placed.zone_pitch = 2 * end;
     placed.data = placed.zone + before;
     tw_placed_poison(&placed);
     return placed;
 }
 
+static size_t zone_offset(const tw_placed *placed, size_t zone) {
+    size_t offset = 0;
+    for (uint32_t axis = placed->zone_rank; zone > 0 && axis-- > 0;) {
+        offset += zone % placed->tensor.shape[axis] * placed->tensor.strides[axis];
+        zone /= placed->tensor.shape[axis];
+    }
+    return offset;
+}
+
+tw_placed tw_place_apart(tw_arena *arena, size_t slot, const tw_tensor *tensor,
+                         const tw_site *site) {
+    const tw_parts parts = tw_far_parts(tensor);
+    const size_t element = tw_type_size(tensor->type);
+    const size_t before = site->margin.before + MOAT + site->at_start * site->offset * element;
+    tw_placed placed = {.tensor = *tensor,
+                        .arena = arena,
+                        .poison = site->poison,
+                        .zone_size = before + parts.span + site->margin.after + site->slack + MOAT,
+                        .zone_count = parts.count,
+                        .zone_rank = parts.rank};
+    size_t offsets[TW_MAX_FAR_PARTS];
+    for (size_t i = 0; i < parts.count && i < TW_MAX_FAR_PARTS; i++) {
+        offsets[i] = zone_offset(&placed, i);
+    }
+    if (parts.count <= TW_MAX_FAR_PARTS &&
+        tw_arena_map_islands(arena, slot, offsets, parts.count, placed.zone_size)) {
+        placed.zone = arena->writable;
+        placed.data = placed.zone + before;
+        tw_placed_poison(&placed);
+    }
+    return placed;
+}
+
 void tw_placed_poison(const tw_placed *placed) {
     for (size_t i = 0; i < placed->zone_count; i++) {
-        tw_fill_block(placed->zone + i * placed->zone_pitch, placed->poison, placed->zone_size);
+        tw_fill_block(placed->zone + zone_offset(placed, i), placed->poison, placed->zone_size);
     }
 }
 
 const uint8_t *tw_placed_find_damage(const tw_placed *placed) {
     for (size_t i = 0; i < placed->zone_count; i++) {
-        const uint8_t *zone = placed->zone + i * placed->zone_pitch;
+        const uint8_t *zone = placed->zone + zone_offset(placed, i);
         if (!tw_block_is_filled(zone, placed->poison, placed->zone_size)) {
             while (*zone == placed->poison) {
                 zone++;
@@ -93,12 +127,25 @@ bool tw_placed_holds(const tw_placed *placed, const uint8_t *address) {
     return locate(placed, address, position);
 }
 
+// Whether the address would be an element's if its offset had not lost its high bits.
+static bool is_cut_short(const tw_placed *placed, const uint8_t *address) {
+    const uint64_t span = tw_tensor_span(&placed->tensor);
+    bool found = false;
+    for (uint64_t lost = UINT64_C(1) << 32; !found && lost < 2 * span; lost += UINT64_C(1) << 32) {
+        found = tw_placed_holds(placed, address + lost);
+    }
+    return found && !tw_placed_holds(placed, address);
+}
+
 void tw_placed_describe(const tw_placed *placed, const char *name, const uint8_t *address,
                         char *text, size_t size) {
     const ptrdiff_t offset = address - placed->data;
     const size_t span = tw_tensor_span(&placed->tensor);
     size_t position[TW_MAX_RANK] = {0};
-    if (offset < 0) {
+    if (is_cut_short(placed, address)) {
+        snprintf(text, size, "offset %td of %s, which is an element's offset cut to 32 bits",
+                 offset, name);
+    } else if (offset < 0) {
         snprintf(text, size, "offset %td, before the start of %s", offset, name);
     } else if ((size_t)offset >= span) {
         snprintf(text, size, "offset %td, past the end of %s (%zu bytes)", offset, name, span);

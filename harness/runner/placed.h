@@ -19,9 +19,11 @@ typedef struct tw_placed {
     tw_arena *arena;
     uint8_t *data; // element 0, in the writable mapping
     uint8_t poison;
-    // The poisoned stretches: one, or in a striped arena one per row.
+    // The poisoned stretches: one for each position along the first `zone_rank` axes. That is one
+    // in all, or one for each row in a striped arena, or one for each island.
     uint8_t *zone;
-    size_t zone_size, zone_count, zone_pitch;
+    size_t zone_size, zone_count;
+    uint32_t zone_rank;
 } tw_placed;
 
 // Gives each row of the tensor a page of a striped arena. False, and no change, if it cannot fit.
@@ -29,6 +31,9 @@ bool tw_spread_rows(tw_tensor *tensor, size_t slack);
 
 // Chooses the place, and fills it with poison.
 tw_placed tw_place(tw_arena *arena, const tw_tensor *tensor, const tw_site *site);
+// Likewise for a tensor with far gaps, in an arena of islands. No `data` if there is no room.
+tw_placed tw_place_apart(tw_arena *arena, size_t slot, const tw_tensor *tensor,
+                         const tw_site *site);
 void tw_placed_poison(const tw_placed *placed);
 
 // `dense` always holds the whole tensor without gaps.

@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include "protocol/far.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -132,6 +134,14 @@ static tw_placed *place_slot(tw_stage *stage, size_t slot, const tw_setting *set
         .margin = stage->plan->margins[slot],
         .poison = tw_poisons[setting->memory_poison ^ tw_slot_is_output(slot)],
     };
+    if (tw_has_far_gaps(tensor)) {
+        stage->placed[slot] = tw_place_apart(&stage->island_arenas[slot], slot, tensor, &site);
+        if (stage->placed[slot].data == NULL) {
+            tw_result_skip(stage->result, "the runner has no address space for gaps so wide");
+            stage->placed[slot].arena = NULL;
+        }
+        return &stage->placed[slot];
+    }
     tw_arena *arena = &(stage->striped[slot] ? stage->striped_arenas : stage->dense_arenas)[slot];
     arena->striped = stage->striped[slot];
     stage->placed[slot] = tw_place(arena, tensor, &site);
@@ -163,11 +173,17 @@ bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         const tw_placed *output = place_slot(stage, tw_output_slot(i), setting);
         tw_set_output_data(&stage->buffers, i, output != NULL ? output->data : NULL);
+        if (output != NULL && output->data == NULL) {
+            return false;
+        }
     }
     for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
         const bool shared = stage->placement.in_place == TW_OVER_INPUT0 + i;
         const tw_placed *input = shared ? &stage->placed[tw_output_slot(0)]
                                         : place_slot(stage, tw_input_slot(i), setting);
+        if (input != NULL && input->data == NULL) {
+            return false;
+        }
         if (input != NULL) {
             tw_placed_store(input, inputs[i]);
             const bool writable = shared || tw_stage_input_is_writable(stage, i);

@@ -32,6 +32,7 @@ typedef struct tw_stage {
     tw_buffers buffers;
 
     tw_arena dense_arenas[TW_SLOT_COUNT], striped_arenas[TW_SLOT_COUNT];
+    tw_arena island_arenas[TW_SLOT_COUNT];
     tw_workspace state; // the plan lies just before it
     tw_workspace packed, scratch[TW_MAX_THREADS];
 } tw_stage;

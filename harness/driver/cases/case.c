@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "module.h"
 #include "operands.h"
+#include "protocol/far.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,6 +49,19 @@ bool tw_check_element_limit(const tw_tensor *tensor, tw_error *error) {
            TW_FAIL(error, "a tensor of %.0f elements is over the limit of 2^26", elements);
 }
 
+static bool check_far_gaps(const tw_tensor *tensor, tw_error *error) {
+    if (tw_tensor_span(tensor) > TW_MAX_FAR_SPAN) {
+        return TW_FAIL(error, "a tensor with its gaps is over the limit of 2^37 bytes");
+    }
+    const tw_parts parts = tw_far_parts(tensor);
+    if (parts.count > TW_MAX_FAR_PARTS) {
+        return TW_FAIL(error, "gaps of over 1 MiB cut a tensor into %zu parts; the limit is %d",
+                       parts.count, TW_MAX_FAR_PARTS);
+    }
+    return parts.count * parts.span <= TW_MAX_SPAN ||
+           TW_FAIL(error, "a tensor with its gaps of up to 1 MiB is over the limit of 2^30 bytes");
+}
+
 static bool apply_gaps(tw_tensor *tensor, tw_gaps *gaps, tw_error *error) {
     size_t total = 0;
     for (uint32_t axis = 0; axis < TW_MAX_RANK; axis++) {
@@ -61,8 +75,7 @@ static bool apply_gaps(tw_tensor *tensor, tw_gaps *gaps, tw_error *error) {
                        tensor->rank);
     }
     tw_tensor_set_gaps(tensor, gaps->elements);
-    return tw_tensor_span(tensor) <= TW_MAX_SPAN ||
-           TW_FAIL(error, "a tensor with its gaps is over the limit of 2^30 bytes");
+    return tw_tensor_span(tensor) <= TW_MAX_SPAN || check_far_gaps(tensor, error);
 }
 
 // A real parameter is a float32, except where it has to hold any stored integer.

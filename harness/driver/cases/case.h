@@ -7,7 +7,9 @@
 
 #include <twincheck/contract.h>
 
+// A tensor with its gaps may span more than TW_MAX_SPAN bytes only through far gaps.
 enum { TW_MAX_ELEMENTS = 1 << 26, TW_MAX_SPAN = 1 << 30 };
+#define TW_MAX_FAR_SPAN (INT64_C(1) << 37)
 #define TW_MAX_WORK 0x1p34
 
 typedef struct tw_gaps {

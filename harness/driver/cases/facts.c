@@ -21,6 +21,14 @@ static double strided(const tw_case *c) {
     return any;
 }
 
+static double far(const tw_case *c) {
+    bool any = false;
+    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
+        any = any || tw_tensor_span(tw_problem_tensor(&c->problem, slot)) > TW_MAX_SPAN;
+    }
+    return any;
+}
+
 static double requantized(const tw_case *c) {
     const tw_tensor *input = &c->problem.inputs[0];
     const tw_tensor *output = &c->problem.outputs[0];
@@ -149,6 +157,7 @@ const tw_fact tw_facts[] = {
     {{SIZE("rank", "the number of axes in shape")}, rank},
     {{SIZE("elements", "the number of elements in shape")}, elements},
     {{FLAG("strided", "a tensor has gaps")}, strided},
+    {{FLAG("far", "a tensor with its gaps spans over 2^30 bytes")}, far},
     {{FLAG("requantized", "input and output are quantized differently")}, requantized},
     {{FLAG("per_channel", "the weights have a scale per channel")}, per_channel},
     {{FLAG("empty_window", "an output element is computed from no input element")}, empty_window},

@@ -33,7 +33,7 @@ static const tw_field gap_field = {.kind = TW_FIELD_SIZE,
                                    .items = TW_MAX_RANK,
                                    .is_list = true,
                                    .length_offset = offsetof(tw_gaps, count),
-                                   .max = TW_MAX_ELEMENTS};
+                                   .max = TW_MAX_FAR_SPAN};
 static const tw_field seed_field = {
     .name = "seed", .help = "seeds the data", .kind = TW_FIELD_SIZE, .max = INT64_C(1) << 53};
 

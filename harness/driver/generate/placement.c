@@ -11,6 +11,27 @@ static void draw_gaps(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) {
     gaps->elements[last] = tw_chance(draw, last == 0 ? 50 : 18) ? tw_between(draw, 1, 2) : 0;
 }
 
+// Puts a few rows past what a stride or an offset of 32 bits can hold, signed or not, in bytes or
+// in elements. The odd 2^17 keeps an offset that was cut short off the rows that exist.
+static void draw_far_gap(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) {
+    static const int widths[] = {30, 31, 31, 32, 32, 34, 34};
+    const uint32_t rank = tensor->rank - !tw_chance(draw, 10);
+    uint32_t chosen = rank;
+    size_t parts = 1;
+    for (size_t axis = 0, rows = 1; axis < rank && (rows *= tensor->shape[axis]) <= 24; axis++) {
+        if (tensor->shape[axis] > 1 && (chosen == rank || tw_chance(draw, 70))) {
+            chosen = (uint32_t)axis;
+            parts = rows;
+        }
+    }
+    if (chosen < rank) {
+        const int width = TW_PICK(draw, widths);
+        const uint64_t bytes = (UINT64_C(1) << (parts > 8 && width > 32 ? 32 : width)) + (1 << 17);
+        gaps->count = tensor->rank;
+        gaps->elements[chosen] = bytes / tw_type_size(tensor->type);
+    }
+}
+
 static void draw_split(tw_draw *draw, const tw_tensor *output, tw_placement *placement) {
     for (size_t cuts = tw_between(draw, 1, 3), tries = 0; cuts > 0 && tries < 8; tries++) {
         const size_t axis = tw_between(draw, 0, output->rank - 1);
@@ -44,17 +65,21 @@ void tw_draw_placement(tw_draw *draw) {
     // A tuned routine is mostly for dense tensors.
     const bool is_layer = draw->layer > 0;
     const bool gapped = tw_chance(draw, is_layer ? 10 : 40);
+    const bool far = !is_layer && !gapped && tw_chance(draw, 6);
     const bool offset = tw_chance(draw, 50);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_tensor *tensor = tw_problem_tensor(&c->problem, slot);
         if (tensor->rank > 0 && gapped && tw_chance(draw, 65)) {
             draw_gaps(draw, tensor, &c->gaps[slot]);
         }
+        if (tensor->rank > 0 && far && tw_chance(draw, 65)) {
+            draw_far_gap(draw, tensor, &c->gaps[slot]);
+        }
         if (tensor->rank > 0 && offset) {
             placement->offsets[slot] = tw_between(draw, 0, 16 / tw_type_size(tensor->type) - 1);
         }
     }
-    placement->row_guard = !is_layer && tw_chance(draw, 8);
+    placement->row_guard = !is_layer && !far && tw_chance(draw, 8);
     placement->warmup = tw_chance(draw, 5);
     const size_t shared = draw_shared_input(draw);
     if (tw_can_run_in_place(&c->problem, shared) && tw_chance(draw, 25)) {

@@ -55,7 +55,8 @@ static void lower_item(tw_search *search, const tw_key *key, uint32_t item) {
     for (bool lowered = true; lowered;) {
         const double now = tw_key_get(key, &search->best).items[item];
         const double options[] = {least, fmax(least, floor(now / 2)), now - 1};
-        lowered = now > least && offer_items(search, key, item, options, now > least + 1 ? 3 : 1);
+        const size_t count = now > 0x1p20 ? 2 : now > least + 1 ? 3 : 1; // a far gap only halves
+        lowered = now > least && offer_items(search, key, item, options, count);
     }
 }
 

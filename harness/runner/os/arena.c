@@ -62,9 +62,11 @@ void tw_arenas_trim(tw_arena arenas[], size_t count) {
 
 bool tw_arena_locate(const tw_arena *arena, const void *address, const uint8_t **place) {
     const uint8_t *const views[] = {arena->writable, arena->read_only};
-    for (size_t i = 0; arena->size > 0 && i < 2; i++) {
+    for (size_t i = 0; arena->writable != NULL && i < 2; i++) {
         const ptrdiff_t offset = (ptrdiff_t)((uintptr_t)address - (uintptr_t)views[i]);
-        if (offset >= -GUARD_SIZE && offset < (ptrdiff_t)arena->size + GUARD_SIZE) {
+        if (arena->island_count > 0
+                ? tw_is_near_an_island(arena, offset)
+                : offset >= -GUARD_SIZE && offset < (ptrdiff_t)arena->size + GUARD_SIZE) {
             *place = arena->writable + offset;
             return true;
         }

@@ -1,0 +1,31 @@
+// Tensors whose gaps are too wide to be memory. They take only address space.
+#pragma once
+
+#include <twincheck/tensor.h>
+
+enum { TW_FAR_GAP = 1 << 20, TW_MAX_FAR_PARTS = 1024 };
+
+// What far gaps cut a tensor into: a part for each position along its first `rank` axes.
+typedef struct tw_parts {
+    uint32_t rank; // 0 if it has no far gap
+    size_t count;
+    size_t span; // bytes, of each
+} tw_parts;
+
+static inline tw_parts tw_far_parts(const tw_tensor *tensor) {
+    tw_parts parts = {0, 1, tw_tensor_count(tensor) > 0 ? tw_type_size(tensor->type) : 0};
+    for (uint32_t axis = tensor->rank; parts.span > 0 && axis-- > 0;) {
+        const size_t extent = tensor->shape[axis];
+        if (parts.rank > 0 || (extent > 1 && tensor->strides[axis] - parts.span > TW_FAR_GAP)) {
+            parts.rank = parts.rank > 0 ? parts.rank : axis + 1;
+            parts.count *= extent;
+        } else {
+            parts.span += (extent - 1) * tensor->strides[axis];
+        }
+    }
+    return parts;
+}
+
+static inline bool tw_has_far_gaps(const tw_tensor *tensor) {
+    return tw_far_parts(tensor).rank > 0;
+}
