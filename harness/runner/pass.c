@@ -120,7 +120,11 @@ static void run_share(void *context, size_t thread) {
 }
 
 static bool run_on_threads(pass *self) {
-    const tw_trap trap = tw_run_on_threads(self->stage->placement.threads, run_share, self);
+    const tw_placed *output = &self->stage->placed[tw_output_slot(0)];
+    const tw_gate gate = {output->zone, output->zone_count == 1 ? output->zone_size : 0};
+    const size_t threads = self->stage->placement.threads;
+    const tw_trap trap = tw_run_on_threads(
+        threads < self->pieces.count ? threads : self->pieces.count, gate, run_share, self);
     if (trap.kind != TW_TRAP_NONE) {
         tw_stage_report_trap(self->stage, trap);
         return false;

@@ -6,7 +6,7 @@
 
 #define TW_SELECTOR_OPTIONS " op where cases seed shard "
 #define TW_RUNNER_OPTIONS " module runner cpu exec kernel timeout "
-#define TW_FINDING_OPTIONS " known strict-known no-shrink "
+#define TW_FINDING_OPTIONS " known strict-known no-shrink shrink-time "
 #define TW_REPORT_OPTIONS " json junit html "
 
 typedef struct tw_command {

@@ -142,6 +142,8 @@ static const option_spec specs[] = {
     {"strict-known", NULL, parse_switch, AT(strict_known),
      "fail if a known failure no longer happens", false},
     {"no-shrink", NULL, parse_switch, AT(no_shrink), "report failing cases as they are", false},
+    {"shrink-time", "SECONDS", parse_positive, AT(shrink_time),
+     "the longest that shrinking may take for each finding (20)", false},
     {"coverage", NULL, parse_switch, AT(coverage), "show which of the kernels' code ran", false},
     {"explore", "SECONDS", parse_positive, AT(explore),
      "then vary the cases that reach new code, for so long", false},

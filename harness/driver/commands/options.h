@@ -34,6 +34,7 @@ typedef struct tw_options {
     const char *known;
     bool strict_known;
     bool no_shrink;
+    double shrink_time;
 
     bool coverage;
     double explore; // seconds

@@ -91,7 +91,8 @@ bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_opti
     *reporter = (tw_reporter){.findings = {.report = report,
                                            .known = &reporter->known,
                                            .program = options->program,
-                                           .shrinks = !options->no_shrink}};
+                                           .shrinks = !options->no_shrink,
+                                           .shrink_seconds = options->shrink_time}};
     const tw_launch launch = tw_launch_for(options, 0);
     tw_set_string(&report->runner, tw_launch_name(&launch));
     report->strict_known = options->strict_known;

@@ -1,18 +1,26 @@
 #include "diagnosis.h"
 
+#include "base/clock.h"
 #include "cases/choose.h"
+#include "report/terminal.h"
 #include "shrink/shrink.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // A try costs a fraction of a millisecond, unless it needs a new runner or waits out a hang.
 enum { ATTEMPTS = 2000, ATTEMPTS_WITH_RESTARTS = 150, ATTEMPTS_FOR_A_HANG = 40 };
+// A replay with more earlier cases would explain nothing.
+enum { LONGEST_PRELUDE = 16 };
 
 typedef struct diagnoser {
     tw_checker *checker;
     const tw_failure *failure;
     const tw_where *within;
     tw_error *error;
+    tw_diagnosis *diagnosis;
+    double began, seconds;
+    bool broken;       // a try has failed to run
     bool always_fresh; // each try gets a new runner
     bool impatient;    // a hang is called after a short time
 } diagnoser;
@@ -33,26 +41,48 @@ static bool is_hang(const diagnoser *self) {
     return strcmp(self->failure->verdict->kind, TW_KIND_HANG) == 0;
 }
 
-static bool try_case(const diagnoser *self, const tw_case *c, bool explains, tw_verdict *verdict) {
+static bool is_out_of_time(const diagnoser *self) {
+    return tw_now() > self->began + self->seconds;
+}
+
+static bool try_case(const diagnoser *self, const tw_prelude *prelude, const tw_case *c,
+                     bool explains, tw_verdict *verdict) {
+    const char *kernel = self->failure->kernel;
     tw_launch *launch = &self->checker->session.launch;
     const double timeout = launch->timeout;
-    if (self->impatient) {
+    if (self->impatient && !tw_has_prelude(prelude)) {
         launch->timeout = 0.09 + 2e-6 * (tw_case_work(c) + (double)tw_case_elements(c));
     }
     const bool ok =
-        tw_check_one(self->checker, c, self->failure->kernel, explains, verdict, self->error);
+        tw_has_prelude(prelude)
+            ? tw_check_after(self->checker, prelude, c, kernel, explains, verdict, self->error)
+            : tw_check_one(self->checker, c, kernel, explains, verdict, self->error);
     launch->timeout = timeout;
     return ok;
 }
 
-static bool still_fails(void *context, const tw_case *c, bool *broken) {
-    const diagnoser *self = context;
+static void show_progress(const diagnoser *self, const tw_case *c) {
+    const double seconds = tw_now() - self->began;
+    if (seconds > 0.5) {
+        tw_show_status("shrinking %.30s: trying %zu elements, %.0f of %.0f s",
+                       self->failure->kernel, tw_case_elements(c), seconds, self->seconds);
+    }
+}
+
+static bool fails_after(const diagnoser *self, const tw_prelude *prelude, const tw_case *c,
+                        bool *broken) {
     if (self->always_fresh) {
         tw_session_reset(&self->checker->session);
     }
+    show_progress(self, c);
     tw_verdict verdict;
-    *broken = !try_case(self, c, false, &verdict);
+    *broken = !try_case(self, prelude, c, false, &verdict);
     return !*broken && is_same_failure(self, c, &verdict);
+}
+
+static bool still_fails(void *context, const tw_case *c, bool *broken) {
+    const diagnoser *self = context;
+    return fails_after(self, &self->diagnosis->prelude, c, broken);
 }
 
 // Runs the smallest case as a user would replay it.
@@ -61,7 +91,7 @@ static bool confirm(const diagnoser *self, tw_diagnosis *diagnosis) {
     if (!self->checker->session.unused) {
         tw_session_reset(&self->checker->session);
     }
-    if (!try_case(self, &diagnosis->smallest, true, &verdict)) {
+    if (!try_case(self, &diagnosis->prelude, &diagnosis->smallest, true, &verdict)) {
         return false;
     }
     diagnosis->reproduces = is_same_failure(self, &diagnosis->smallest, &verdict);
@@ -73,8 +103,61 @@ static bool confirm(const diagnoser *self, tw_diagnosis *diagnosis) {
     return true;
 }
 
+static bool is_enough(void *context, const tw_prelude *prelude, bool *stops) {
+    diagnoser *self = context;
+    const bool fails = fails_after(self, prelude, &self->diagnosis->smallest, &self->broken);
+    *stops = self->broken || is_out_of_time(self);
+    return fails;
+}
+
+// For a failure that does not show alone: finds the earlier cases that it needs, if there are any.
+static bool find_prelude(diagnoser *self, const tw_history *history, tw_diagnosis *diagnosis) {
+    tw_prelude *prelude = &diagnosis->prelude;
+    *prelude = tw_recall_prelude(history, self->failure->c);
+    self->always_fresh = true;
+    bool stops = false;
+    bool fails = prelude->count > 0 && is_enough(self, prelude, &stops);
+    if (!fails && !stops) {
+        prelude->on_all_kernels = true;
+        fails = is_enough(self, prelude, &stops);
+    }
+    if (fails && !stops) {
+        tw_trim_prelude(prelude, is_enough, self);
+    }
+    const bool ok =
+        !self->broken && (!fails || prelude->count > LONGEST_PRELUDE || confirm(self, diagnosis));
+    if (!diagnosis->reproduces) {
+        tw_prelude_free(prelude);
+        self->always_fresh = false;
+    }
+    return ok;
+}
+
+static bool run_shrinker(diagnoser *self, tw_case *c, tw_still_fails *test, size_t attempts) {
+    const tw_shrink_limits limits = {attempts, fmax(self->seconds / TW_USUAL_SHRINK_SECONDS, 1),
+                                     self->began + self->seconds};
+    const tw_shrink_end end = tw_shrink(c, test, self, &limits);
+    self->diagnosis->stopped_early = end == TW_STOPPED_EARLY;
+    return end != TW_TEST_BROKE;
+}
+
+static bool still_prepares(void *context, const tw_case *c, bool *broken) {
+    const diagnoser *self = context;
+    tw_prelude prelude = self->diagnosis->prelude;
+    prelude.cases = (tw_case *)c;
+    return fails_after(self, &prelude, &self->diagnosis->smallest, broken);
+}
+
+// Where there is just one earlier case. It shrinks first, since most often it sets a size that the
+// failing case must then exceed.
+static bool shrink_prelude(diagnoser *self, tw_prelude *prelude) {
+    return prelude->count != 1 || is_hang(self) ||
+           run_shrinker(self, prelude->cases, still_prepares, ATTEMPTS_WITH_RESTARTS / 2);
+}
+
 static bool shrink(diagnoser *self, tw_diagnosis *diagnosis) {
     if (is_hang(self) && self->always_fresh) {
+        diagnosis->stopped_early = true;
         return true;
     }
     const bool restarts =
@@ -83,7 +166,7 @@ static bool shrink(diagnoser *self, tw_diagnosis *diagnosis) {
                             : restarts    ? ATTEMPTS_WITH_RESTARTS
                                           : ATTEMPTS;
     const tw_case before = tw_case_copy(&diagnosis->smallest);
-    bool ok = tw_shrink(&diagnosis->smallest, still_fails, self, attempts);
+    bool ok = run_shrinker(self, &diagnosis->smallest, still_fails, attempts);
     self->impatient = false;
     ok = ok && confirm(self, diagnosis);
     tw_case rejected = before;
@@ -122,8 +205,9 @@ static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, t
             continue;
         }
         tw_case other = tw_case_copy(c);
-        const bool fails = (double)i == own || (probes && tw_case_choose(&other, key, i) &&
-                                                still_fails(self, &other, broken));
+        const bool fails = (double)i == own ||
+                           (probes && !is_out_of_time(self) && tw_case_choose(&other, key, i) &&
+                            still_fails(self, &other, broken));
         tw_case_free(&other);
         if (fails) {
             tw_text_add(term, "%s%s%s", term->length == 0 ? key->field->name : "",
@@ -177,9 +261,16 @@ static bool find_cause(diagnoser *self, tw_diagnosis *diagnosis) {
     return !broken;
 }
 
-bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_where *within,
-                 bool shrinks, tw_diagnosis *diagnosis, tw_error *error) {
-    diagnoser self = {checker, failure, within, .error = error};
+bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_inquiry *inquiry,
+                 tw_diagnosis *diagnosis, tw_error *error) {
+    const bool shrinks = inquiry->shrinks;
+    diagnoser self = {.checker = checker,
+                      .failure = failure,
+                      .within = inquiry->within,
+                      .error = error,
+                      .diagnosis = diagnosis,
+                      .began = tw_now(),
+                      .seconds = inquiry->seconds > 0 ? inquiry->seconds : TW_USUAL_SHRINK_SECONDS};
     *diagnosis = (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
     diagnosis->verdict.explanation = NULL;
     // A hang has outlasted the full timeout once, and its shrunk form will have to again.
@@ -191,21 +282,27 @@ bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_where 
         ok = confirm(&self, diagnosis);
         diagnosis->smallest.placement.warmup = diagnosis->reproduces;
     }
+    if (ok && !diagnosis->reproduces && inquiry->history != NULL) {
+        ok = find_prelude(&self, inquiry->history, diagnosis);
+    }
     diagnosis->first = tw_record_copy(&tw_explanation_schema, diagnosis->verdict.explanation);
     if (ok && shrinks && diagnosis->reproduces) {
-        ok = shrink(&self, diagnosis);
+        ok = shrink_prelude(&self, &diagnosis->prelude) && shrink(&self, diagnosis);
         if (ok && !diagnosis->reproduces) { // the tries have leant on each other
             self.always_fresh = true;
             ok = shrink(&self, diagnosis);
             diagnosis->reproduces = true;
         }
     }
-    return ok && find_cause(&self, diagnosis);
+    ok = ok && find_cause(&self, diagnosis);
+    tw_clear_status();
+    return ok;
 }
 
 void tw_diagnosis_free(tw_diagnosis *diagnosis) {
     tw_case_free(&diagnosis->smallest);
     tw_explanation_free(diagnosis->verdict.explanation);
     tw_explanation_free(diagnosis->first);
+    tw_prelude_free(&diagnosis->prelude);
     free(diagnosis->cause);
 }

@@ -21,15 +21,31 @@ static bool open_checker(tw_findings *findings, const tw_launch *launch, tw_erro
     return findings->checker_is_open;
 }
 
+static void add_replay(tw_text *out, const tw_findings *findings, const tw_session *session,
+                       const char *kernel, const tw_strings *after, const char *line) {
+    tw_add_command_line(out, findings->program, "replay", &session->launch, kernel,
+                        after->count > 0 ? after->items[0] : line);
+    for (size_t i = 1; i <= after->count; i++) {
+        tw_text_add(out, " ");
+        tw_text_add_shell_word(out, i < after->count ? after->items[i] : line);
+    }
+}
+
 static tw_finding *new_finding(const tw_findings *findings, const tw_session *session,
                                const tw_failure *failure, const char *kind,
                                const tw_diagnosis *diagnosis) {
     const tw_case *smallest = &diagnosis->smallest;
     const char *cause = diagnosis->cause != NULL ? diagnosis->cause : "";
-    tw_text replay = {0};
     char *line = tw_case_line(smallest);
-    tw_add_command_line(&replay, findings->program, "replay", &session->launch, failure->kernel,
-                        line);
+    tw_strings after = {0};
+    for (size_t i = 0; i < diagnosis->prelude.count; i++) {
+        char *earlier = tw_case_line(&diagnosis->prelude.cases[i]);
+        tw_strings_add(&after, earlier);
+        free(earlier);
+    }
+    tw_text replay = {0};
+    add_replay(&replay, findings, session,
+               diagnosis->prelude.on_all_kernels ? NULL : failure->kernel, &after, line);
     // Or the line would replay as the failure that is already known.
     if (diagnosis->verdict.excused_count > 0 && findings->known->path != NULL) {
         tw_text_add(&replay, " --known ");
@@ -50,7 +66,11 @@ static tw_finding *new_finding(const tw_findings *findings, const tw_session *se
                           .known_entry = entry.characters,
                           .detail = verdict->detail[0] != '\0' ? verdict->detail : NULL,
                           .retried = true,
-                          .reproduces = diagnosis->reproduces};
+                          .reproduces =
+                              diagnosis->reproduces && !tw_has_prelude(&diagnosis->prelude),
+                          .after = after,
+                          .after_other_kernel = diagnosis->prelude.on_all_kernels,
+                          .stopped_early = diagnosis->stopped_early};
     if (verdict->explanation != NULL) {
         finding.element = verdict->explanation->element;
         finding.is_quantized = tw_type_is_quantized(smallest->problem.outputs[0].type);
@@ -64,6 +84,7 @@ static tw_finding *new_finding(const tw_findings *findings, const tw_session *se
     tw_finding *added = tw_report_add_finding(findings->report, &finding);
     free(line);
     free(first_line);
+    tw_strings_free(&after);
     tw_text_free(&replay);
     tw_text_free(&entry);
     return added;
@@ -117,7 +138,9 @@ static tw_cause *add_cause(tw_findings *findings, const tw_session *session,
     *ok = open_checker(findings, &session->launch, error);
     if (*ok) {
         const bool shrinks = findings->shrinks && findings->diagnosed++ < MOST_DIAGNOSES;
-        *ok = tw_diagnose(&findings->checker, failure, &(tw_where){0}, shrinks, &diagnosis, error);
+        const tw_inquiry inquiry = {shrinks, findings->shrink_seconds, &(tw_where){0},
+                                    &session->history};
+        *ok = tw_diagnose(&findings->checker, failure, &inquiry, &diagnosis, error);
     } else {
         diagnosis =
             (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
@@ -199,8 +222,8 @@ bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, cons
               open_checker(findings, &session->launch, error);
     if (ok) {
         tw_diagnosis diagnosis;
-        ok = tw_diagnose(&findings->checker, &failure, &within, findings->shrinks, &diagnosis,
-                         error);
+        const tw_inquiry inquiry = {findings->shrinks, findings->shrink_seconds, &within, NULL};
+        ok = tw_diagnose(&findings->checker, &failure, &inquiry, &diagnosis, error);
         free(diagnosis.cause);
         diagnosis.cause = tw_duplicate_string(bias->cause);
         tw_finding *finding = new_finding(findings, session, &failure, TW_KIND_BIAS, &diagnosis);

@@ -11,12 +11,13 @@ typedef struct tw_cause {
     tw_where where;
 } tw_cause;
 
-// Set the first four members, and zero the rest.
+// Set the first five members, and zero the rest.
 typedef struct tw_findings {
     tw_report *report;
     const tw_known *known;
     const char *program; // how a replay command starts twincheck
     bool shrinks;
+    double shrink_seconds; // for each finding; 0 for the usual limit
 
     tw_checker checker; // its own, so that shrinking leaves the run's runners as they were
     bool checker_is_open;

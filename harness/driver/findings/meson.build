@@ -4,6 +4,7 @@ driver_sources += files(
   'command_line.c',
   'diagnosis.c',
   'findings.c',
+  'prelude.c',
   'tally.c',
   'tally_report.c',
 )

@@ -67,9 +67,8 @@ static bool complete(tw_draw *draw, bool measures, tw_error *error) {
     state->random = tw_random_stream(~state->choice, 0); // the same whether it has measured or not
     tw_draw_placement(draw);
     tw_pin(draw);
-    return tw_case_finish(state->c, error) &&
-           (tw_where_matches(state->where, state->c) ||
-            TW_FAIL(error, "none that was drawn meets them"));
+    return tw_case_finish(state->c, error) && (tw_where_matches(state->where, state->c) ||
+                                               TW_FAIL(error, "none that was drawn meets them"));
 }
 
 // Finds out on a copy whether a layer meets the predicate, before the reference is spent on it.

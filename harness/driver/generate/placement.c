@@ -42,7 +42,7 @@ static void draw_split(tw_draw *draw, const tw_tensor *output, tw_placement *pla
             cuts--;
         }
     }
-    if (placement->split_count > 0 && tw_chance(draw, 10)) {
+    if (placement->split_count > 0 && tw_chance(draw, draw->layer > 0 ? 60 : 20)) {
         placement->threads = tw_between(draw, 2, TW_MAX_THREADS);
     }
 }

@@ -49,6 +49,7 @@ typedef struct pending {
     tw_trial *trial;
     tw_inputs inputs;
     uint32_t *kernels;
+    size_t process; // the last in whose history it is
 } pending;
 
 typedef struct batch {
@@ -160,9 +161,23 @@ static bool expect(batch *self, const pending *entry, const tw_contract *declare
     return true;
 }
 
+// A second look at a case, under some variation, is left out.
+static void remember(const batch *self, pending *entry, const tw_result *result) {
+    tw_session *session = &self->checker->session;
+    if (self->variation != 0 || result->outcome == TW_SKIPPED) {
+        return;
+    }
+    if (entry->process != session->history.process) {
+        entry->process = session->history.process;
+        tw_history_add(&session->history, entry->trial->c);
+    }
+    tw_history_count_run(&session->history, result->kernel, session->hello.kernel_count);
+}
+
 static bool on_result(void *context, size_t request, const tw_result *result, tw_error *error) {
     batch *self = context;
-    const pending *entry = self->owners[request];
+    pending *entry = self->owners[request];
+    remember(self, entry, result);
     tw_trial *trial = entry->trial;
     tw_session_kernel *kernel = &self->checker->session.kernels[result->kernel];
     if (result->has_other_rules && tw_module_of(kernel->op) != NULL) {

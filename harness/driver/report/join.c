@@ -44,8 +44,9 @@ static bool is_same_finding(const tw_finding *a, const tw_finding *b) {
 }
 
 static bool is_better_example(const tw_finding *finding, const tw_finding *other) {
-    return finding->reproduces != other->reproduces ? finding->reproduces
-                                                    : strlen(finding->line) < strlen(other->line);
+    const bool replays = tw_finding_replays(finding);
+    return replays != tw_finding_replays(other) ? replays
+                                                : strlen(finding->line) < strlen(other->line);
 }
 
 static void join_finding(tw_report *whole, const tw_finding *finding) {

@@ -32,6 +32,8 @@ typedef struct tw_finding {
     const char *line, *first_case; // the case after shrinking, and before
     const char *cause, *replay, *known_entry, *detail, *vector;
     bool retried, reproduces;
+    tw_strings after; // the lines of the cases that must come first
+    bool after_other_kernel, stopped_early;
     tw_element element;
     const char *pattern;
     tw_strings map;
@@ -41,6 +43,11 @@ typedef struct tw_finding {
     bool planted; // a fault that `selftest` has caught, which is a pass
     size_t caught_at, input_elements;
 } tw_finding;
+
+// Whether its replay shows the failure, by its case alone or after others.
+static inline bool tw_finding_replays(const tw_finding *finding) {
+    return finding->reproduces || finding->after.count > 0 || finding->after_other_kernel;
+}
 
 typedef struct tw_grid_row {
     const char *op, *type, *cpu;

@@ -100,6 +100,9 @@ static void write_catch(const tw_finding *finding, FILE *stream) {
     tw_text text = {0};
     tw_text_add(&text, "%s at case %zu: %s", finding->kernel, finding->caught_at, finding->kind);
     put_marked(stream, TW_GREEN, "caught", &text);
+    for (size_t i = 0; i < finding->after.count; i++) {
+        tw_text_add(&text, "%s\n", finding->after.items[i]);
+    }
     tw_text_add(&text, "%s", finding->line);
     put_lines(&text, "  ", stream);
     tw_text_free(&text);

@@ -188,6 +188,23 @@ static const char *describe_lean(const tw_steps *lean) {
     return NULL;
 }
 
+static void add_notes(tw_labelled *facts, const tw_finding *finding) {
+    if (finding->after_other_kernel) {
+        add_fact(facts, "note",
+                 "it passes alone, and fails after another kernel in the same process");
+    } else if (finding->after.count > 0) {
+        add_fact(facts, "note",
+                 finding->after.count == 1
+                     ? "it passes alone, and fails after an earlier case in the same process"
+                     : "it passes alone, and fails after earlier cases in the same process");
+    } else if (finding->retried && !finding->reproduces) {
+        add_fact(facts, "note", "it passes alone, so it depends on earlier cases or on timing");
+    }
+    if (finding->stopped_early) {
+        add_fact(facts, "note", "shrinking stopped early; a longer --shrink-time may go further");
+    }
+}
+
 tw_labelled tw_finding_facts(const tw_finding *finding) {
     tw_labelled facts = {0};
     const bool replays = finding->replay != NULL;
@@ -210,9 +227,7 @@ tw_labelled tw_finding_facts(const tw_finding *finding) {
     }
     add_fact(&facts, "pattern", tw_text_string(&line));
     tw_text_free(&line);
-    if (finding->retried && !finding->reproduces) {
-        add_fact(&facts, "note", "it passes alone, so it depends on earlier cases or on timing");
-    }
+    add_notes(&facts, finding);
     add_fact(&facts, replays ? "replay" : "case", replays ? finding->replay : finding->line);
     add_fact(&facts, "excuse", finding->known_entry);
     return facts;

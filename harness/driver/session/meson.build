@@ -1,6 +1,7 @@
 driver_sources += files(
   'agreement.c',
   'exchange.c',
+  'history.c',
   'launch.c',
   'process.c',
   'session.c',

@@ -72,6 +72,7 @@ bool tw_session_connect(tw_session *session, tw_error *error) {
         return false;
     }
     session->unused = true;
+    tw_history_start_process(&session->history);
     tw_bytes *greeting = &session->greeting;
     if (greeting->data == NULL) {
         memcpy(tw_bytes_reserve(greeting, records.length), records.data, records.length);
@@ -174,6 +175,7 @@ void tw_session_close(tw_session *session) {
     free(session->kernels);
     free(session->hello.kernels);
     tw_start_free(&session->start);
+    tw_history_free(&session->history);
     tw_bytes_free(&session->greeting);
     tw_bytes_free(&session->requests);
     tw_bytes_free(&session->received);

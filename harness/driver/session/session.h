@@ -3,6 +3,7 @@
 
 #include "cases/where.h"
 #include "coverage/watch.h"
+#include "history.h"
 #include "launch.h"
 #include "process.h"
 #include "protocol/hello.h"
@@ -34,6 +35,7 @@ typedef struct tw_session {
     size_t hang_limit;          // if not 0, a kernel that hangs so often is then set aside
     bool unused;                // the process has had no request yet
     tw_bytes requests, received;
+    tw_history history; // the checker adds the cases
 } tw_session;
 
 // Close the session even if this fails. The launch's strings must outlive it.

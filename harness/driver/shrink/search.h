@@ -1,6 +1,7 @@
 // The state of a shrink, and the passes that it is made of.
 #pragma once
 
+#include "base/clock.h"
 #include "shrink.h"
 
 typedef struct tw_search {
@@ -9,6 +10,7 @@ typedef struct tw_search {
     void *context;
     size_t attempts; // left
     double work;     // left, in elements and taps
+    double deadline;
     size_t adopted;
     bool broken;
 } tw_search;
@@ -18,7 +20,8 @@ typedef struct tw_search {
 bool tw_offer(tw_search *search, tw_case *candidate);
 
 static inline bool tw_search_is_over(const tw_search *search) {
-    return search->broken || search->attempts == 0 || search->work <= 0;
+    return search->broken || search->attempts == 0 || search->work <= 0 ||
+           tw_now() > search->deadline;
 }
 
 void tw_shrink_placement(tw_search *search);

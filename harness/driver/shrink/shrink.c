@@ -57,16 +57,21 @@ static size_t line_length(const tw_case *c) {
     return length;
 }
 
-bool tw_shrink(tw_case *c, tw_still_fails *still_fails, void *context, size_t attempts) {
+tw_shrink_end tw_shrink(tw_case *c, tw_still_fails *still_fails, void *context,
+                        const tw_shrink_limits *limits) {
+    const size_t attempts = (size_t)fmin((double)limits->attempts * limits->effort, 1e9);
     tw_search search = {.best = *c,
                         .still_fails = still_fails,
                         .context = context,
                         .attempts = attempts,
-                        .work = 1e7 + 40 * work_of(c)};
+                        .work = limits->effort * (1e7 + 40 * work_of(c)),
+                        .deadline = limits->deadline};
+    bool seeded_is_smallest = false;
     if (tw_case_input_elements(c) > FEW_ELEMENTS && c->values[0] == NULL) {
         search.attempts = attempts / 3;
         shrink_fully(&search);
-        search.work = fmax(search.work, 0) + 60 * work_of(&search.best);
+        seeded_is_smallest = !tw_search_is_over(&search);
+        search.work = fmax(search.work, 0) + limits->effort * 60 * work_of(&search.best);
         search.attempts += attempts - attempts / 3;
     }
     tw_case seeded = tw_case_copy(&search.best);
@@ -81,5 +86,6 @@ bool tw_shrink(tw_case *c, tw_still_fails *still_fails, void *context, size_t at
                                      line_length(&search.best) > LONGEST_READABLE_LINE);
     *c = too_long ? seeded : search.best;
     tw_case_free(too_long ? &search.best : &seeded);
-    return !search.broken;
+    const bool is_smallest = too_long ? seeded_is_smallest : !tw_search_is_over(&search);
+    return search.broken ? TW_TEST_BROKE : is_smallest ? TW_SHRUNK : TW_STOPPED_EARLY;
 }

@@ -1,6 +1,7 @@
 #include "runner/trap.h"
 
 #include "runner/arch.h"
+#include "runner/threads.h"
 
 #include <fenv.h>
 #include <setjmp.h>
@@ -25,6 +26,9 @@ static volatile struct {
 } watch;
 
 static void on_fault(int number, siginfo_t *info, void *context) {
+    if (number == SIGSEGV && info->si_code > 0 && tw_wait_at_gate(info->si_addr)) {
+        return;
+    }
     if (landing == NULL) { // the runner's own state is damaged
         signal(number, SIG_DFL);
         raise(number);

@@ -144,7 +144,7 @@ static const char *objection_to(const family_check *self, const kernel_state *ta
     if (target->finding == NULL) {
         return "no case caught it";
     }
-    if (!target->finding->reproduces) {
+    if (!tw_finding_replays(target->finding)) {
         return "its case passes in a new runner";
     }
     return target->passed_a_case ? NULL : "it fails every case, so catching it proves nothing";

@@ -6,6 +6,7 @@
 #include "generate/generate.h"
 #include "shrink/shrink.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -54,6 +55,8 @@ static bool has_wanted_kind(void *context, const tw_case *c, bool *broken) {
     return kind_of(c) == self->wanted;
 }
 
+static const tw_shrink_limits limits = {ATTEMPTS, 1, INFINITY};
+
 static tw_case parse(const char *line) {
     tw_case c;
     tw_error error;
@@ -66,7 +69,7 @@ static tw_case parse(const char *line) {
 static void check_shrinking(tw_case *c) {
     oracle test = {kind_of(c), 0};
     const size_t elements = tw_case_input_elements(c);
-    assert_true(tw_shrink(c, has_wanted_kind, &test, ATTEMPTS));
+    assert_int_equal(tw_shrink(c, has_wanted_kind, &test, &limits), TW_SHRUNK);
     char *line = tw_case_line(c);
     tw_case replayed = parse(line);
     if (kind_of(&replayed) != test.wanted || tw_case_input_elements(&replayed) > elements ||
@@ -112,7 +115,7 @@ static bool needs_four_elements(void *context, const tw_case *c, bool *broken) {
 static void stops_at_the_least_size_that_fails(void **state) {
     (void)state;
     tw_case c = parse("floor type=f32 shape=3x5x37 seed=9 gap=0,2,0 offset=3 split=1,2 warmup=yes");
-    assert_true(tw_shrink(&c, needs_four_elements, NULL, ATTEMPTS));
+    assert_int_equal(tw_shrink(&c, needs_four_elements, NULL, &limits), TW_SHRUNK);
     assert_line(&c, "floor type=f32 shape=4 in=0,0,0,0");
 }
 
@@ -124,7 +127,7 @@ static bool needs_a_large_value(void *context, const tw_case *c, bool *broken) {
 static void keeps_no_infinity_that_is_not_needed(void **state) {
     (void)state;
     tw_case c = parse("floor type=f32 shape=2 in=-inf,nan");
-    assert_true(tw_shrink(&c, needs_a_large_value, NULL, ATTEMPTS));
+    assert_int_equal(tw_shrink(&c, needs_a_large_value, NULL, &limits), TW_SHRUNK);
     assert_line(&c, "floor type=f32 shape=1 in=-100");
 }
 
@@ -136,7 +139,7 @@ static bool needs_a_ratio(void *context, const tw_case *c, bool *broken) {
 static void keeps_a_ratio_of_scales(void **state) {
     (void)state;
     tw_case c = parse("convert type=qu8 shape=1 in_q=0.037,3 out_q=0.296,9 out_type=qu8 in=7");
-    assert_true(tw_shrink(&c, needs_a_ratio, NULL, ATTEMPTS));
+    assert_int_equal(tw_shrink(&c, needs_a_ratio, NULL, &limits), TW_SHRUNK);
     assert_line(&c, "convert type=qu8 shape=1 in_q=1,0 out_q=8,0 out_type=qu8 in=0");
 }
 
