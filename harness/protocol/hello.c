@@ -21,6 +21,7 @@ void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count)
     tw_put_record(out, TW_TAG_VERSION, 0, &version, sizeof version);
     tw_put_record(out, TW_TAG_FEATURES, 0, &features, sizeof features);
     tw_put_string(out, TW_TAG_COMPILER, COMPILER);
+    tw_put_record(out, TW_TAG_FAR_GAPS, 0, NULL, 0);
     for (size_t i = 0; i < count; i++) {
         const tw_kernel *kernel = kernels[i];
         const traits own = {tw_kernel_types(kernel), kernel->features, kernel->limits};
@@ -96,6 +97,9 @@ static bool read_record(const tw_record *record, tw_hello *hello) {
         return tw_record_struct(record, &hello->features, sizeof hello->features);
     case TW_TAG_COMPILER:
         return read_string(record, &hello->compiler);
+    case TW_TAG_FAR_GAPS:
+        hello->maps_far_gaps = true;
+        return true;
     case TW_TAG_KERNEL:
         return add_kernel(record, hello);
     default:

@@ -17,7 +17,8 @@ typedef struct tw_kernel_info {
 
 typedef struct tw_hello {
     uint32_t version;
-    uint32_t features; // of the CPU
+    uint32_t features;  // of the CPU
+    bool maps_far_gaps; // a runner of 0.1.0 would fill them with poison
     const char *compiler;
     tw_kernel_info *kernels; // to be freed, whether reading succeeded or not
     size_t kernel_count;

@@ -49,6 +49,7 @@ typedef enum tw_tag {
     TW_TAG_FURTHER_DETAIL = 23,
     TW_TAG_OP_PART = 24,
     TW_TAG_OTHER_RULES = 25,
+    TW_TAG_FAR_GAPS = 27,
 } tw_tag;
 
 // Bytes that grow. All zeros is empty. Running out of memory ends the process with status 2.

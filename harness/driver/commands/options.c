@@ -200,7 +200,7 @@ static void warn_of_idle_options(const bool seen[TW_COUNT(specs)]) {
         {"--threshold", "without", "--baseline"},    {"--runner", "with", "--reference-only"},
         {"--cpu", "with", "--reference-only"},       {"--exec", "with", "--reference-only"},
         {"--kernel", "with", "--reference-only"},    {"--timeout", "with", "--reference-only"},
-        {"--no-shrink", "with", "--reference-only"},
+        {"--no-shrink", "with", "--reference-only"}, {"--shrink-time", "with", "--no-shrink"},
     };
     for (size_t i = 0; i < TW_COUNT(rules); i++) {
         if (seen[spec_in(rules[i].idle) - specs] &&

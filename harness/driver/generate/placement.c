@@ -14,19 +14,21 @@ static void draw_gaps(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) {
 // Puts a few rows past what a stride or an offset of 32 bits can hold, signed or not, in bytes or
 // in elements. The odd 2^17 keeps an offset that was cut short off the rows that exist.
 static void draw_far_gap(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) {
-    static const int widths[] = {30, 31, 31, 32, 32, 34, 34};
+    static const uint64_t widths[] = {0x080020000, 0x100020000, 0x400020000};
     const uint32_t rank = tensor->rank - !tw_chance(draw, 10);
     uint32_t chosen = rank;
     size_t parts = 1;
-    for (size_t axis = 0, rows = 1; axis < rank && (rows *= tensor->shape[axis]) <= 24; axis++) {
+    for (size_t axis = 0, rows = 1; axis < rank && (rows *= tensor->shape[axis]) <= 32; axis++) {
         if (tensor->shape[axis] > 1 && (chosen == rank || tw_chance(draw, 70))) {
             chosen = (uint32_t)axis;
             parts = rows;
         }
     }
     if (chosen < rank) {
-        const int width = TW_PICK(draw, widths);
-        const uint64_t bytes = (UINT64_C(1) << (parts > 8 && width > 32 ? 32 : width)) + (1 << 17);
+        // With a third row, a stride that fits an int makes an offset that does not.
+        const uint64_t bytes = tensor->shape[chosen] > 2 && tw_chance(draw, 35)
+                                   ? 0x040020000
+                                   : widths[tw_between(draw, 0, parts > 8 ? 1 : 2)];
         gaps->count = tensor->rank;
         gaps->elements[chosen] = bytes / tw_type_size(tensor->type);
     }
@@ -65,7 +67,7 @@ void tw_draw_placement(tw_draw *draw) {
     // A tuned routine is mostly for dense tensors.
     const bool is_layer = draw->layer > 0;
     const bool gapped = tw_chance(draw, is_layer ? 10 : 40);
-    const bool far = !is_layer && !gapped && tw_chance(draw, 6);
+    const bool far = !is_layer && !gapped && tw_chance(draw, 15);
     const bool offset = tw_chance(draw, 50);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_tensor *tensor = tw_problem_tensor(&c->problem, slot);

@@ -14,11 +14,7 @@ static double work_of(const tw_case *c) {
     return tw_case_work(c) + (double)tw_case_elements(c);
 }
 
-// A runner of 0.1.0, which describes no op, would fill gigabytes of gaps with poison.
-static void close_far_gaps(const tw_session *session, tw_problem *problem) {
-    if (session->hello.kernel_count == 0 || session->hello.kernels[0].description.length > 0) {
-        return;
-    }
+static void close_far_gaps(tw_problem *problem) {
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         tw_tensor *tensor = tw_problem_edit_tensor(problem, slot);
         if (tw_tensor_span(tensor) > TW_MAX_SPAN) {
@@ -40,7 +36,9 @@ tw_request tw_request_for(const tw_session *session, const tw_case *c,
         .slack = c->contract.slack,
     };
     memcpy((void *)request.inputs, (const void *)inputs, sizeof request.inputs);
-    close_far_gaps(session, &request.problem);
+    if (!session->hello.maps_far_gaps) {
+        close_far_gaps(&request.problem);
+    }
     return request;
 }
 
