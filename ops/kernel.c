@@ -38,7 +38,9 @@ size_t tw_plan_size(const tw_kernel *kernel) {
 }
 
 tw_status tw_configure(const tw_kernel *kernel, tw_problem *problem, tw_plan *plan) {
-    *plan = (tw_plan){.kernel = kernel, .problem = *problem};
+    plan->kernel = kernel;
+    plan->problem = *problem;
+    memset(&plan->window, 0, sizeof *plan - offsetof(tw_plan, window));
     tw_status status = admit(kernel, &plan->problem);
     if (tw_failed(status)) {
         return status;

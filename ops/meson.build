@@ -37,7 +37,7 @@ foreach word : import('fs').read('include/twincheck/ops/list.h').split()
 endforeach
 
 ops_lib = static_library('twincheck-ops', ops_sources, include_directories: ops_include,
-  kwargs: installed)
+  c_args: '-fno-semantic-interposition', kwargs: installed)
 ops_dep = declare_dependency(link_with: ops_lib, include_directories: ops_include)
 
 driver_ops_dep = ops_dep

@@ -147,11 +147,14 @@ tw_status tw_problem_complete(tw_problem *problem) {
         status = check_params(problem);
     }
     for (size_t i = 0; !tw_failed(status) && i < TW_INPUT_LIMIT; i++) {
-        status = check_input(&sizes, i);
+        const bool is_unused =
+            i >= TW_MAX_INPUTS && op->inputs[i].name == NULL && problem->inputs[i].rank == 0;
+        status = is_unused ? status : check_input(&sizes, i);
     }
     tw_tensor expected[TW_OUTPUT_LIMIT] = {0};
     for (size_t i = 0; !tw_failed(status) && i < TW_OUTPUT_LIMIT; i++) {
-        status = expect_output(&sizes, i, &expected[i]);
+        const bool is_unused = i > 0 && op->outputs[i].name == NULL;
+        status = is_unused ? status : expect_output(&sizes, i, &expected[i]);
     }
     if (!tw_failed(status) && op->infer != NULL) {
         status = op->infer(problem, expected);

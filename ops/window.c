@@ -2,8 +2,8 @@
 
 tw_window tw_whole_window(const tw_tensor *tensor) {
     tw_window window = {.rank = tensor->rank};
-    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
-        window.end[axis] = tensor->shape[axis];
+    for (uint32_t axis = 0; axis < TW_MAX_RANK; axis++) {
+        window.end[axis] = axis < tensor->rank ? tensor->shape[axis] : 0;
     }
     return window;
 }

@@ -94,7 +94,9 @@ static tw_ref_sum start_of_sum(const tw_ref_job *job) {
 }
 
 static void accumulate_max(const pooling *pool, running *state, double value, size_t index) {
-    state->flushes |= value != 0 && fabs(value) < pool->job->precision.flushed_input;
+    if (fabs(value) < pool->job->precision.flushed_input && value != 0) {
+        state->flushes = true;
+    }
     const bool first_nan =
         isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum);
     if (value > state->maximum || first_nan) {
@@ -122,7 +124,7 @@ static bool winner_may_flush(const running *state) {
 
 static tw_ref_result finish_max(const pooling *pool, const running *state, const window *at) {
     const bool zeroed = at->taps == 0 && pool->params->empty == TW_EMPTY_ZERO;
-    const bool tied = (state->zeros_tie || state->flushes) && state->maximum == 0;
+    const bool tied = state->maximum == 0 && (state->zeros_tie || state->flushes);
     return (tw_ref_result){
         .exact = zeroed ? 0 : state->maximum,
         .bound = winner_may_flush(state) ? fmax(state->maximum, 0) : 0,
@@ -174,24 +176,22 @@ static window window_at(const pooling *pool, tw_ref_taps rows, size_t x) {
     return (window){rows, columns, taps, padding_counts ? rows.padded * columns.padded : taps};
 }
 
-static running visit_taps(const pooling *pool, const window *at, size_t batch, size_t channel,
-                          accumulator *accumulate) {
+static void visit_taps(const pooling *pool, const window *at, size_t batch, size_t channel,
+                       accumulator *accumulate, running *state) {
     const double *values = pool->job->inputs[0];
     const image *input = &pool->input;
-    running state = {
-        .sum = pool->empty_sum,
-        .maximum = pool->lowest,
-        .index = at->rows.first * input->width + at->columns.first,
-    };
+    state->sum = pool->empty_sum;
+    state->maximum = pool->lowest;
+    state->index = at->rows.first * input->width + at->columns.first;
+    state->zeros_tie = state->flushes = false;
     for (size_t row = 0; at->taps > 0 && row < at->rows.count; row++) {
         const size_t y = at->rows.first + row * pool->slides[TW_Y].dilation;
         for (size_t column = 0; column < at->columns.count; column++) {
             const size_t x = at->columns.first + column * pool->slides[TW_X].dilation;
-            accumulate(pool, &state, values[index_of(input, batch, channel, y, x)],
+            accumulate(pool, state, values[index_of(input, batch, channel, y, x)],
                        y * input->width + x);
         }
     }
-    return state;
 }
 
 static tw_ref_result finish_index(const running *state, const window *at) {
@@ -210,7 +210,8 @@ static void visit_windows(const pooling *pool, accumulator *accumulate, finisher
             for (size_t x = 0; x < output->width; x++) {
                 const window at = window_at(pool, rows, x);
                 for (size_t channel = 0; channel < output->channels; channel++) {
-                    const running state = visit_taps(pool, &at, batch, channel, accumulate);
+                    running state;
+                    visit_taps(pool, &at, batch, channel, accumulate, &state);
                     const size_t index = index_of(output, batch, channel, y, x);
                     tw_ref_set(&values, index, finish(pool, &state, &at));
                     if (pool->params->indices) {

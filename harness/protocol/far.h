@@ -27,5 +27,9 @@ static inline tw_parts tw_far_parts(const tw_tensor *tensor) {
 }
 
 static inline bool tw_has_far_gaps(const tw_tensor *tensor) {
-    return tw_far_parts(tensor).rank > 0;
+    uint32_t axis = 0;
+    while (axis + 1 < tensor->rank && tensor->shape[axis] == 1) {
+        axis++;
+    }
+    return tensor->strides[axis] > TW_FAR_GAP && tw_far_parts(tensor).rank > 0;
 }

@@ -30,6 +30,7 @@ static tw_violation *add_violation(tw_result *result, const char *kind) {
     }
     tw_violation *violation = &result->violations[result->violation_count++];
     copy_string(violation->kind, sizeof violation->kind, kind);
+    violation->detail[0] = '\0';
     return violation;
 }
 
@@ -88,9 +89,9 @@ bool tw_read_result(tw_span records, tw_result *result) {
         !tw_record_struct(&record, &outcome, sizeof outcome) || outcome.outcome > TW_FAILED) {
         return false;
     }
-    *result = (tw_result){.kernel = outcome.kernel,
-                          .outcome = outcome.outcome,
-                          .runner_exits = outcome.runner_exits != 0};
+    tw_start_result(result, outcome.kernel);
+    result->outcome = outcome.outcome;
+    result->runner_exits = outcome.runner_exits != 0;
     char *detail = result->reason; // unless a kind comes first
     while (tw_take_record(&records, &record)) {
         const char *string = tw_record_string(&record);

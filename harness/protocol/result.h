@@ -49,6 +49,13 @@ typedef struct tw_result {
     tw_span times; // doubles: samples of the seconds that one call of run takes
 } tw_result;
 
+// Cheaper than zeroing it all, which a runner would do for each kernel that declines.
+static inline void tw_start_result(tw_result *result, uint32_t kernel) {
+    memset(result, 0, offsetof(tw_result, reason) + 1);
+    memset(&result->violation_count, 0, sizeof *result - offsetof(tw_result, violation_count));
+    result->kernel = kernel;
+}
+
 __attribute__((format(printf, 3, 4))) void tw_result_fail(tw_result *result, const char *kind,
                                                           const char *format, ...);
 // A result that has failed stays failed.

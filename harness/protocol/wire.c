@@ -45,10 +45,23 @@ static void put_field(tw_bytes *out, tw_tag tag, const tw_field *field, const tw
     tw_put_record(out, tag, 0, payload, (size_t)(end - payload));
 }
 
+// Most fields of a request are sizes of 0, such as the offsets of tensors that its op lacks.
+static bool is_plainly_usual(const tw_field *field, const void *object, const void *defaults) {
+    size_t size = 1;
+    if (defaults == NULL && field->kind == TW_FIELD_SIZE && field->items <= 1 && !field->is_list &&
+        !field->required) {
+        memcpy(&size, (const char *)object + field->offset, sizeof size);
+    }
+    return size == 0;
+}
+
 void tw_put_fields(tw_bytes *out, tw_tag tag, const tw_field *fields, size_t count,
                    const void *object, const void *defaults) {
     for (size_t i = 0; i < count; i++) {
         const tw_field *field = &fields[i];
+        if (is_plainly_usual(field, object, defaults)) {
+            continue;
+        }
         const tw_value value = tw_field_get(field, object);
         const tw_value zeros = {.count = field->is_list ? 0 : value.count};
         const tw_value usual = defaults != NULL ? tw_field_get(field, defaults) : zeros;

@@ -3,17 +3,13 @@
 #include "arch.h"
 #include "os.h"
 
-static uint32_t features;
+uint32_t tw_surveyed_features;
 static tw_vector_survey survey;
 // In bytes; 0 for a mode that the CPU lacks.
 static size_t at_start[TW_VECTOR_MODES], in_use[TW_VECTOR_MODES];
 
-uint32_t tw_runner_features(void) {
-    return features;
-}
-
 tw_vector_survey tw_survey_vectors(bool tests_sme) {
-    features = tw_cpu_features();
+    tw_surveyed_features = tw_cpu_features();
     for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
         in_use[mode] = at_start[mode] = tw_vector_bytes(mode);
         for (tw_length length = TW_128_BITS; at_start[mode] > 0 && length <= TW_2048_BITS;
@@ -34,14 +30,19 @@ tw_vector_survey tw_survey_vectors(bool tests_sme) {
 }
 
 bool tw_use_lengths(const tw_length lengths[TW_VECTOR_MODES]) {
+    bool changes = false;
     for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
         const bool is_default = lengths[mode] == TW_DEFAULT_LENGTH;
         if (!is_default && (survey.lengths[mode] >> lengths[mode] & 1) == 0) {
             return false;
         }
-        in_use[mode] = is_default ? at_start[mode] : tw_length_bytes(lengths[mode]);
+        const size_t bytes = is_default ? at_start[mode] : tw_length_bytes(lengths[mode]);
+        changes |= bytes != in_use[mode];
+        in_use[mode] = bytes;
     }
-    tw_restore_lengths();
+    if (changes) {
+        tw_restore_lengths();
+    }
     return true;
 }
 

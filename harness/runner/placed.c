@@ -70,11 +70,13 @@ tw_placed tw_place_apart(tw_arena *arena, size_t slot, const tw_tensor *tensor,
                          const tw_site *site) {
     const tw_parts parts = tw_far_parts(tensor);
     const size_t element = tw_type_size(tensor->type);
-    const size_t before = site->margin.before + MOAT + site->at_start * site->offset * element;
+    const size_t shift = site->offset * element;
+    const size_t before = site->margin.before + MOAT + (site->at_start ? shift : 0);
+    const size_t after = site->margin.after + site->slack + MOAT + (site->at_start ? 0 : shift);
     tw_placed placed = {.tensor = *tensor,
                         .arena = arena,
                         .poison = site->poison,
-                        .zone_size = before + parts.span + site->margin.after + site->slack + MOAT,
+                        .zone_size = before + parts.span + after,
                         .zone_count = parts.count,
                         .zone_rank = parts.rank};
     size_t offsets[TW_MAX_FAR_PARTS];

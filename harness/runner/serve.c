@@ -36,7 +36,8 @@ static bool answer(server *self, tw_span records) {
         return false;
     }
     for (size_t i = 0; i < request.kernel_count; i++) {
-        tw_result result = {.kernel = request.kernels[i]};
+        tw_result result;
+        tw_start_result(&result, request.kernels[i]);
         if (result.kernel >= self->kernel_count) {
             return false;
         }

@@ -122,11 +122,9 @@ bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
     return check_shapes(stage, problem);
 }
 
-static tw_placed *place_slot(tw_stage *stage, size_t slot, const tw_setting *setting) {
+// False if there is no room.
+static bool place_slot(tw_stage *stage, size_t slot, const tw_setting *setting) {
     const tw_tensor *tensor = tw_problem_tensor(&stage->plan->problem, slot);
-    if (tensor->rank == 0) {
-        return NULL;
-    }
     const tw_site site = {
         .at_start = setting->at_start,
         .offset = stage->placement.offsets[slot],
@@ -134,18 +132,34 @@ static tw_placed *place_slot(tw_stage *stage, size_t slot, const tw_setting *set
         .margin = stage->plan->margins[slot],
         .poison = tw_poisons[setting->memory_poison ^ tw_slot_is_output(slot)],
     };
-    if (tw_has_far_gaps(tensor)) {
-        stage->placed[slot] = tw_place_apart(&stage->island_arenas[slot], slot, tensor, &site);
-        if (stage->placed[slot].data == NULL) {
-            tw_result_skip(stage->result, "the runner has no address space for gaps so wide");
-            stage->placed[slot].arena = NULL;
-        }
-        return &stage->placed[slot];
+    tw_placed *placed = &stage->placed[slot];
+    if (!tw_has_far_gaps(tensor)) {
+        tw_arena *arena =
+            &(stage->striped[slot] ? stage->striped_arenas : stage->dense_arenas)[slot];
+        arena->striped = stage->striped[slot];
+        *placed = tw_place(arena, tensor, &site);
+        return true;
     }
-    tw_arena *arena = &(stage->striped[slot] ? stage->striped_arenas : stage->dense_arenas)[slot];
-    arena->striped = stage->striped[slot];
-    stage->placed[slot] = tw_place(arena, tensor, &site);
-    return &stage->placed[slot];
+    *placed = tw_place_apart(&stage->island_arenas[slot], slot, tensor, &site);
+    if (placed->data == NULL) {
+        placed->arena = NULL;
+        tw_result_skip(stage->result, "the runner has no address space for gaps so wide");
+    }
+    return placed->data != NULL;
+}
+
+static bool place_input(tw_stage *stage, size_t index, const tw_setting *setting,
+                        const void *data) {
+    const bool shared = stage->placement.in_place == TW_OVER_INPUT0 + index;
+    if (!shared && !place_slot(stage, tw_input_slot(index), setting)) {
+        return false;
+    }
+    const tw_placed *input = &stage->placed[shared ? tw_output_slot(0) : tw_input_slot(index)];
+    const bool writable = shared || tw_stage_input_is_writable(stage, index);
+    tw_placed_store(input, data);
+    tw_set_input_data(&stage->buffers, index,
+                      writable ? input->data : tw_arena_read_only(input->arena, input->data));
+    return true;
 }
 
 static bool prepare(tw_stage *stage, const tw_setting *setting) {
@@ -170,26 +184,18 @@ bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         stage->placed[slot].arena = NULL;
     }
+    const tw_problem *problem = &stage->plan->problem;
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
-        const tw_placed *output = place_slot(stage, tw_output_slot(i), setting);
-        tw_set_output_data(&stage->buffers, i, output != NULL ? output->data : NULL);
-        if (output != NULL && output->data == NULL) {
-            return false;
+        if (problem->outputs[i].rank > 0) {
+            if (!place_slot(stage, tw_output_slot(i), setting)) {
+                return false;
+            }
+            tw_set_output_data(&stage->buffers, i, stage->placed[tw_output_slot(i)].data);
         }
     }
     for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
-        const bool shared = stage->placement.in_place == TW_OVER_INPUT0 + i;
-        const tw_placed *input = shared ? &stage->placed[tw_output_slot(0)]
-                                        : place_slot(stage, tw_input_slot(i), setting);
-        if (input != NULL && input->data == NULL) {
+        if (problem->inputs[i].rank > 0 && !place_input(stage, i, setting, inputs[i])) {
             return false;
-        }
-        if (input != NULL) {
-            tw_placed_store(input, inputs[i]);
-            const bool writable = shared || tw_stage_input_is_writable(stage, i);
-            tw_set_input_data(&stage->buffers, i,
-                              writable ? input->data
-                                       : tw_arena_read_only(input->arena, input->data));
         }
     }
     return prepare(stage, setting);

@@ -17,6 +17,7 @@ typedef struct tw_draw_state {
     const tw_where *where;
     uint64_t choice; // picks among the predicate's alternatives
     tw_turns turns;
+    bool is_lean; // it is spared the placements that are slow to set up
 } tw_draw_state;
 
 // Finishes what has been drawn so far, under any quantization. Free the copy even if it is invalid.

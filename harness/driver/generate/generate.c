@@ -7,6 +7,9 @@
 
 enum { MAX_ATTEMPTS = 3000 };
 
+// The cases of a default run meet every kind of slow case. After them those come more rarely.
+enum { FIRST_CASES = 2000, RARER = 8 };
+
 // Slow cases come at fixed intervals, so that no run lacks them by bad luck. The intervals are
 // prime, since cases also take turns among the kernels' constraints.
 enum { LARGE_PERIOD = 199, FIRST_LARGE = 120, LARGE_ATTEMPTS = 8, LAYER_ATTEMPTS = 24 };
@@ -27,9 +30,8 @@ static size_t long_sum_terms(size_t index) {
 }
 
 // Each stretch of cases holds one layer, at no fixed place, lest one kernel's turns meet them all.
-// After the first 2,000 cases the stretches are eight times longer.
 static size_t layers_before(const tw_op *op, size_t index) {
-    enum { FIRST_CASES = 2000, RARER = 8, USUAL_LAYERS = 24, MOST_LAYERS = FIRST_CASES / 3 };
+    enum { USUAL_LAYERS = 24, MOST_LAYERS = FIRST_CASES / 3 };
     const size_t wanted = tw_generator_of(op)->layers;
     const size_t period =
         FIRST_CASES / (wanted > 0 ? tw_smaller(wanted, MOST_LAYERS) : USUAL_LAYERS);
@@ -109,12 +111,15 @@ bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *w
     const size_t layer = layers_before(op, index);
     const bool is_layers_turn = layers_before(op, index + 1) > layer;
     const size_t other = index - layer; // the other cases are counted apart
+    const bool is_lean =
+        !is_layers_turn && index >= FIRST_CASES && tw_random_below(&random, RARER) > 0;
     for (size_t attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
         *c = tw_new_case(op);
         tw_draw_state state = {.random = {tw_random_bits(&random)},
                                .c = c,
                                .where = where,
-                               .turns = {op_seed + attempts, layer}};
+                               .turns = {op_seed + attempts, layer},
+                               .is_lean = is_lean && attempts < LARGE_ATTEMPTS};
         tw_draw draw = {.problem = &c->problem,
                         .patterns = c->patterns,
                         .present = c->present,
@@ -125,8 +130,8 @@ bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *w
             draw.layer = attempts < LAYER_ATTEMPTS ? layer_work(layer) : 0;
         } else if (attempts < LARGE_ATTEMPTS) {
             draw.sweep = attempts == 0 ? sweep_number(other) : -1;
-            draw.large = other % LARGE_PERIOD == FIRST_LARGE;
-            draw.long_sum = long_sum_terms(other);
+            draw.large = !is_lean && other % LARGE_PERIOD == FIRST_LARGE;
+            draw.long_sum = is_lean ? 0 : long_sum_terms(other);
         }
         if (attempt(&draw, error)) {
             return true;

@@ -18,7 +18,7 @@ static void draw_far_gap(tw_draw *draw, const tw_tensor *tensor, tw_gaps *gaps) 
     const uint32_t rank = tensor->rank - !tw_chance(draw, 10);
     uint32_t chosen = rank;
     size_t parts = 1;
-    for (size_t axis = 0, rows = 1; axis < rank && (rows *= tensor->shape[axis]) <= 32; axis++) {
+    for (size_t axis = 0, rows = 1; axis < rank && (rows *= tensor->shape[axis]) <= 20; axis++) {
         if (tensor->shape[axis] > 1 && (chosen == rank || tw_chance(draw, 70))) {
             chosen = (uint32_t)axis;
             parts = rows;
@@ -44,7 +44,8 @@ static void draw_split(tw_draw *draw, const tw_tensor *output, tw_placement *pla
             cuts--;
         }
     }
-    if (placement->split_count > 0 && tw_chance(draw, draw->layer > 0 ? 60 : 20)) {
+    if (placement->split_count > 0 && !draw->state->is_lean &&
+        tw_chance(draw, draw->layer > 0 ? 60 : 20)) {
         placement->threads = tw_between(draw, 2, TW_MAX_THREADS);
     }
 }
@@ -67,7 +68,7 @@ void tw_draw_placement(tw_draw *draw) {
     // A tuned routine is mostly for dense tensors.
     const bool is_layer = draw->layer > 0;
     const bool gapped = tw_chance(draw, is_layer ? 10 : 40);
-    const bool far = !is_layer && !gapped && tw_chance(draw, 15);
+    const bool far = !is_layer && !draw->state->is_lean && !gapped && tw_chance(draw, 15);
     const bool offset = tw_chance(draw, 50);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_tensor *tensor = tw_problem_tensor(&c->problem, slot);

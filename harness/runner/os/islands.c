@@ -62,16 +62,32 @@ static void clear(tw_arena *arena) {
     *arena = (tw_arena){0};
 }
 
+// The pages that hold so many bytes from an offset.
+static tw_island island_at(size_t offset, size_t size) {
+    const size_t page = tw_page_size();
+    const size_t first = offset / page * page;
+    return (tw_island){first, (offset + size - first + page - 1) / page * page};
+}
+
+static bool has_islands(const tw_arena *arena, const size_t offsets[], size_t count, size_t size) {
+    bool same = arena->island_count == count && arena->writable != NULL && arena->read_only != NULL;
+    for (size_t i = 0; same && i < count; i++) {
+        const tw_island wanted = island_at(offsets[i], size);
+        same = arena->islands[i].offset == wanted.offset && arena->islands[i].size == wanted.size;
+    }
+    return same;
+}
+
 bool tw_arena_map_islands(tw_arena *arena, size_t number, const size_t offsets[], size_t count,
                           size_t size) {
-    const size_t page = tw_page_size();
+    if (has_islands(arena, offsets, count, size)) {
+        return true;
+    }
     clear(arena);
     arena->islands = malloc(count * sizeof(tw_island));
     size_t total = 0;
     for (size_t i = 0; arena->islands != NULL && i < count; i++) {
-        const size_t first = offsets[i] / page * page;
-        arena->islands[i] =
-            (tw_island){first, (offsets[i] + size - first + page - 1) / page * page};
+        arena->islands[i] = island_at(offsets[i], size);
         total += arena->islands[arena->island_count++].size;
     }
     arena->file = memfd_create("twincheck", MFD_CLOEXEC);
