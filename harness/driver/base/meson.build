@@ -2,7 +2,6 @@ driver_sources += files(
   'error.c',
   'interrupt.c',
   'jobs.c',
-  'json.c',
   'lines.c',
   'list.c',
   'memory.c',

@@ -209,12 +209,6 @@ char *tw_case_line(const tw_case *c) {
     return tw_text_take(&line);
 }
 
-json_t *tw_case_json(const tw_case *c) {
-    tw_text line = {0};
-    tw_print_case(&line, c);
-    return tw_json_take(&line);
-}
-
 static bool add_line(void *context, const char *line, size_t number, tw_error *error) {
     (void)number;
     tw_case_list *list = context;

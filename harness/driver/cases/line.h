@@ -1,7 +1,7 @@
 // Case lines. Printing and parsing round-trip.
 #pragma once
 
-#include "base/json.h"
+#include "base/text.h"
 #include "case.h"
 
 // Gives a finished case, to be freed. On failure there is nothing to free.
@@ -9,8 +9,6 @@ bool tw_parse_case(const char *line, tw_case *c, tw_error *error);
 void tw_print_case(tw_text *out, const tw_case *c);
 // The line, to be freed.
 char *tw_case_line(const tw_case *c);
-// The line, as a new JSON string.
-json_t *tw_case_json(const tw_case *c);
 
 // Cleans up what people type: lower case, no comment, and single spaces between words only.
 // The result is to be freed.

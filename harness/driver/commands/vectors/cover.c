@@ -1,17 +1,25 @@
 #include "cover.h"
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "cases/data.h"
 #include "cases/keys.h"
 #include "cases/line.h"
 #include "judge/expectation.h"
 
+#include <stdlib.h>
+
 // More than one vector register of results, in files that stay small.
 enum { FEWEST_RESULTS = 17, MOST_ELEMENTS = 768 };
 
 // Grades of candidates, worst first.
 enum { LARGE, SMALL, TELLING };
+
+typedef struct tw_cover_candidate {
+    char *line;
+    tw_strings features; // those that no case picked so far has
+    int grade;
+    size_t elements;
+} candidate;
 
 // A choice is named with its value; of a number, it only matters whether it is given.
 static void describe(tw_text *out, const tw_key *key, const tw_case *c) {
@@ -70,10 +78,10 @@ static bool matters(const sample *of, const tw_key *key) {
     return differs;
 }
 
-// An object whose keys are the features. `results` is null if the case is too large to run.
-static json_t *features_of(const tw_case *c, const sample *results) {
+// `results` is null if the case is too large to run.
+static tw_strings features_of(const tw_case *c, const sample *results) {
     const tw_keys *keys = tw_keys_of(c->problem.op);
-    json_t *features = json_object();
+    tw_strings features = {0};
     tw_text feature = {0};
     tw_text variant = {0};
     tw_text_add(&variant, "%s on %s", c->problem.op->name,
@@ -85,16 +93,16 @@ static json_t *features_of(const tw_case *c, const sample *results) {
         tw_text_clear(&feature);
         tw_text_add(&feature, "%s", c->problem.op->name);
         describe(&feature, key, c);
-        json_object_set_new(features, tw_text_string(&feature), json_true());
+        tw_strings_add(&features, tw_text_string(&feature));
         if (results != NULL && matters(results, key)) {
             tw_text_add(&feature, " matters");
-            json_object_set_new(features, tw_text_string(&feature), json_true());
+            tw_strings_add(&features, tw_text_string(&feature));
         }
         if (is_variant(key)) {
             describe(&variant, key, c);
         }
     }
-    json_object_set_new(features, tw_text_string(&variant), json_true());
+    tw_strings_add(&features, tw_text_string(&variant));
     tw_text_free(&feature);
     tw_text_free(&variant);
     return features;
@@ -127,61 +135,62 @@ void tw_cover_offer(tw_cover *cover, const tw_case *c) {
                           &(tw_contract){0}, &error);
     }
     const int grade = !small ? LARGE : is_telling(&results) ? TELLING : SMALL;
-    if (cover->candidates == NULL) {
-        cover->candidates = json_array();
-    }
-    json_array_append_new(cover->candidates,
-                          json_pack("{so so si so}", "line", tw_case_json(c), "features",
-                                    features_of(c, small ? &results : NULL), "grade", grade,
-                                    "elements", tw_json_size(tw_case_elements(c))));
+    const candidate offered = {tw_case_line(c), features_of(c, small ? &results : NULL), grade,
+                               tw_case_elements(c)};
+    tw_list_add(&cover->candidates.any, tw_duplicate(&offered, sizeof offered));
     tw_expectation_free(&results.expectation);
     tw_inputs_free(&results.inputs);
 }
 
-static size_t news_in(const json_t *candidate) {
-    return json_object_size(json_object_get(candidate, "features"));
-}
-
-static bool is_better(const json_t *a, const json_t *b) {
-    const size_t grade = tw_json_count(a, "grade");
-    if (grade != tw_json_count(b, "grade")) {
-        return grade > tw_json_count(b, "grade");
+static bool is_better(const candidate *a, const candidate *b) {
+    if (a->grade != b->grade) {
+        return a->grade > b->grade;
     }
-    if (grade != LARGE && news_in(a) != news_in(b)) {
-        return news_in(a) > news_in(b);
+    if (a->grade != LARGE && a->features.count != b->features.count) {
+        return a->features.count > b->features.count;
     }
     // Among small cases, a larger one is less likely to be trivial.
-    const size_t mine = tw_json_count(a, "elements");
-    const size_t theirs = tw_json_count(b, "elements");
-    return grade != LARGE ? mine > theirs : mine < theirs;
+    return a->grade != LARGE ? a->elements > b->elements : a->elements < b->elements;
+}
+
+static void strike_out(tw_strings *features, const tw_strings *covered) {
+    tw_strings left = {0};
+    for (size_t i = 0; i < features->count; i++) {
+        if (!tw_strings_have(covered, features->items[i])) {
+            tw_strings_add(&left, features->items[i]);
+        }
+    }
+    tw_strings_free(features);
+    *features = left;
 }
 
 char *tw_cover_next(tw_cover *cover) {
-    const json_t *best = NULL;
-    size_t index = 0;
-    json_t *candidate = NULL;
-    json_array_foreach(cover->candidates, index, candidate) {
-        if (news_in(candidate) > 0 && (best == NULL || is_better(candidate, best))) {
-            best = candidate;
+    candidate *best = NULL;
+    for (size_t i = 0; i < cover->candidates.count; i++) {
+        candidate *next = cover->candidates.items[i];
+        if (next->features.count > 0 && (best == NULL || is_better(next, best))) {
+            best = next;
         }
     }
     if (best == NULL) {
         tw_cover_free(cover);
         return NULL;
     }
-    json_t *covered = json_copy(json_object_get(best, "features"));
-    json_array_foreach(cover->candidates, index, candidate) {
-        const char *feature = NULL;
-        json_t *unused = NULL;
-        json_object_foreach(covered, feature, unused) {
-            json_object_del(json_object_get(candidate, "features"), feature);
-        }
+    tw_strings covered = best->features;
+    best->features = (tw_strings){0};
+    for (size_t i = 0; i < cover->candidates.count; i++) {
+        strike_out(&cover->candidates.items[i]->features, &covered);
     }
-    json_decref(covered);
-    return tw_duplicate_string(tw_json_text(best, "line"));
+    tw_strings_free(&covered);
+    return tw_duplicate_string(best->line);
 }
 
 void tw_cover_free(tw_cover *cover) {
-    json_decref(cover->candidates);
-    cover->candidates = NULL;
+    for (size_t i = 0; i < cover->candidates.count; i++) {
+        free(cover->candidates.items[i]->line);
+        tw_strings_free(&cover->candidates.items[i]->features);
+        free(cover->candidates.items[i]);
+    }
+    free((void *)cover->candidates.items);
+    *cover = (tw_cover){0};
 }

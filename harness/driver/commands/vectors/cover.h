@@ -2,13 +2,12 @@
 // op with a type, with one value of an option, or with its required options on floats or integers.
 #pragma once
 
+#include "base/list.h"
 #include "cases/case.h"
-
-#include <jansson.h>
 
 // Start from all zeros.
 typedef struct tw_cover {
-    json_t *candidates;
+    TW_LIST(struct tw_cover_candidate) candidates;
 } tw_cover;
 
 void tw_cover_offer(tw_cover *cover, const tw_case *c);
