@@ -1,5 +1,6 @@
 #include "explore.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/smaller.h"
 #include "cases/line.h"
@@ -7,7 +8,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 // A round is short, since the next one builds on it. Counted ones must not depend on the jobs.
 enum { ROUND_CASES_PER_JOB = 96, COUNTED_ROUND_CASES = 192 };
@@ -45,12 +45,6 @@ static bool admits(const void *context, const tw_case *c) {
     return is_taken;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 tw_explorer *tw_explorer_for(const tw_options *options, tw_coverage *coverage) {
     if (!tw_explores(options)) {
         return NULL;
@@ -70,7 +64,7 @@ bool tw_explore(tw_scheduler *scheduler, const tw_selection *selection, const tw
     // In cases or in seconds.
     const double budget = is_counted ? (double)options->explore_cases
                                      : options->explore / (double)tw_launch_count(options);
-    const double start = now();
+    const double start = tw_now();
     scheduler->hides_progress = true;
     for (double used = 0; selection->count > 0 && used < budget;) {
         tw_show_progress(session->start.cpu, (size_t)used, (size_t)ceil(budget));
@@ -84,7 +78,7 @@ bool tw_explore(tw_scheduler *scheduler, const tw_selection *selection, const tw
             return false;
         }
         scheduler->findings->report->explored.cases += count;
-        used = is_counted ? used + (double)count : now() - start;
+        used = is_counted ? used + (double)count : tw_now() - start;
     }
     tw_clear_progress();
     return true;

@@ -75,10 +75,15 @@ static void draw_transpose(tw_draw *draw, tw_tensor *input, tw_permute_params *p
     const size_t width = tw_draw_length(draw, 70);
     const size_t height = tw_between(draw, 1, 3);
     const size_t batch = tw_between(draw, 1, channels * width < 500 ? 3 : 1);
-    const size_t style = tw_between(draw, 0, 2);
-    const size_t shapes[][4] = {
-        {batch, channels, height, width}, {batch, height, width, channels}, {width, channels}};
-    static const tw_permute_params orders[] = {{4, {0, 2, 3, 1}}, {4, {0, 3, 1, 2}}, {2, {1, 0}}};
+    const size_t style = tw_between(draw, 0, 3);
+    // The last moves short blocks, as in packing weights. Kernels take those for wider elements.
+    const size_t block = (size_t)2 << tw_between(draw, 0, 2);
+    const size_t shapes[][4] = {{batch, channels, height, width},
+                                {batch, height, width, channels},
+                                {width, channels},
+                                {width, channels, block}};
+    static const tw_permute_params orders[] = {
+        {4, {0, 2, 3, 1}}, {4, {0, 3, 1, 2}}, {2, {1, 0}}, {3, {1, 0, 2}}};
     *params = orders[style];
     *input = tw_dense_tensor(input->type, params->rank, shapes[style]);
 }
@@ -97,7 +102,7 @@ static void draw_permute(tw_draw *draw) {
     if (draw->layer > 0) {
         tw_draw_shape(draw, input, tw_layer_elements(draw));
         draw_layer_order(draw, input->rank, params);
-    } else if (tw_chance(draw, 35)) {
+    } else if (tw_chance(draw, 42)) {
         draw_transpose(draw, input, params);
     } else {
         tw_draw_shape(draw, input, tw_draw_budget(draw));

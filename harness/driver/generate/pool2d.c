@@ -139,6 +139,9 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
                         : style < medium ? tw_between(draw, 2049, style % 4 == 0 ? 4500 : 2400)
                                          : tw_between(draw, 258, 700);
     set_huge_window(draw, taps, style == 0 ? 2 : style < medium ? 9 : 20);
+    if (style >= medium && params->layout == TW_NHWC && tw_chance(draw, 25)) { // several vectors
+        draw->problem->inputs[0].shape[3] = tw_between(draw, 64, 80) / tw_type_size(type);
+    }
     if (params->mode != TW_POOL_MAX || tw_chance(draw, 30)) { // a maximum should lie anywhere
         draw->patterns[0] = TW_PICK(draw, one_sided);
     }
@@ -148,13 +151,14 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
 // kernels unroll.
 static void draw_strip(tw_draw *draw, tw_pool2d_params *params) {
     const size_t window = tw_between(draw, 2, 3);
-    const size_t stride = tw_chance(draw, 75) ? 2 : 1;
+    const size_t stride = tw_chance(draw, window == 2 ? 85 : 60) ? 2 : 1;
     const size_t pad = tw_between(draw, 0, window - 2);
     for (size_t direction = TW_Y; direction <= TW_X; direction++) {
         params->window[direction] = window;
         params->stride[direction] = stride;
         params->pad[2 * direction] = params->pad[2 * direction + 1] = pad;
     }
+    params->indices &= tw_chance(draw, 40);
     tw_pin(draw);
     const size_t lanes = 16 / tw_type_size(draw->problem->inputs[0].type);
     const bool wide = tw_chance(draw, params->layout == TW_NCHW ? 85 : 25);
@@ -163,6 +167,10 @@ static void draw_strip(tw_draw *draw, tw_pool2d_params *params) {
     plane[TW_X] = wide ? tw_between(draw, 2 * lanes, 8 * lanes) : tw_between(draw, 3, 5);
     set_shape(draw, 1, plane, wide ? tw_between(draw, 1, 3) : tw_between(draw, lanes, 6 * lanes));
     tw_draw_input(draw, 0);
+    if (tw_chance(draw, 70)) { // as in networks; the fastest paths need it
+        draw->problem->outputs[0].quantization = draw->problem->inputs[0].quantization;
+        draw->keeps_output_quantization = true;
+    }
 }
 
 // The windows and strides that networks use. A window of 0 is global.
@@ -220,7 +228,7 @@ static void draw_pool2d(tw_draw *draw) {
         draw_huge_window(draw, params);
         return;
     }
-    if (tw_chance(draw, 8)) {
+    if (tw_chance(draw, params->mode == TW_POOL_L2 ? 10 : 24)) {
         draw_strip(draw, params);
         return;
     }
