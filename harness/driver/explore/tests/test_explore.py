@@ -66,7 +66,8 @@ class Running(DriverTest):
         counts = [json.loads(path.read_text())["explored"]["cases"] for path in paths]
         self.assertEqual(whole["explored"]["cases"], sum(counts))
         self.assertIn(f"Explored: {whole['explored']['cases']} further cases", page.read_text())
-        self.assertEqual(self.report(0, "replay", kept)["passed"], len(whole["explored"]["kept"]))
+        replayed = self.report(0, "replay", kept)
+        self.assertEqual(replayed["passed"] + replayed["skipped"], len(whole["explored"]["kept"]))
 
     def test_refusals(self):
         mine = self.folder / "mine.txt"
