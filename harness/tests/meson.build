@@ -32,7 +32,8 @@ if has_runner
 endif
 
 test('driver', executable('test-driver',
-  'unit.c', 'test_generated.c', 'test_judge.c', 'test_lines.c', 'test_where.c', '../runner/pieces.c',
+  'unit.c', 'test_generated.c', 'test_judge.c', 'test_layers.c', 'test_lines.c', 'test_where.c',
+  '../runner/pieces.c',
   dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
 
 test('sums', executable('test-sums', 'test_sums.c', 'summing.c',
@@ -43,6 +44,10 @@ if has_runner
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
   two_faults_runner = executable('twincheck-runner-two-faults', 'two_faults_runner.c',
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
+  stateful_runner = executable('twincheck-runner-stateful', 'stateful_runner.c',
+    c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
+  test('state', python, args: ['-B', files('test_state.py')], suite: 'harness',
+    env: test_env, depends: [programs, stateful_runner], timeout: 240)
   foreach name : ['commands', 'destinations', 'excuses', 'flags', 'mishaps']
     test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'harness',
       env: test_env, depends: [programs, unruly_runner, two_faults_runner], timeout: 240)

@@ -15,6 +15,7 @@ int tw_test_lines(void);
 int tw_test_where(void);
 int tw_test_judge(void);
 int tw_test_generated(void);
+int tw_test_layers(void);
 
 static inline tw_case tw_test_case(const char *line) {
     tw_case c;

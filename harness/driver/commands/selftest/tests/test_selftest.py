@@ -12,7 +12,7 @@ KINDS = set(
     dense_assumed dirty_state exp_range f16_intermediate float_extremes int_accumulator
     max_seed_inf max_seed_zero nan_policy option_skipped overread overwrite pad_not_zero_point
     qparams_mixed requant_precision saturation stale_setup tail_dropped tie_rule truncation
-    window_bounds workspace wrong_op""".split()
+    offset_width shared_state window_bounds workspace wrong_op""".split()
 )
 
 
@@ -25,6 +25,7 @@ class Selftest(DriverTest):
         self.assertGreaterEqual(len(core), 45)
         self.assertGreaterEqual(len(findings) - len(core), 12)
         self.assertEqual(KINDS - {name.split(".")[1] for name in core}, set())
+        self.assertIn("special_path", {each["kernel"].split(".")[1] for each in findings})
         self.assertLessEqual(report["caught_at"]["median"], 50)
         self.assertLessEqual(report["input_elements"]["median"], 32)
         for finding in findings:
@@ -33,7 +34,8 @@ class Selftest(DriverTest):
             with self.subTest(finding["kernel"]):
                 replayed = self.report(
                     1, "replay", "--runner", "faults", "--kernel", finding["kernel"],
-                    "--no-shrink", "--timeout", 0.3 if kind == "hang" else 10, finding["case"],
+                    "--no-shrink", "--timeout", 0.3 if kind == "hang" else 10,
+                    *finding.get("after", []), finding["case"],
                 )
                 self.assertEqual([each["kind"] for each in replayed["findings"]], [kind])
 
