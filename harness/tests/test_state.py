@@ -44,7 +44,8 @@ class Order(DriverTest):
         (finding,) = self.report(1, *arguments, "--jobs", 1)["findings"]
         self.assertFalse(finding["reproduces"])
         words = shlex.split(finding["replay"])[1:]
-        self.assertRegex(self.expect(1, *words).stdout, "note +it passes alone, and fails after")
+        shown = self.expect(1, *words, "--no-shrink").stdout
+        self.assertRegex(shown, "note +it passes alone, and fails after")
         self.expect(0, *words[: -1 - len(finding["after"])], finding["case"])
         return finding
 
