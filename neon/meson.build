@@ -7,6 +7,7 @@ neon_fp16_sources = []
 neon_fp16fml_sources = []
 neon_dotprod_sources = []
 neon_i8mm_sources = []
+neon_bf16_sources = []
 
 subdir('common')
 subdir('activation')
@@ -30,6 +31,7 @@ neon_extensions = []
 foreach name, extension : {
   'fp16': [neon_fp16_sources, 'armv8.2-a+fp16'],
   'fp16fml': [neon_fp16fml_sources, 'armv8.2-a+fp16+fp16fml'],
+  'bf16': [neon_bf16_sources, 'armv8.2-a+bf16'],
   'dotprod': [neon_dotprod_sources, 'armv8.2-a+dotprod'],
   'i8mm': [neon_i8mm_sources, 'armv8.2-a+dotprod+i8mm'],
 }

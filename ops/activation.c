@@ -8,8 +8,10 @@ static const tw_field fields[] = {
      .help = "the function",
      .offset = AT(fn),
      .required = true,
-     .choices = (const char *const[]){"hard_swish", "hard_sigmoid", "relu", "clamp", "leaky_relu",
-                                      "logistic", "tanh", "swish", "elu", "gelu", NULL}},
+     .choices =
+         (const char *const[]){"hard_swish", "hard_sigmoid", "relu", "clamp", "leaky_relu",
+                               "logistic", "tanh", "swish", "elu", "gelu", "gelu_tanh", NULL},
+     .added = 1U << TW_FN_GELU_TANH},
     {.name = "a",
      .help = "hard_sigmoid's slope (0.2), clamp's minimum (-inf), alpha of leaky_relu (0.01) and "
              "elu (1)",
@@ -65,7 +67,7 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_activation = {
     .name = "activation",
     .summary = "a function of each element",
-    .types = TW_REAL_TYPES,
+    .types = TW_REALS_AND_BF16,
     .in_place = true,
     .fields = fields,
     .field_count = TW_COUNT(fields),

@@ -29,7 +29,7 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_add = {
     .name = "add",
     .summary = "the sum of two tensors, with broadcasting",
-    .types = TW_REAL_TYPES,
+    .types = TW_REALS_AND_BF16,
     .operands = TW_TWO_INPUTS,
     .in_place = true,
     .fields = fields,
@@ -42,7 +42,7 @@ const tw_op tw_op_add = {
 const tw_op tw_op_mul = {
     .name = "mul",
     .summary = "the product of two tensors, with broadcasting",
-    .types = TW_REAL_TYPES,
+    .types = TW_REALS_AND_BF16,
     .operands = TW_TWO_INPUTS,
     .in_place = true,
     .fields = fields,

@@ -46,7 +46,7 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_conv2d = {
     .name = "conv2d",
     .summary = "convolution: dense, grouped or depthwise",
-    .types = TW_REAL_TYPES,
+    .types = TW_REALS_AND_BF16,
     .operands = TW_WEIGHTED,
     .fields = fields,
     .field_count = TW_COUNT(fields),

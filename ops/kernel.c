@@ -17,8 +17,8 @@ static tw_status admit(const tw_kernel *kernel, tw_problem *problem) {
     if ((tw_kernel_types(kernel) & TW_TYPE(tw_problem_subject(problem)->type)) == 0) {
         return tw_decline("the kernel does not have this type");
     }
-    if (tw_unasked_field(kernel->where, problem) != NULL) {
-        return tw_decline("the kernel's `where` does not name a value that it must ask for");
+    if (!tw_kernel_asks_for(kernel, problem)) {
+        return tw_decline("the kernel does not name this newer value in `also`");
     }
     for (size_t slot = 0; (kernel->limits & TW_DENSE_ONLY) != 0 && slot < TW_SLOT_COUNT; slot++) {
         if (!tw_tensor_is_dense(tw_problem_tensor(problem, slot))) {

@@ -13,7 +13,7 @@ static tw_status check_value(double value, tw_type type) {
 const tw_op tw_op_copy = {
     .name = "copy",
     .summary = "copies between tensors of any strides",
-    .types = TW_ALL_TYPES,
+    .types = TW_ALL_AND_BF16,
     .moves_bits = true,
     .in_place = true,
 };
@@ -52,7 +52,7 @@ static tw_status infer_pad(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_pad = {
     .name = "pad",
     .summary = "copies, with constant padding on any axis",
-    .types = TW_ALL_TYPES,
+    .types = TW_ALL_AND_BF16,
     .moves_bits = true,
     .fields = pad_fields,
     .field_count = TW_COUNT(pad_fields),
@@ -74,7 +74,7 @@ static tw_status infer_fill(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_fill = {
     .name = "fill",
     .summary = "sets every element to one value",
-    .types = TW_ALL_TYPES,
+    .types = TW_ALL_AND_BF16,
     .operands = TW_NO_INPUT,
     .fields = fill_fields,
     .field_count = TW_COUNT(fill_fields),
@@ -111,7 +111,7 @@ static tw_status infer_permute(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_permute = {
     .name = "permute",
     .summary = "reorders the axes",
-    .types = TW_ALL_TYPES,
+    .types = TW_ALL_AND_BF16,
     .moves_bits = true,
     .fields = permute_fields,
     .field_count = TW_COUNT(permute_fields),
@@ -144,7 +144,7 @@ static tw_status infer_reshape(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_reshape = {
     .name = "reshape",
     .summary = "copies into another shape with the same elements in the same order",
-    .types = TW_ALL_TYPES,
+    .types = TW_ALL_AND_BF16,
     .moves_bits = true,
     .fields = reshape_fields,
     .field_count = TW_COUNT(reshape_fields),

@@ -16,3 +16,8 @@ const tw_operand *tw_op_operand(const tw_op *op, size_t slot) {
     }
     return operand->name != NULL ? operand : NULL;
 }
+
+tw_value tw_default_value(const tw_op *op, const tw_field *field) {
+    static const tw_params zeros = {.room = {0}};
+    return tw_field_get(field, tw_op_defaults(op) != NULL ? tw_op_defaults(op) : &zeros);
+}

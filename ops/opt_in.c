@@ -20,9 +20,8 @@ static bool take_word(const char **text, const char *ends, const char *word) {
     return same;
 }
 
-// Whether a term is about the key and, unless `choice` is null, lists that after an equals sign.
-static bool names(const char *where, const char *key, const char *choice) {
-    for (const char *next = where; next != NULL && *next != '\0'; next += strcspn(next, BLANKS)) {
+bool tw_terms_name(const char *terms, const char *key, const char *choice) {
+    for (const char *next = terms; next != NULL && *next != '\0'; next += strcspn(next, BLANKS)) {
         next += strspn(next, BLANKS);
         if (!take_word(&next, "[=!<>" BLANKS, key)) {
             continue;
@@ -40,26 +39,27 @@ static bool names(const char *where, const char *key, const char *choice) {
     return false;
 }
 
-static bool is_asked_for(const char *where, const tw_problem *problem, const tw_field *field) {
+static bool names(const tw_kernel *kernel, const char *key, const char *choice) {
+    return tw_terms_name(kernel->also, key, choice) || tw_terms_name(kernel->where, key, choice);
+}
+
+static bool asks_for(const tw_kernel *kernel, const tw_problem *problem, const tw_field *field) {
     const tw_value value = tw_field_get(field, &problem->params);
     const char *const *choices = tw_field_choices(field);
     if (choices != NULL) {
         const size_t choice = (size_t)value.items[0];
-        return choice >= 32 || (field->added >> choice & 1) == 0 ||
-               names(where, field->name, choices[choice]);
+        return !tw_field_has_added(field, choice) || names(kernel, field->name, choices[choice]);
     }
-    static const tw_params zeros = {.room = {0}};
-    const void *defaults = tw_op_defaults(problem->op);
-    const tw_value usual = tw_field_get(field, defaults != NULL ? defaults : &zeros);
-    return tw_value_equal(&value, &usual) || names(where, field->name, NULL);
+    const tw_value usual = tw_default_value(problem->op, field);
+    return tw_value_equal(&value, &usual) || names(kernel, field->name, NULL);
 }
 
-const tw_field *tw_unasked_field(const char *where, const tw_problem *problem) {
+bool tw_kernel_asks_for(const tw_kernel *kernel, const tw_problem *problem) {
     const tw_op *op = problem->op;
     for (size_t i = 0; i < op->field_count; i++) {
-        if (op->fields[i].added != 0 && !is_asked_for(where, problem, &op->fields[i])) {
-            return &op->fields[i];
+        if (op->fields[i].added != 0 && !asks_for(kernel, problem, &op->fields[i])) {
+            return false;
         }
     }
-    return NULL;
+    return true;
 }

@@ -93,7 +93,7 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_pool2d = {
     .name = "pool2d",
     .summary = "maximum, average or L2 pooling",
-    .types = TW_REAL_TYPES,
+    .types = TW_REALS_AND_BF16,
     .fields = fields,
     .field_count = TW_COUNT(fields),
     .defaults = &(const tw_params){.pool2d = {.stride = {1, 1}, .dilation = {1, 1}, TW_NO_CLAMP}},

@@ -29,7 +29,7 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
 const tw_op tw_op_softmax = {
     .name = "softmax",
     .summary = "exponentials that sum to 1 along an axis",
-    .types = TW_REAL_TYPES,
+    .types = TW_REALS_AND_BF16,
     .fields = fields,
     .field_count = TW_COUNT(fields),
     .defaults = &(const tw_params){.softmax = {.axis = -1, .beta = 1}},

@@ -83,6 +83,14 @@ static tw_ref_result gelu(const setting *with, double x) {
     return x == -INFINITY ? closed_gate : within(with, x / 2 * erfc(-x * M_SQRT1_2), 8, fabs(x));
 }
 
+// x * (1 + tanh(z)) / 2, without the cancellation below zero. The 7 roundings in z move the gate by
+// at most 1.6 u, since z / cosh(z)^2 < 0.45. With 4 u for the tanh and 2 u for the rest, k = 8
+// holds.
+static tw_ref_result gelu_tanh(const setting *with, double x) {
+    const double z = sqrt(M_2_PI) * (x + 0.044715 * x * x * x);
+    return x == -INFINITY ? closed_gate : within(with, x * sigmoid(2 * z), 8, fabs(x));
+}
+
 static function *const functions[] = {
     [TW_FN_HARD_SWISH] = hard_swish,
     [TW_FN_HARD_SIGMOID] = hard_sigmoid,
@@ -94,6 +102,7 @@ static function *const functions[] = {
     [TW_FN_SWISH] = swish,
     [TW_FN_ELU] = elu,
     [TW_FN_GELU] = gelu,
+    [TW_FN_GELU_TANH] = gelu_tanh,
 };
 
 static void compute(const tw_ref_job *job) {

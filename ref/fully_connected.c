@@ -18,6 +18,9 @@ static void compute(const tw_ref_job *job) {
 
 static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     outputs[0].shape[1] = problem->inputs[1].shape[0];
+    if (problem->params.fully_connected.out_type == TW_PRODUCT_F32) {
+        outputs[0].type = TW_F32;
+    }
 }
 
 const tw_reference tw_ref_fully_connected = {

@@ -10,18 +10,24 @@
 enum { UNSET = 0xff }; // as the flags of an element
 
 static tw_ref_precision precision_of(const tw_contract *contract, tw_type input) {
-    static const tw_type arithmetic[] = {[TW_MATH_F32] = TW_F32, [TW_MATH_F16] = TW_F16};
-    const tw_type type = arithmetic[contract->math];
-    const bool flushes = contract->subnormals == TW_SUBNORMALS_FLUSH;
-    const double unit = ldexp(1, -1 - tw_type_row(type)->fraction_bits);
+    // Rounding to nearest is off by half a unit in the last place, and rounding to odd by a whole
+    // one.
+    static const struct {
+        tw_type type;
+        double last_places;
+    } arithmetic[] = {[TW_MATH_F32] = {TW_F32, 0.5},
+                      [TW_MATH_F16] = {TW_F16, 0.5},
+                      [TW_MATH_BFDOT] = {TW_F32, 1}};
+    const tw_type type = arithmetic[contract->math].type;
+    const bool flushes = tw_contract_flushes(contract);
     return (tw_ref_precision){
-        .unit = unit,
-        .underflow = 2 * unit * tw_ref_least_normal(type),
+        .unit = ldexp(arithmetic[contract->math].last_places, -tw_type_row(type)->fraction_bits),
+        .underflow = tw_ref_least_positive(type),
         .least_normal = tw_ref_least_normal(type),
         .largest = tw_ref_largest(type),
         .flushed = flushes ? tw_ref_least_normal(type) : 0,
         .flushed_input = flushes ? tw_ref_least_normal(input) : 0,
-        .narrows = contract->math != TW_MATH_F32 && input != type,
+        .narrows = tw_type_is_narrow_float(type) && input != type,
     };
 }
 

@@ -39,9 +39,8 @@ bool tw_ref_sources(const tw_problem *problem, const size_t position[TW_MAX_RANK
 bool tw_ref_run(const tw_problem *problem, const tw_contract *contract, const void *const inputs[],
                 const tw_ref_output outputs[]) {
     tw_ref_notes notes = {0};
-    const bool ok =
-        tw_reference_run(reference_of(problem), problem, contract,
-                         contract->subnormals == TW_SUBNORMALS_FLUSH, inputs, outputs, &notes);
+    const bool ok = tw_reference_run(reference_of(problem), problem, contract,
+                                     tw_contract_flushes(contract), inputs, outputs, &notes);
     free(notes.answers);
     return ok;
 }

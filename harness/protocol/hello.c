@@ -28,6 +28,7 @@ void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count)
         tw_put_string(out, TW_TAG_KERNEL, kernel->name);
         tw_put_string(out, TW_TAG_OP, kernel->op->name);
         tw_put_string(out, TW_TAG_WHERE, kernel->where != NULL ? kernel->where : "");
+        tw_put_string(out, TW_TAG_ALSO, kernel->also != NULL ? kernel->also : "");
         tw_put_record(out, TW_TAG_TRAITS, 0, &own, sizeof own);
         tw_put_fields(out, TW_TAG_CONTRACT, tw_contract_fields, tw_contract_field_count,
                       &kernel->contract, NULL);
@@ -55,7 +56,7 @@ static bool add_kernel(const tw_record *record, tw_hello *hello) {
     }
     hello->kernels = kernels;
     tw_kernel_info *kernel = &kernels[hello->kernel_count++];
-    *kernel = (tw_kernel_info){.op_name = "", .where = ""};
+    *kernel = (tw_kernel_info){.op_name = "", .where = "", .also = ""};
     return read_string(record, &kernel->name);
 }
 
@@ -66,6 +67,8 @@ static bool describe_kernel(const tw_record *record, tw_kernel_info *kernel) {
         return read_string(record, &kernel->op_name);
     case TW_TAG_WHERE:
         return read_string(record, &kernel->where);
+    case TW_TAG_ALSO:
+        return read_string(record, &kernel->also);
     case TW_TAG_CONTRACT:
         return tw_record_field(record, tw_contract_fields, tw_contract_field_count,
                                &kernel->contract);

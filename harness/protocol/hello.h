@@ -10,6 +10,7 @@ typedef struct tw_kernel_info {
     const char *name;
     const char *op_name;
     const char *where; // empty if there is no constraint
+    const char *also;  // likewise, if it asks for nothing
     uint32_t types, features, limits;
     tw_contract contract;
     tw_span description; // of a user's op, as records; only with its first kernel

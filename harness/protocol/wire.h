@@ -49,6 +49,7 @@ typedef enum tw_tag {
     TW_TAG_FURTHER_DETAIL = 23,
     TW_TAG_OP_PART = 24,
     TW_TAG_OTHER_RULES = 25,
+    TW_TAG_ALSO = 26,
     TW_TAG_FAR_GAPS = 27,
 } tw_tag;
 

@@ -65,6 +65,9 @@ TW_INLINE void activate(tw_type type, const setting *how, const tw_span *span) {
     case TW_FN_GELU:
         apply(type, tw_gelu_lanes, how, span);
         break;
+    case TW_FN_GELU_TANH:
+        apply(type, tw_gelu_tanh_lanes, how, span);
+        break;
     default: // relu and clamp
         apply(type, tw_clamp_lanes, how, span);
         break;
@@ -77,6 +80,10 @@ static void span_f32(const void *state, const tw_span *span) {
 
 static void span_f16(const void *state, const tw_span *span) {
     activate(TW_F16, state, span);
+}
+
+static void span_bf16(const void *state, const tw_span *span) {
+    activate(TW_BF16, state, span);
 }
 
 static void span_qs16(const void *state, const tw_span *span) {
@@ -98,7 +105,7 @@ static setting setting_of(const tw_problem *problem, tw_span_fn *span) {
 
 static tw_status configure(tw_plan *plan, void *state) {
     static tw_span_fn *const spans[] = {
-        [TW_F32] = span_f32, [TW_F16] = span_f16, [TW_QS16] = span_qs16};
+        [TW_F32] = span_f32, [TW_F16] = span_f16, [TW_BF16] = span_bf16, [TW_QS16] = span_qs16};
     *(setting *)state = setting_of(&plan->problem, spans[plan->problem.inputs[0].type]);
     return tw_map_configure(plan, state);
 }
@@ -137,6 +144,7 @@ const tw_kernel tw_activation_table_q8 = {
     .state_size = sizeof(tw_table),
     .configure = configure_table,
     .run = tw_map_run,
+    .also = "fn=gelu_tanh",
 };
 
 #define IN_LANES                                                                                   \
@@ -159,11 +167,20 @@ const tw_kernel tw_activation_ulp_f16 = {
     IN_LANES,
 };
 
+const tw_kernel tw_activation_ulp_bf16 = {
+    .name = "activation_ulp_bf16",
+    .types = TW_TYPE(TW_BF16),
+    .contract = {.ulp = 1},
+    .validate = validate_ulp,
+    IN_LANES,
+};
+
 const tw_kernel tw_activation_f32 = {
     .name = "activation_f32",
     .types = TW_TYPE(TW_F32),
     .validate = validate_others,
     IN_LANES,
+    .also = "fn=gelu_tanh",
 };
 
 const tw_kernel tw_activation_f16 = {
@@ -171,10 +188,20 @@ const tw_kernel tw_activation_f16 = {
     .types = TW_TYPE(TW_F16),
     .validate = validate_others,
     IN_LANES,
+    .also = "fn=gelu_tanh",
+};
+
+const tw_kernel tw_activation_bf16 = {
+    .name = "activation_bf16",
+    .types = TW_TYPE(TW_BF16),
+    .validate = validate_others,
+    IN_LANES,
+    .also = "fn=gelu_tanh",
 };
 
 const tw_kernel tw_activation_qs16 = {
     .name = "activation_qs16",
     .types = TW_TYPE(TW_QS16),
     IN_LANES,
+    .also = "fn=gelu_tanh",
 };

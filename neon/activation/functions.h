@@ -86,3 +86,11 @@ TW_INLINE float32x4_t tw_gelu_lanes(float32x4_t x, tw_coefficients with) {
     const float32x4_t tail = vmulq_f32(t, tw_scaled_exp(vmulq_f32(t, p)));
     return vfmaq_n_f32(vmaxq_f32(x, vdupq_n_f32(0)), tail, -0.5F / TW_EXP_SCALE);
 }
+
+// (1 + tanh z) / 2 is the logistic of 2z, which does not cancel below zero.
+TW_INLINE float32x4_t tw_gelu_tanh_lanes(float32x4_t x, tw_coefficients with) {
+    const float linear = 0x1.988454p0F; // 2 sqrt(2 / pi)
+    const float cubic = 0x1.2444f2p-4F; // that times 0.044715
+    const float32x4_t slope = vfmaq_n_f32(vdupq_n_f32(linear), vmulq_f32(x, x), cubic);
+    return vmulq_f32(x, tw_logistic_lanes(vmulq_f32(x, slope), with));
+}

@@ -59,6 +59,8 @@ TW_INLINE void loop_by_type(operation op, const setting *how, const tw_span *spa
         float_loop(op, TW_F32, *how, span);
     } else if (how->shared.type == TW_F16) {
         float_loop(op, TW_F16, *how, span);
+    } else if (how->shared.type == TW_BF16) {
+        float_loop(op, TW_BF16, *how, span);
     } else if (how->shared.type == TW_QU8) {
         quantized_loop(op, TW_QU8, *how, span);
     } else if (how->shared.type == TW_QS8) {
@@ -94,6 +96,7 @@ static tw_status configure(tw_plan *plan, void *state) {
 const tw_kernel tw_add_lanes = {
     .name = "add_lanes",
     .op = &tw_op_add,
+    .types = TW_REALS_AND_BF16,
     .state_size = sizeof(setting),
     .configure = configure,
     .run = tw_map_run,
@@ -102,6 +105,7 @@ const tw_kernel tw_add_lanes = {
 const tw_kernel tw_mul_lanes = {
     .name = "mul_lanes",
     .op = &tw_op_mul,
+    .types = TW_REALS_AND_BF16,
     .state_size = sizeof(setting),
     .configure = configure,
     .run = tw_map_run,

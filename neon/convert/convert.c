@@ -39,8 +39,10 @@ const tw_kernel tw_convert_table_q8 = {
 const tw_kernel tw_convert_lanes = {
     .name = "convert_lanes",
     .op = &tw_op_convert,
+    .types = TW_REALS_AND_BF16,
     .contract = {.ties = TW_TIES_EVEN},
     .state_size = sizeof(tw_conversion),
     .configure = configure_lanes,
     .run = tw_map_run,
+    .also = "out_type=bf16",
 };

@@ -6,3 +6,4 @@
 extern const tw_kernel tw_floor_f32;
 extern const tw_kernel tw_floor_f16_fp16;
 extern const tw_kernel tw_floor_f16;
+extern const tw_kernel tw_floor_bf16;

@@ -15,6 +15,7 @@ static void run_copy(const tw_plan *plan, const tw_buffers *buffers, const tw_wi
 const tw_kernel tw_copy_any = {
     .name = "copy_any",
     .op = &tw_op_copy,
+    .types = TW_ALL_AND_BF16,
     .run = run_copy,
 };
 
@@ -37,6 +38,7 @@ static void run_permute(const tw_plan *plan, const tw_buffers *buffers, const tw
 const tw_kernel tw_permute_any = {
     .name = "permute_any",
     .op = &tw_op_permute,
+    .types = TW_ALL_AND_BF16,
     .state_size = sizeof(size_t[TW_MAX_RANK]),
     .configure = configure_permute,
     .run = run_permute,

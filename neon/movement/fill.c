@@ -31,6 +31,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
 const tw_kernel tw_fill_any = {
     .name = "fill_any",
     .op = &tw_op_fill,
+    .types = TW_ALL_AND_BF16,
     .state_size = sizeof(tw_pattern),
     .configure = configure,
     .run = run,

@@ -162,6 +162,7 @@ static tw_status configure(tw_plan *plan, void *state) {
 const tw_kernel tw_pad_any = {
     .name = "pad_any",
     .op = &tw_op_pad,
+    .types = TW_ALL_AND_BF16,
     .state_size = sizeof(tw_pattern),
     .configure = configure,
     .run = run,

@@ -130,6 +130,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
 const tw_kernel tw_reshape_any = {
     .name = "reshape_any",
     .op = &tw_op_reshape,
+    .types = TW_ALL_AND_BF16,
     .state_size = sizeof(reshape_state),
     .configure = configure,
     .run = run,

@@ -17,7 +17,7 @@ static float start_value(const tw_problem *problem) {
     if (params->mode != TW_POOL_MAX || params->init == TW_INIT_INF || !tw_type_is_float(type)) {
         return -INFINITY;
     }
-    return type == TW_F32 ? -FLT_MAX : -0x1.ffcp15F;
+    return type == TW_F32 ? -FLT_MAX : type == TW_F16 ? -0x1.ffcp15F : -0x1.fep127F;
 }
 
 static float clamped(float real, const float clamp[2]) {
@@ -33,7 +33,7 @@ static void plan_finish(const tw_problem *problem, tw_pool_state *state) {
     state->start = start_value(problem);
     const float lowest = clamped(state->start, params->clamp);
     const double ratio = (double)tw_scale_of(input) / tw_scale_of(output);
-    const int16_t nans_of_a_sign = 1023;
+    const int16_t nans_of_a_sign = input->type == TW_BF16 ? 127 : 1023;
 
     tw_pool_finish *finish = &state->finish;
     finish->low = tw_repeat_real(lowest, output);

@@ -114,6 +114,9 @@ static void search_line(tw_type type, const search *job, cursor at) {
     case TW_F16:
         search_lanes(TW_F16, job, at);
         break;
+    case TW_BF16:
+        search_lanes(TW_BF16, job, at);
+        break;
     case TW_QU8:
         search_lanes(TW_QU8, job, at);
         break;
@@ -187,8 +190,6 @@ static tw_status configure(tw_plan *plan, void *state) {
 }
 
 const tw_kernel tw_pool2d_max_indices = {
-    TW_POOL_KERNEL,
-    .name = "pool2d_max_indices",
-    .validate = validate,
-    .configure = configure,
+    TW_POOL_KERNEL,       .name = "pool2d_max_indices", .types = TW_REALS_AND_BF16,
+    .validate = validate, .configure = configure,
 };

@@ -207,6 +207,7 @@ static tw_status configure(tw_plan *plan, void *state) {
 const tw_kernel tw_softmax_lanes = {
     .name = "softmax_lanes",
     .op = &tw_op_softmax,
+    .types = TW_REALS_AND_BF16,
     .state_size = sizeof(setting),
     .configure = configure,
     .run = run,

@@ -52,23 +52,25 @@ void tw_finish(const tw_layer *layer, const char *packed, float *sums, const tw_
     char *output = target->pixel + target->channel * layer->output_step;
     const char *scales = packed + target->channel * sizeof(float);
     // A panel that is cut short or has gaps is encoded over its own sums, then copied.
-    const bool direct = target->channels == TW_PANEL && layer->output_step == layer->size;
+    const bool direct = target->channels == TW_PANEL && layer->output_step == layer->output_size;
     char *to = direct ? output : (char *)sums;
     const size_t step = direct ? target->step : TW_PANEL_BYTES;
-    if (layer->type == TW_F32) {
+    if (layer->output_type == TW_F32) {
         encode_floats(TW_F32, layer, sums, to, step, target->pixels);
-    } else if (layer->type == TW_QS8) {
+    } else if (layer->output_type == TW_QS8) {
         encode_quantized(TW_QS8, layer, scales, sums, to, step, target->pixels);
-    } else if (layer->type == TW_QU8) {
+    } else if (layer->output_type == TW_QU8) {
         encode_quantized(TW_QU8, layer, scales, sums, to, step, target->pixels);
-    } else if (layer->type == TW_F16) {
+    } else if (layer->output_type == TW_F16) {
         encode_floats(TW_F16, layer, sums, to, step, target->pixels);
+    } else if (layer->output_type == TW_BF16) {
+        encode_floats(TW_BF16, layer, sums, to, step, target->pixels);
     } else {
         encode_quantized(TW_QS16, layer, scales, sums, to, step, target->pixels);
     }
     if (!direct) {
         tw_copy_pixels(output, (tw_steps){target->step, layer->output_step}, to,
-                       (tw_steps){step, layer->size}, target->pixels, target->channels,
-                       layer->size);
+                       (tw_steps){step, layer->output_size}, target->pixels, target->channels,
+                       layer->output_size);
     }
 }

@@ -19,8 +19,8 @@ typedef struct tw_layer {
     const tw_method *method;
     tw_filter *filter; // depthwise paths only
     tw_widen *widen;   // null if the input is in the working format
-    tw_type type;
-    size_t size;                     // of an element of the input or output
+    tw_type type, output_type;
+    size_t size, output_size;        // of an element
     size_t staged_size;              // of an element once it is staged
     size_t input_step, output_step;  // bytes between channels
     int32_t input_zero, output_zero; // zero points; 0 for floats

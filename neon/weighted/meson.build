@@ -14,3 +14,4 @@ neon_sources += files(
 neon_fp16fml_sources += files('method_f16_fp16fml.c')
 neon_dotprod_sources += files('method_s8_dotprod.c')
 neon_i8mm_sources += files('method_s8_i8mm.c')
+neon_bf16_sources += files('method_bf16_bfdot.c', 'method_bf16_bfmmla.c')

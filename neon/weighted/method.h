@@ -1,7 +1,7 @@
 // The inner loops of fully_connected and conv2d: sums of products, for a panel of output channels.
 //
-// Inputs and weights both reach these loops in a *working format*: f32, f16, s16 or s8. Sums leave
-// as f32, TW_PANEL to a pixel.
+// Inputs and weights both reach these loops in a *working format*: f32, f16, bf16, s16 or s8. Sums
+// leave as f32, TW_PANEL to a pixel.
 #pragma once
 
 #include "common/bytes.h"
@@ -57,4 +57,5 @@ typedef struct tw_method {
 } tw_method;
 
 extern const tw_method tw_method_f32, tw_method_f16_fp16fml;
+extern const tw_method tw_method_bf16_bfdot, tw_method_bf16_bfmmla;
 extern const tw_method tw_method_s16, tw_method_s8_dotprod, tw_method_s8_i8mm;

@@ -1,4 +1,4 @@
-// Fused multiply-adds in f32. Also serves f16, widened.
+// Fused multiply-adds in f32. Also serves f16 and bf16, widened.
 #include "sums_float.h"
 
 enum { PIXEL_BYTES = 64, RUN = 1 };

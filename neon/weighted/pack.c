@@ -2,6 +2,9 @@
 #include "layer.h"
 
 static float load_float(tw_type type, const char *from) {
+    if (type == TW_BF16) {
+        return vreinterpret_f32_u32(vshl_n_u32(vdup_n_u32(*(const uint16_t *)from), 16))[0];
+    }
     return type == TW_F32 ? *(const float *)from : (float)*(const __fp16 *)from;
 }
 
@@ -26,8 +29,8 @@ static void append_weight(packer *to, const char *weight) {
     char *slot = to->chunk + TW_PANEL_BYTES + index * size;
     if (size == sizeof(float)) {
         *(float *)slot = load_float(layer->type, weight);
-    } else if (layer->type == TW_F16) {
-        *(__fp16 *)slot = *(const __fp16 *)weight;
+    } else if (tw_type_is_float(layer->type)) {
+        *(uint16_t *)slot = *(const uint16_t *)weight;
     } else if (size == sizeof(int16_t)) {
         *(int16_t *)slot = *(const int8_t *)weight;
     } else {

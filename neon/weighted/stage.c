@@ -1,6 +1,8 @@
 // Copies pixels of any type, and widens them to a working format.
 #include "layer.h"
 
+#include "common/lanes.h"
+
 TW_INLINE void copy_pieces(char *to, size_t to_step, const char *from, size_t from_step,
                            size_t count, size_t piece) {
     do {
@@ -51,17 +53,25 @@ void tw_copy_pixels(char *to, tw_steps to_steps, const char *from, tw_steps from
     }
 }
 
-static void f16_to_f32(char *to, const char *from, size_t count, int32_t zero_point) {
-    (void)zero_point;
+TW_INLINE void floats_to_f32(tw_type type, char *to, const char *from, size_t count) {
+    const int16x8_t unused = vdupq_n_s16(0);
     float *out = (float *)to;
     for (const char *end = from + 2 * count; from < end; from += TW_STAGE_BYTES, out += 16) {
-        const float16x8_t low = vreinterpretq_f16_u8(vld1q_u8((const uint8_t *)from));
-        const float16x8_t high = vreinterpretq_f16_u8(vld1q_u8((const uint8_t *)from + 16));
-        vst1q_f32(out, vcvt_f32_f16(vget_low_f16(low)));
-        vst1q_f32(out + 4, vcvt_high_f32_f16(low));
-        vst1q_f32(out + 8, vcvt_f32_f16(vget_low_f16(high)));
-        vst1q_f32(out + 12, vcvt_high_f32_f16(high));
+        const uint8x16_t low = vld1q_u8((const uint8_t *)from);
+        const uint8x16_t high = vld1q_u8((const uint8_t *)from + 16);
+        tw_store8(TW_F32, out, tw_unpack8(type, low, unused), unused);
+        tw_store8(TW_F32, out + 8, tw_unpack8(type, high, unused), unused);
     }
+}
+
+static void f16_to_f32(char *to, const char *from, size_t count, int32_t zero_point) {
+    (void)zero_point;
+    floats_to_f32(TW_F16, to, from, count);
+}
+
+static void bf16_to_f32(char *to, const char *from, size_t count, int32_t zero_point) {
+    (void)zero_point;
+    floats_to_f32(TW_BF16, to, from, count);
 }
 
 TW_INLINE void store_steps(tw_type type, int16_t *to, uint8x16_t x, uint8x16_t zero) {
@@ -135,6 +145,7 @@ static void qs8_to_runs(char *to, const char *from, size_t count, int32_t zero_p
 tw_widen *tw_choose_widen(tw_type type, size_t staged_size) {
     static tw_widen *const by_size[TW_TYPE_COUNT][5] = {
         [TW_F16] = {[4] = f16_to_f32},
+        [TW_BF16] = {[4] = bf16_to_f32},
         [TW_QU8] = {[1] = qu8_to_s8, [2] = qu8_to_s16, [4] = qu8_to_runs},
         [TW_QS8] = {[2] = qs8_to_s16, [4] = qs8_to_runs},
     };

@@ -1,4 +1,4 @@
-// The sums of multiply.h and filter.h, for float working formats.
+// The sums of the multiply and filter templates, for float working formats.
 #pragma once
 
 #include "method.h"

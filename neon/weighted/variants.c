@@ -41,6 +41,12 @@ static tw_status validate_general(const tw_problem *problem) {
     return require(problem, GENERAL);
 }
 
+// With one row, half of BFMMLA's products are wasted.
+static tw_status validate_several_rows(const tw_problem *problem) {
+    return problem->inputs[0].shape[0] > 1 ? tw_ok()
+                                           : tw_decline("one row is for the BFDOT variant");
+}
+
 static tw_status configure(tw_plan *plan, tw_layer *layer, const tw_method *method) {
     return plan->kernel->run == tw_depthwise_run ? tw_depthwise_configure(plan, layer, method)
                                                  : tw_matrix_configure(plan, layer, method);
@@ -58,6 +64,14 @@ static tw_status configure_fp16fml(tw_plan *plan, void *state) {
     return configure(plan, state, &tw_method_f16_fp16fml);
 }
 
+static tw_status configure_bfdot(tw_plan *plan, void *state) {
+    return configure(plan, state, &tw_method_bf16_bfdot);
+}
+
+static tw_status configure_bfmmla(tw_plan *plan, void *state) {
+    return configure(plan, state, &tw_method_bf16_bfmmla);
+}
+
 static tw_status configure_dotprod(tw_plan *plan, void *state) {
     return configure(plan, state, &tw_method_s8_dotprod);
 }
@@ -67,7 +81,7 @@ static tw_status configure_i8mm(tw_plan *plan, void *state) {
 }
 
 #define LAYER                                                                                      \
-    .contract = {.ties = TW_TIES_EVEN}, .state_size = sizeof(tw_layer), .prepare = tw_layer_pack
+    .contract.ties = TW_TIES_EVEN, .state_size = sizeof(tw_layer), .prepare = tw_layer_pack
 
 #define CONV2D(check, path) LAYER, .op = &tw_op_conv2d, .validate = (check), .run = (path)
 
@@ -77,10 +91,13 @@ static tw_status configure_i8mm(tw_plan *plan, void *state) {
 #define CONV_DEPTHWISE CONV2D(validate_depthwise, tw_depthwise_run)
 #define CONV_GENERAL CONV2D(validate_general, tw_patches_run)
 
-#define FLOATS .types = TW_FLOAT_TYPES, .configure = configure_f32
+#define FLOATS .types = TW_F32_F16_BF16, .configure = configure_f32
 #define QUANTIZED .types = TW_QUANTIZED_TYPES, .configure = configure_s16
 #define FP16FML                                                                                    \
     .types = TW_TYPE(TW_F16), .features = TW_CPU_FP16 | TW_CPU_FHM, .configure = configure_fp16fml
+#define BF16(method)                                                                               \
+    .types = TW_TYPE(TW_BF16), .features = TW_CPU_BF16, .contract.math = TW_MATH_BFDOT,            \
+    .configure = (method)
 #define DOTPROD .types = TW_BYTE_TYPES, .features = TW_CPU_DOTPROD, .configure = configure_dotprod
 #define I8MM                                                                                       \
     .types = TW_BYTE_TYPES, .features = TW_CPU_DOTPROD | TW_CPU_I8MM, .configure = configure_i8mm
@@ -92,9 +109,18 @@ const tw_kernel tw_fully_connected_q8_dotprod = {
 const tw_kernel tw_fully_connected_quantized = {
     .name = "fully_connected_quantized", FULLY_CONNECTED, QUANTIZED};
 const tw_kernel tw_fully_connected_f16_fp16fml = {
-    .name = "fully_connected_f16_fp16fml", FULLY_CONNECTED, FP16FML};
+    .name = "fully_connected_f16_fp16fml", FULLY_CONNECTED, FP16FML, .also = "out_type=f32"};
+const tw_kernel tw_fully_connected_bf16_bfmmla = {.name = "fully_connected_bf16_bfmmla",
+                                                  FULLY_CONNECTED,
+                                                  BF16(configure_bfmmla),
+                                                  .validate = validate_several_rows,
+                                                  .also = "out_type=f32"};
+const tw_kernel tw_fully_connected_bf16_bfdot = {.name = "fully_connected_bf16_bfdot",
+                                                 FULLY_CONNECTED,
+                                                 BF16(configure_bfdot),
+                                                 .also = "out_type=f32"};
 const tw_kernel tw_fully_connected_float = {
-    .name = "fully_connected_float", FULLY_CONNECTED, FLOATS};
+    .name = "fully_connected_float", FULLY_CONNECTED, FLOATS, .also = "out_type=f32"};
 
 const tw_kernel tw_conv2d_pointwise_q8_i8mm = {
     .name = "conv2d_pointwise_q8_i8mm", CONV_POINTWISE, I8MM};
@@ -104,6 +130,8 @@ const tw_kernel tw_conv2d_pointwise_quantized = {
     .name = "conv2d_pointwise_quantized", CONV_POINTWISE, QUANTIZED};
 const tw_kernel tw_conv2d_pointwise_f16_fp16fml = {
     .name = "conv2d_pointwise_f16_fp16fml", CONV_POINTWISE, FP16FML};
+const tw_kernel tw_conv2d_pointwise_bf16_bfmmla = {
+    .name = "conv2d_pointwise_bf16_bfmmla", CONV_POINTWISE, BF16(configure_bfmmla)};
 const tw_kernel tw_conv2d_pointwise_float = {
     .name = "conv2d_pointwise_float", CONV_POINTWISE, FLOATS};
 
@@ -128,4 +156,6 @@ const tw_kernel tw_conv2d_general_quantized = {
     .name = "conv2d_general_quantized", CONV_GENERAL, QUANTIZED};
 const tw_kernel tw_conv2d_general_f16_fp16fml = {
     .name = "conv2d_general_f16_fp16fml", CONV_GENERAL, FP16FML};
+const tw_kernel tw_conv2d_general_bf16_bfmmla = {
+    .name = "conv2d_general_bf16_bfmmla", CONV_GENERAL, BF16(configure_bfmmla)};
 const tw_kernel tw_conv2d_general_float = {.name = "conv2d_general_float", CONV_GENERAL, FLOATS};

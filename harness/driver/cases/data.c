@@ -58,6 +58,12 @@ TW_PER_TYPE uint32_t special_float(source *from) {
                                        65504,  65520,  0x1p22,  0x1p23,  0x1p24,  0x1p31, 0x1p32,
                                        0x1p63, 0x1p64, 0x1p-14, 0x1p-24, 0x1p-25, 3e9};
     const tw_type type = from->type;
+    // Rounding by integer addition carries a full payload out of the NaNs. It can do so only where
+    // the output is the input's upper bits.
+    const tw_type output = from->output->type;
+    const bool is_cut = tw_type_is_float(output) && tw_type_size(output) < tw_type_size(type) &&
+                        tw_type_max_exponent(output) == tw_type_max_exponent(type);
+    const uint32_t payload = (is_cut ? UINT32_MAX : 0x55) & (tw_least_normal_bits(type) / 2 - 1);
     const uint32_t edges[] = {0,
                               0,
                               1,
@@ -67,8 +73,8 @@ TW_PER_TYPE uint32_t special_float(source *from) {
                               tw_infinity_bits(type),
                               tw_infinity_bits(type),
                               tw_quiet_nan_bits(type),
-                              tw_quiet_nan_bits(type) | 0x55,
-                              tw_infinity_bits(type) | 0x55};
+                              tw_quiet_nan_bits(type) | payload,
+                              tw_infinity_bits(type) | payload};
     uint32_t magnitude = 0;
     if (below(from, 5) < 3) {
         magnitude = edges[below(from, TW_COUNT(edges))];

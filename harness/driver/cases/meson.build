@@ -11,6 +11,7 @@ driver_sources += files(
   'module.c',
   'numbers.c',
   'operands.c',
+  'opt_in.c',
   'registry.c',
   'rows.c',
   'sparse.c',

@@ -244,10 +244,12 @@ static void pin(const tw_term *term, tw_case *c, tw_random *random) {
     }
 }
 
-void tw_where_pin(const tw_where *where, tw_case *c, uint64_t choice) {
+void tw_where_pin(const tw_where *where, tw_case *c, uint64_t choice, bool keeps_choices) {
     for (size_t i = 0; i < where->count; i++) {
         const tw_term *term = &where->terms[i];
-        if (term->fact == NULL && term->relation != TW_UNEQUAL) {
+        const bool stays = keeps_choices && field_of(term)->choices != NULL && term->fact == NULL &&
+                           holds(term, c);
+        if (term->fact == NULL && term->relation != TW_UNEQUAL && !stays) {
             tw_random random = tw_random_stream(choice, i);
             pin(term, c, &random);
         }

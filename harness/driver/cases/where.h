@@ -40,5 +40,6 @@ size_t tw_where_progress(const tw_where *where);
 bool tw_where_matches(const tw_where *where, const tw_case *c);
 
 // Changes an unfinished case toward the predicate, where a term says plainly how. The same
-// `choice` picks the same alternatives, so it can be called after each step of drawing a case.
-void tw_where_pin(const tw_where *where, tw_case *c, uint64_t choice);
+// `choice` picks the same alternatives, so it can be called after each step of drawing a case. If
+// it `keeps_choices`, a type or other choice that already meets its term stays.
+void tw_where_pin(const tw_where *where, tw_case *c, uint64_t choice, bool keeps_choices);

@@ -68,6 +68,9 @@ static void list_kernel(const tw_session_kernel *kernel, uint32_t features) {
     if (info->where[0] != '\0') {
         tw_text_add(&line, "; where %s", info->where);
     }
+    if (info->also[0] != '\0') {
+        tw_text_add(&line, "; also %s", info->also);
+    }
     if (info->features != 0) {
         tw_text_add(&line, "; needs ");
         add_names(&line, tw_cpu_feature_names, info->features, "+");

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "cases/line.h"
+#include "cases/opt_in.h"
 
 #include <stdlib.h>
 
@@ -55,8 +56,12 @@ static bool make_constraint(tw_where *where, const tw_op *op, uint32_t types,
 bool tw_constrain_to_kernel(tw_where *where, const tw_session_kernel *kernel,
                             const tw_selectors *selectors) {
     const tw_kernel_info *info = kernel->info;
-    return (info->types & kernel->op->types) != 0 &&
-           make_constraint(where, kernel->op, info->types, info->where, selectors, &(refusal){0});
+    char *terms = tw_where_in_full(kernel->op, info->where, info->also);
+    const bool ok =
+        (info->types & kernel->op->types) != 0 &&
+        make_constraint(where, kernel->op, info->types, terms, selectors, &(refusal){0});
+    free(terms);
+    return ok;
 }
 
 static void add_constraint(const tw_selectors *selectors, tw_selected_op *selected, uint32_t types,
@@ -75,9 +80,10 @@ static void add_constraint(const tw_selectors *selectors, tw_selected_op *select
     tw_where_free(&where);
 }
 
-// Kernels with the same `where` share a constraint. The first of them gets all their types, and the
-// others none.
-static uint32_t shared_types(const tw_session *session, const tw_session_kernel *kernel) {
+// Kernels with the same `where` share a constraint. The first of them gets all their types, with
+// all that they ask for in `also`, and the others no type.
+static uint32_t shared_types(const tw_session *session, const tw_session_kernel *kernel,
+                             tw_text *also) {
     uint32_t types = 0;
     for (size_t i = 0; i < session->hello.kernel_count; i++) {
         const tw_session_kernel *other = &session->kernels[i];
@@ -87,6 +93,7 @@ static uint32_t shared_types(const tw_session *session, const tw_session_kernel 
                 return 0;
             }
             types |= other->info->types;
+            tw_text_add(also, " %s", other->info->also);
         }
     }
     return types;
@@ -96,11 +103,16 @@ static void constrain(const tw_selectors *selectors, const tw_session *session, 
                       tw_selected_op *selected, refusal *best) {
     for (size_t i = 0; session != NULL && i < session->hello.kernel_count; i++) {
         const tw_session_kernel *kernel = &session->kernels[i];
-        const uint32_t types =
-            kernel->op == selected->op && kernel->runnable ? shared_types(session, kernel) : 0;
+        tw_text also = {0};
+        const uint32_t types = kernel->op == selected->op && kernel->runnable
+                                   ? shared_types(session, kernel, &also)
+                                   : 0;
         if (types != 0) {
-            add_constraint(selectors, selected, types, kernel->info->where, best);
+            char *terms = tw_where_in_full(kernel->op, kernel->info->where, tw_text_string(&also));
+            add_constraint(selectors, selected, types, terms, best);
+            free(terms);
         }
+        tw_text_free(&also);
     }
     // Cases that were asked for by name are drawn even if no kernel will take them.
     if (selected->constraint_count == 0 && (named || session == NULL)) {

@@ -42,7 +42,7 @@ tw_type tw_nth_type(uint32_t types, size_t nth) {
 }
 
 void tw_pin(tw_draw *draw) {
-    tw_where_pin(draw->state->where, draw->state->c, draw->state->choice);
+    tw_where_pin(draw->state->where, draw->state->c, draw->state->choice, draw->sweep >= 0);
 }
 
 bool tw_finish_copy(const tw_draw *draw, tw_case *copy) {

@@ -34,8 +34,9 @@ static float draw_slope(tw_draw *draw) {
 
 static void draw_activation(tw_draw *draw) {
     tw_activation_params *params = &draw->problem->params.activation;
-    const size_t fn = draw->sweep >= 0 ? (size_t)draw->sweep / TW_SWEPT_TYPES % (TW_FN_GELU + 1)
-                                       : tw_take_turn(draw, TW_FN_GELU + 1);
+    const size_t fn = draw->sweep >= 0
+                          ? (size_t)draw->sweep / TW_SWEPT_TYPES % (TW_FN_GELU_TANH + 1)
+                          : tw_take_turn(draw, TW_FN_GELU_TANH + 1);
     params->fn = (tw_activation_fn)fn;
     tw_draw_elementwise(draw);
     if (params->fn != TW_FN_CLAMP) {

@@ -47,6 +47,10 @@ static void draw_layer_sizes(tw_draw *draw, size_t sizes[3]) {
 static void draw_fully_connected(tw_draw *draw) {
     tw_tensor *input = &draw->problem->inputs[0];
     tw_tensor *weights = &draw->problem->inputs[1];
+    // The sums of narrow floats show far more of their errors in f32.
+    if (tw_type_is_narrow_float(input->type) && tw_chance(draw, 45)) {
+        draw->problem->params.fully_connected.out_type = TW_PRODUCT_F32;
+    }
     const bool deep = draw->layer == 0 && (tw_chance(draw, 8) || draw->long_sum > 0);
     size_t sizes[3];
     if (draw->layer > 0) {

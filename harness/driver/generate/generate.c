@@ -15,11 +15,13 @@ enum { FIRST_CASES = 2000, RARER = 8 };
 enum { LARGE_PERIOD = 199, FIRST_LARGE = 120, LARGE_ATTEMPTS = 8, LAYER_ATTEMPTS = 24 };
 
 // Sweeps are slow. Every 2,000 cases would hold enough for each function and type if they kept
-// their first pace; after the first 2,000 they come round forty times more rarely.
+// their first pace; after the first 2,000 they come round far more rarely.
 static int sweep_number(size_t index) {
-    enum { SWEEPS = 40, EARLY_PERIOD = 47, LATE_PERIOD = 1999 };
+    enum { SWEEPS = 11 * TW_SWEPT_TYPES, EARLY_PERIOD = 31, LATE_PERIOD = 1999 };
     const size_t period = index < LATE_PERIOD ? EARLY_PERIOD : LATE_PERIOD;
-    return index % period == period - 1 ? (int)(index / period % SWEEPS) : -1;
+    const bool is_due =
+        index % period == period - 1 && (period == LATE_PERIOD || index / period < SWEEPS);
+    return is_due ? (int)(index / period % SWEEPS) : -1;
 }
 
 // Past the lengths at which 8-bit sums overflow 16 bits, half precision stops counting, and so on.

@@ -174,7 +174,7 @@ static bool is_negligible(const tw_expectation *expectation, size_t index) {
     const uint32_t bits =
         tw_load_bits(expectation->outputs[0].stored, tw_type_size(tensor->type), index);
     if (tw_type_is_float(tensor->type)) {
-        const bool flushes = contract->subnormals == TW_SUBNORMALS_FLUSH;
+        const bool flushes = tw_contract_flushes(contract);
         return (bits & ~tw_sign_bit(tensor->type)) <
                (flushes ? tw_least_normal_bits(tensor->type) : 1);
     }
@@ -226,7 +226,7 @@ bool tw_expect(tw_expectation *expectation, const tw_problem *problem,
     expectation->problem = problem;
     expectation->contract = *contract;
     expectation->saturated = 0;
-    const bool flushes = contract->subnormals == TW_SUBNORMALS_FLUSH && has_float_input(problem);
+    const bool flushes = tw_contract_flushes(contract) && has_float_input(problem);
     tw_ref_notes notes = {0};
     bool ok = check_shapes(problem, error) &&
               run_into(expectation->outputs, expectation, inputs, &notes, error) &&

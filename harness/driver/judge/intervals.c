@@ -126,7 +126,7 @@ TW_PER_TYPE size_t bound_all(tw_expected expected, tw_type type, tw_quantization
             saturated += bound_quantized(&expected, i, &in, &contract);
         }
     }
-    if (contract.subnormals == TW_SUBNORMALS_FLUSH && tw_type_is_float(type)) {
+    if (tw_contract_flushes(&contract) && tw_type_is_float(type)) {
         allow_zero_for_subnormals(&expected, type);
     }
     return saturated;

@@ -2,6 +2,7 @@
 
 #include "agreement.h"
 #include "base/memory.h"
+#include "cases/opt_in.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -92,6 +93,17 @@ uint32_t tw_unknown_features(const tw_kernel_info *info) {
     return unknown;
 }
 
+static bool read_constraints(tw_session_kernel *kernel, tw_error *error) {
+    const tw_kernel_info *info = kernel->info;
+    if (!tw_check_also(kernel->op, info->also, error)) {
+        return TW_FAIL_IN(error, "the `also` of kernel '%s'", info->name);
+    }
+    char *where = tw_where_in_full(kernel->op, info->where, info->also);
+    const bool ok = tw_where_add(&kernel->where, kernel->op, where, error);
+    free(where);
+    return ok || TW_FAIL_IN(error, "the `where` of kernel '%s'", info->name);
+}
+
 static bool adopt_kernel(tw_session *session, size_t index, tw_error *error) {
     const tw_kernel_info *info = &session->hello.kernels[index];
     tw_session_kernel *kernel = &session->kernels[index];
@@ -110,8 +122,7 @@ static bool adopt_kernel(tw_session *session, size_t index, tw_error *error) {
     if (is_first_of_op && !tw_check_agreement(kernel->op, info->description, error)) {
         return false;
     }
-    return kernel->op == NULL || tw_where_add(&kernel->where, kernel->op, info->where, error) ||
-           TW_FAIL_IN(error, "the `where` of kernel '%s'", info->name);
+    return kernel->op == NULL || read_constraints(kernel, error);
 }
 
 static bool plan_watched_start(tw_session *session, tw_error *error) {

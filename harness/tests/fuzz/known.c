@@ -16,7 +16,7 @@ static void apply(const tw_known *known, const tw_case *sample) {
         if (entry->has_op[op]) {
             tw_where_matches(&entry->wheres[op], sample);
             tw_case pinned = tw_case_copy(sample);
-            tw_where_pin(&entry->wheres[op], &pinned, entry->line);
+            tw_where_pin(&entry->wheres[op], &pinned, entry->line, false);
             tw_error error = {""};
             tw_fuzz_outcome(tw_case_finish(&pinned, &error), &error);
             tw_case_free(&pinned);

@@ -20,11 +20,12 @@ enum {
     MODE = POOL_MODE,
     IS_F32 = TYPE == (int)TW_F32,
     IS_F16 = TYPE == (int)TW_F16,
+    IS_BF16 = TYPE == (int)TW_BF16,
     IS_QS8 = TYPE == (int)TW_QS8,
     IS_QS16 = TYPE == (int)TW_QS16,
-    SIZE = IS_F32              ? 4
-           : IS_F16 || IS_QS16 ? 2
-                               : 1,
+    SIZE = IS_F32                         ? 4
+           : IS_F16 || IS_BF16 || IS_QS16 ? 2
+                                          : 1,
     LANES = TW_VECTOR / SIZE,
     QUADS = LANES / 4,
 };
@@ -74,16 +75,18 @@ TW_INLINE floats scaled(floats x, const tw_pool_finish *finish) {
 
 TW_INLINE uint8x16_t clamp_halves(uint8x16_t raw, const tw_pool_finish *finish) {
 #ifdef __ARM_FEATURE_FP16_VECTOR_ARITHMETIC
-    return AS(float16x8_t, vminq_f16, AS(float16x8_t, vmaxq_f16, raw, finish->low), finish->high);
-#else
-    const float32x4_t low = tw_unpack4(TW_F16, finish->low, finish->out_zero);
-    const float32x4_t high = tw_unpack4(TW_F16, finish->high, finish->out_zero);
+    if (IS_F16) {
+        return AS(float16x8_t, vminq_f16, AS(float16x8_t, vmaxq_f16, raw, finish->low),
+                  finish->high);
+    }
+#endif
+    const float32x4_t low = tw_unpack4(POOL_TYPE, finish->low, finish->out_zero);
+    const float32x4_t high = tw_unpack4(POOL_TYPE, finish->high, finish->out_zero);
     floats x = decode(raw, finish->out_zero);
     TW_UNROLLED for (size_t i = 0; i < QUADS; i++) {
         x.part[i] = vminq_f32(vmaxq_f32(x.part[i], low), high);
     }
     return encode(x, finish->out_zero);
-#endif
 }
 
 // NaN stays NaN.
@@ -93,6 +96,7 @@ TW_INLINE uint8x16_t clamp(uint8x16_t raw, const tw_pool_finish *finish) {
         return AS(float32x4_t, vminq_f32, AS(float32x4_t, vmaxq_f32, raw, finish->low),
                   finish->high);
     case TW_F16:
+    case TW_BF16:
         return clamp_halves(raw, finish);
     case TW_QS16:
         return AS(int16x8_t, vminq_s16, AS(int16x8_t, vmaxq_s16, raw, finish->low), finish->high);

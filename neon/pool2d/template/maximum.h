@@ -13,19 +13,19 @@ enum { IGNORES_NAN = false };
 #endif
 
 #ifdef __ARM_FEATURE_FP16_VECTOR_ARITHMETIC
-enum { USES_KEYS = false };
+enum { USES_KEYS = IS_BF16 };
 #else
-enum { USES_KEYS = IS_F16 };
+enum { USES_KEYS = IS_F16 || IS_BF16 };
 #endif
 
-enum { PARTS = 1, IS_ALWAYS_PLAIN = IS_F32 || IS_F16 };
+enum { PARTS = 1, IS_ALWAYS_PLAIN = IS_F32 || IS_F16 || IS_BF16 };
 typedef POOL_VECTOR vector;
 typedef struct partial {
     vector part[PARTS];
 } partial;
 
-// Without FP16 instructions, halves are compared as integer keys. Inverting the magnitude of the
-// negative ones puts them in order, with NaNs at both ends; doing it again undoes it. Adding
+// bf16, and f16 without FP16 instructions, are compared as integer keys. Inverting the magnitude of
+// the negative ones puts them in order, with NaNs at both ends; doing it again undoes it. Adding
 // nan_shift then wraps one end round, so that all NaNs win or all lose. That sum is unsigned,
 // because gcc defines vaddq_s16 as C's +, which must not overflow.
 TW_INLINE int16x8_t flip_negatives(int16x8_t x) {
@@ -90,7 +90,8 @@ TW_INLINE uint8x16_t keep(uint8x16_t raw, uint8x16_t mask, const tw_pool_finish 
 // A window of ignored NaNs gives -inf here; the clamp raises that to the start value.
 TW_INLINE uint8x16_t store_form(partial best, const tw_pool_finish *finish, ending how) {
     if (USES_KEYS) {
-        const uint8x16_t minus_infinity = vreinterpretq_u8_u16(vdupq_n_u16(0xfc00));
+        const uint8x16_t minus_infinity =
+            vreinterpretq_u8_u16(vdupq_n_u16(IS_F16 ? 0xfc00 : 0xff80));
         const uint16x8_t shifted = (uint16x8_t)absorb(best, minus_infinity, finish).part[0];
         const uint16x8_t key = vsubq_u16(shifted, (uint16x8_t)finish->nan_shift);
         return vreinterpretq_u8_s16(flip_negatives((int16x8_t)key));

@@ -25,6 +25,11 @@ typedef struct tw_contract {
     tw_variance variance; // how norm gets it
 } tw_contract;
 
+// BFDOT and BFMMLA flush whatever FPCR says.
+static inline bool tw_contract_flushes(const tw_contract *contract) {
+    return contract->subnormals == TW_SUBNORMALS_FLUSH || contract->math == TW_MATH_BFDOT;
+}
+
 extern const tw_field tw_contract_fields[];
 extern const size_t tw_contract_field_count;
 

@@ -60,6 +60,10 @@ static inline bool tw_field_allows(const tw_field *field, size_t choice) {
     return field->types == 0 || (choice < TW_TYPE_COUNT && (field->types & TW_TYPE(choice)) != 0);
 }
 
+static inline bool tw_field_has_added(const tw_field *field, size_t choice) {
+    return choice < 32 && (field->added >> choice & 1) != 0;
+}
+
 // The null-ended names of a choice or a flag; null for numbers.
 const char *const *tw_field_choices(const tw_field *field);
 const tw_field *tw_field_find(const tw_field *fields, size_t count, const char *name);

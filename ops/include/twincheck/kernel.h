@@ -100,15 +100,21 @@ struct tw_kernel {
     void (*release)(void *state);
     // Computes the elements of `window`, which is not empty, and writes nothing else.
     void (*run)(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
+
+    // Newer values that it takes beside the op's first ones, as in "fn=gelu_tanh": see below.
+    const char *also;
 };
 
-// A kernel gets nothing that is newer than itself: a type that release 0.1.0 lacked only if `types`
-// names it, and a value that a field has `added` only if `where` does, as in "fn=gelu|gelu_tanh".
+// A kernel gets only what it has met. It must name a type that release 0.1.0 lacked in `types`, and
+// a value that a field has `added` in `also`, or in `where` to take that value alone.
 
 // The kernel's `types`. 0 means those of TW_ALL_TYPES that the op has, if it has any, or else all.
 uint32_t tw_kernel_types(const tw_kernel *kernel);
-// The first field with an added value that `where`, which may be null, does not name; or null.
-const tw_field *tw_unasked_field(const char *where, const tw_problem *problem);
+// Whether `terms`, which may be null, has KEY=...|CHOICE|...; for a null choice, any term on the
+// key.
+bool tw_terms_name(const char *terms, const char *key, const char *choice);
+// Whether the kernel names each added value that a valid problem has.
+bool tw_kernel_asks_for(const tw_kernel *kernel, const tw_problem *problem);
 
 // TW_INVALID if the problem breaks a rule of its op, TW_DECLINED if the kernel does not take it.
 tw_status tw_validate(const tw_kernel *kernel, const tw_problem *problem);

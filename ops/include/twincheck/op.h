@@ -119,4 +119,7 @@ static inline const void *tw_op_defaults(const tw_op *op) {
     return op->default_params != NULL ? op->default_params : (const void *)op->defaults;
 }
 
+// A field's default, before the op's `complete`.
+tw_value tw_default_value(const tw_op *op, const tw_field *field);
+
 TW_END_C

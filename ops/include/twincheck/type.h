@@ -96,6 +96,10 @@ static inline bool tw_type_is_float(tw_type type) {
     return tw_type_row(type)->kind == TW_AS_FLOAT;
 }
 
+static inline bool tw_type_is_narrow_float(tw_type type) {
+    return tw_type_is_float(type) && tw_type_size(type) < sizeof(float);
+}
+
 static inline bool tw_type_has_zero_point(tw_type type) {
     return tw_type_row(type)->kind == TW_AS_ASYMMETRIC;
 }

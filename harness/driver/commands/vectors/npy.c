@@ -90,12 +90,19 @@ static bool read_header(FILE *stream, tw_npy_header *header, tw_error *error) {
     return ok;
 }
 
+// NumPy lacks some floats. Their bits are stored as integers, or by ml_dtypes as a void type.
+static bool holds_type(const char *code, tw_type type) {
+    const char *own = tw_type_row(type)->npy;
+    const bool is_foreign = tw_type_is_float(type) && own[0] != 'f';
+    return (code[0] == own[0] || (is_foreign && code[0] == 'V')) && strcmp(code + 1, own + 1) == 0;
+}
+
 static bool check_header(const tw_npy_header *header, const tw_tensor *expected, tw_error *error) {
     const char *code = without_byte_order(header->descr);
     if (code[0] == 'O') {
         return TW_FAIL(error, "found an array of pickled Python objects");
     }
-    if (strcmp(code, tw_type_row(expected->type)->npy) == 0 && header->rank == expected->rank &&
+    if (holds_type(code, expected->type) && header->rank == expected->rank &&
         memcmp(header->shape, expected->shape, header->rank * sizeof(size_t)) == 0) {
         return true;
     }

@@ -114,7 +114,7 @@ void tw_draw_sparse(tw_draw *draw, size_t input, tw_pattern pattern);
 
 // Draws the whole of an elementwise op's input: as a sweep of all values if it is the turn of one.
 // So many sweeps in a row differ only in their type, so let `sweep / TW_SWEPT_TYPES` pick the rest.
-enum { TW_SWEPT_TYPES = 4 };
+enum { TW_SWEPT_TYPES = 5 };
 void tw_draw_elementwise(tw_draw *draw);
 
 // For `follow`, on the problem that it was given: cuts another input, with its values.

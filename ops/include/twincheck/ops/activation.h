@@ -16,7 +16,7 @@ typedef enum tw_activation_fn {
     TW_FN_SWISH,
     TW_FN_ELU, // a is alpha
     TW_FN_GELU,
-    TW_FN_GELU_TANH, // only for a kernel whose `where` names it
+    TW_FN_GELU_TANH, // only for a kernel that asks: see tw_kernel.also
 } tw_activation_fn;
 
 typedef struct tw_activation_params {

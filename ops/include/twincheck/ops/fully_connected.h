@@ -7,7 +7,7 @@ TW_BEGIN_C
 
 typedef enum tw_product_type {
     TW_PRODUCT_SAME, // as the input
-    TW_PRODUCT_F32,  // from f16 or bf16; only for a kernel whose `where` names it
+    TW_PRODUCT_F32,  // from f16 or bf16; only for a kernel that asks: see tw_kernel.also
 } tw_product_type;
 
 typedef struct tw_fully_connected_params {
