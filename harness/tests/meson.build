@@ -48,6 +48,10 @@ if has_runner
     c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
   test('state', python, args: ['-B', files('test_state.py')], suite: 'harness',
     env: test_env, depends: [programs, stateful_runner], timeout: 240)
+  newer_runner = executable('twincheck-runner-newer', 'newer_runner.c',
+    dependencies: runner_dep, link_args: '-static')
+  test('newer', python, args: ['-B', files('test_newer.py')], suite: 'harness',
+    kwargs: script_test + {'depends': programs + [newer_runner]})
   foreach name : ['commands', 'destinations', 'excuses', 'flags', 'mishaps']
     test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'harness',
       env: test_env, depends: [programs, unruly_runner, two_faults_runner], timeout: 240)

@@ -116,11 +116,13 @@ static void split_windows_cover_the_whole_once(void **state) {
 
 static void a_default_run_sweeps_every_half_and_byte(void **state) {
     (void)state;
+    tw_where where = {0}; // as a runner's kernels make it
+    tw_error error;
+    assert_true(tw_where_add(&where, &tw_op_activation, "type=f16|bf16|qu8|qs8|qs16", &error));
     uint32_t swept[TW_TYPE_COUNT] = {0};
     for (size_t i = 0; i < 2000; i++) {
         tw_case c;
-        tw_error error;
-        assert_true(tw_generate(&tw_op_activation, 0, i, &(tw_where){0}, &c, &error));
+        assert_true(tw_generate(&tw_op_activation, 0, i, &where, &c, &error));
         const tw_tensor *input = &c.problem.inputs[0];
         if (c.patterns[0] == TW_DATA_SWEEP &&
             tw_tensor_count(input) >> 8 * tw_type_size(input->type) > 0) {
@@ -128,9 +130,12 @@ static void a_default_run_sweeps_every_half_and_byte(void **state) {
         }
         tw_case_free(&c);
     }
-    for (tw_type type = TW_F16; type <= TW_QS16; type++) {
-        assert_int_equal(swept[type], (2U << TW_FN_GELU) - 1);
+    for (tw_type type = 0; type < TW_TYPE_COUNT; type++) {
+        if (tw_type_is_real(type) && tw_type_size(type) <= 2) {
+            assert_int_equal(swept[type], (2U << TW_FN_GELU_TANH) - 1);
+        }
     }
+    tw_where_free(&where);
 }
 
 int tw_test_generated(void) {

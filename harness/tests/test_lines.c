@@ -49,7 +49,7 @@ static void refusals_name_the_cause(void **state) {
     static const char *const pairs[][2] = {
         {"flor type=f32 shape=1", "did you mean floor?"},
         {"floor type=f32 shpae=1", "no key 'shpae'; did you mean shape?"},
-        {"floor type=f64 shape=1", "type=f64: expected f32 or f16"},
+        {"floor type=f64 shape=1", "type=f64: expected f32, f16 or bf16"},
         {"fully_connected type=f32 shape=1x4 shape1=4x1", "N, K; the nearest that does is 4x4"},
         {"floor type=qu8 shape=1", "the op does not have this type"},
         {"floor type=f32", "needs the key shape"},

@@ -45,6 +45,48 @@ static void kernels_decline_what_they_do_not_take(void **state) {
     assert_ok(tw_validate(&counting, &problem));
 }
 
+static void newer_values_go_only_to_kernels_that_name_them(void **state) {
+    (void)state;
+    tw_problem problem = problem_on(&tw_op_activation, TENSOR(TW_F32, 4));
+    problem.params.activation.fn = TW_FN_GELU_TANH;
+    static const char *const asking[] = {"fn=gelu_tanh", " rank=1\tfn=gelu|gelu_tanh|elu a=1"};
+    static const char *const silent[] = {NULL,
+                                         "",
+                                         "fn",
+                                         "fn=",
+                                         "fn=gelu",
+                                         "fn!=relu",
+                                         "fn!=gelu_tanh",
+                                         "xfn=gelu_tanh",
+                                         "fn=gelu_tanhx",
+                                         "fn=elu x=gelu_tanh"};
+    for (size_t i = 0; i < TW_COUNT(asking); i++) {
+        assert_ok(tw_validate(&(tw_kernel){.op = problem.op, .also = asking[i]}, &problem));
+        assert_ok(tw_validate(&(tw_kernel){.op = problem.op, .where = asking[i]}, &problem));
+    }
+    for (size_t i = 0; i < TW_COUNT(silent); i++) {
+        const tw_kernel kernel = {.op = problem.op, .where = silent[i], .also = silent[i]};
+        assert_declined(tw_validate(&kernel, &problem), "`also`");
+    }
+}
+
+static void a_newer_number_stays_at_its_default(void **state) {
+    (void)state;
+    static const tw_field field = {.name = "gain", .kind = TW_FIELD_FLOAT, .added = 1};
+    static const float usual = 2;
+    static const tw_op op = {.name = "amplify",
+                             .types = TW_TYPE(TW_U8),
+                             .fields = &field,
+                             .field_count = 1,
+                             .params_size = sizeof usual,
+                             .default_params = &usual};
+    tw_problem problem = problem_on(&op, TENSOR(TW_U8, 4));
+    assert_ok(tw_validate(&(tw_kernel){.op = &op}, &problem));
+    *(float *)tw_edit_params(&problem) = 0;
+    assert_declined(tw_validate(&(tw_kernel){.op = &op}, &problem), "`also`");
+    assert_ok(tw_validate(&(tw_kernel){.op = &op, .where = "gain<3"}, &problem));
+}
+
 static void only_a_successful_configure_edits_the_problem(void **state) {
     (void)state;
     tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 2, 3));
@@ -147,6 +189,8 @@ static void padding_an_empty_tensor_leaves_only_margins(void **state) {
 int tw_test_kernels(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_decline_what_they_do_not_take),
+        cmocka_unit_test(newer_values_go_only_to_kernels_that_name_them),
+        cmocka_unit_test(a_newer_number_stays_at_its_default),
         cmocka_unit_test(only_a_successful_configure_edits_the_problem),
         cmocka_unit_test(run_gets_only_windows_that_it_takes),
         cmocka_unit_test(state_starts_as_zeros_and_reaches_each_hook),

@@ -12,6 +12,7 @@ from .tensor import FLOATS, Array, Declined, Quantization, Tensor, element_name,
 TYPE_NAMES = {
     TensorProto.FLOAT: "f32",
     TensorProto.FLOAT16: "f16",
+    TensorProto.BFLOAT16: "bf16",
     TensorProto.UINT8: "qu8",
     TensorProto.BOOL: "qu8",
     TensorProto.INT8: "qs8",

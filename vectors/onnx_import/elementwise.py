@@ -29,12 +29,13 @@ def unary(layer: Layer, op: str, keys: dict[str, str]) -> Case:
 
 
 def activation(layer: Layer) -> Case:
-    if layer.attributes.get("approximate", "none") != "none":
-        raise Declined("gelu is the erf form, not the tanh approximation")
     if layer.op == "Swish" and layer.attributes.get("alpha", 1) != 1:
         raise Declined("swish has no alpha other than 1")
     function, defaults = ACTIVATIONS[layer.op]
-    keys = {"fn": function}
+    approximation = layer.attributes.get("approximate", "none") if layer.op == "Gelu" else "none"
+    if approximation not in ("none", "tanh"):
+        raise Declined(f"gelu has no approximation named {approximation}")
+    keys = {"fn": "gelu_tanh" if approximation == "tanh" else function}
     for key, name, default in zip("ab", ("alpha", "beta"), defaults):
         keys[key] = real_text(layer.attributes.get(name, default))
     return unary(layer, "activation", keys)
@@ -57,7 +58,7 @@ def clip(layer: Layer) -> Case:
 
 def floor(layer: Layer) -> Case:
     if layer.input().element not in FLOATS:
-        raise Declined("floor has only the types f32 and f16")
+        raise Declined("floor has only float types")
     return unary(layer, "floor", {})
 
 

@@ -4,14 +4,16 @@ import math
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
 from onnx import ModelProto, TensorProto, numpy_helper
 
-from .tensor import BadInput, Tensor
+from .tensor import Array, BadInput, Tensor
 
 # Newer types, such as the 8-bit floats, have no NumPy form.
-READABLE = set(range(TensorProto.FLOAT, TensorProto.UINT64 + 1)) - {TensorProto.STRING}
+READABLE = {*range(TensorProto.FLOAT, TensorProto.UINT64 + 1), TensorProto.BFLOAT16}
+READABLE.remove(TensorProto.STRING)
 
 
 def parse(path: Path, message: Any, what: str) -> None:
@@ -36,13 +38,23 @@ def check_external_data(proto: TensorProto, folder: Path) -> None:
             raise BadInput(f"the data of tensor {proto.name} lies outside {folder}")
 
 
+def to_array(proto: TensorProto, folder: Path) -> Array:
+    """Releases of onnx differ on bfloat16, so it is read as uint16, which is stored alike."""
+    if proto.data_type != TensorProto.BFLOAT16:
+        return numpy_helper.to_array(proto, str(folder))
+    bits = TensorProto()
+    bits.CopyFrom(proto)
+    bits.data_type = TensorProto.UINT16
+    return np.asarray(to_array(bits, folder).astype(np.uint32) << 16, np.uint32).view(np.float32)
+
+
 def to_tensor(proto: TensorProto, folder: Path, most_values: float = math.inf) -> Tensor:
     shape = tuple(proto.dims)
     if proto.data_type not in READABLE or math.prod(shape) > most_values:
         return Tensor(proto.data_type, shape)
     check_external_data(proto, folder)
     try:
-        return Tensor(proto.data_type, shape, numpy_helper.to_array(proto, str(folder)))
+        return Tensor(proto.data_type, shape, to_array(proto, folder))
     except (TypeError, ValueError) as error:
         raise BadInput(f"tensor {proto.name} in {folder} is damaged: {error}") from error
 

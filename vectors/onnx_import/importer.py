@@ -6,7 +6,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from onnx import ModelProto
+import numpy as np
+from onnx import ModelProto, TensorProto
 
 from .case import Case, case_line
 from .files import read_model, read_tensors
@@ -38,6 +39,12 @@ def describe(tensor: Tensor) -> str:
     return f"{element_name(tensor.element)} {shape_text(tensor.shape)}"
 
 
+def stored_form(element: int, values: Array) -> Array:
+    if element != TensorProto.BFLOAT16:
+        return values
+    return (np.ascontiguousarray(values).view(np.uint32) >> 16).astype(np.uint16)
+
+
 def stored_arrays(case: Case, outputs: list[Tensor]) -> dict[str, Array]:
     if describe(outputs[0]) != describe(case.result):
         raise Declined(f"the stored output is {describe(outputs[0])}, "
@@ -47,12 +54,12 @@ def stored_arrays(case: Case, outputs: list[Tensor]) -> dict[str, Array]:
     for index, tensor in zip(numbers, case.inputs):
         if tensor.values is None:
             raise Declined(f"the values of input {index} are not stored in a form that fits")
-        arrays[f"input{index}.npy"] = tensor.values
+        arrays[f"input{index}.npy"] = stored_form(tensor.element, tensor.values)
     results = (case.result, *case.further_results)
     for index, (tensor, result, arrange) in enumerate(zip(outputs, results, case.arrangers)):
         if tensor.values is None or tensor.values.size != math.prod(result.shape):
             raise Declined(f"output {index} is {describe(tensor)}, which does not fit the op")
-        arrays[f"output{index}.npy"] = arrange(tensor.values)
+        arrays[f"output{index}.npy"] = stored_form(tensor.element, arrange(tensor.values))
     return arrays
 
 

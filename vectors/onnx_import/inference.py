@@ -48,7 +48,8 @@ def infer_outputs(node: NodeProto, layer: Layer) -> dict[str, Tensor]:
     for name, tensor in dict(zip(node.input, layer.inputs)).items():
         if tensor is not None:
             graph.input.append(helper.make_tensor_value_info(name, tensor.element, tensor.shape))
-            if tensor.values is not None and tensor.values.size <= MOST_SHAPE_VALUES:
+            if (tensor.values is not None and tensor.values.size <= MOST_SHAPE_VALUES
+                    and tensor.element != TensorProto.BFLOAT16):
                 graph.initializer.append(numpy_helper.from_array(tensor.values, name))
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", min(layer.opset, 17))])
     try:

@@ -11,7 +11,7 @@ from onnx import TensorProto
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 
-FLOATS = (TensorProto.FLOAT, TensorProto.FLOAT16)
+FLOATS = (TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.BFLOAT16)
 
 
 class Declined(Exception):
@@ -37,7 +37,7 @@ class Quantization:
 class Tensor:
     element: int  # A TensorProto.DataType.
     shape: Shape
-    values: Array | None = None
+    values: Array | None = None  # Those of bfloat16 as float32.
     quantization: Quantization | None = None
 
     def like(self, shape: Iterable[int]) -> "Tensor":

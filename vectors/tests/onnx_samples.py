@@ -19,11 +19,24 @@ def run_importer(*arguments, **options):
                           capture_output=True, text=True, **options)
 
 
+def to_proto(values, name=None):
+    """uint16 stands for the bits of bfloat16."""
+    proto = numpy_helper.from_array(np.asarray(values), name)
+    if proto.data_type == TensorProto.UINT16:
+        proto.data_type = TensorProto.BFLOAT16
+    return proto
+
+
+def bf16(values):
+    """Only for values that it holds exactly."""
+    return (np.asarray(values, np.float32).view(np.uint32) >> 16).astype(np.uint16)
+
+
 def save_model(path, nodes, shape, constants, opset=21, element=TensorProto.FLOAT, outputs="y"):
     graph = helper.make_graph(
         nodes, "graph", [helper.make_tensor_value_info("x", element, shape)],
         [helper.make_empty_tensor_value_info(name) for name in outputs],
-        [numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()])
+        [to_proto(value, name) for name, value in constants.items()])
     path.parent.mkdir(parents=True, exist_ok=True)
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)]), str(path))
 
@@ -39,13 +52,12 @@ class Sample:
 
     def save(self, folder, data_set=0):
         save_model(folder / "model.onnx", self.nodes, self.x.shape, self.constants, self.opset,
-                   numpy_helper.from_array(self.x).data_type, "yij"[:len(self.outputs)])
+                   to_proto(self.x).data_type, "yij"[:len(self.outputs)])
         data = folder / f"test_data_set_{data_set}"
         data.mkdir()
         for role, arrays in (("input", [self.x]), ("output", self.outputs)):
             for index, array in enumerate(arrays):
-                onnx.save_tensor(numpy_helper.from_array(np.asarray(array)),
-                                 str(data / f"{role}_{index}.pb"))
+                onnx.save_tensor(to_proto(array), str(data / f"{role}_{index}.pb"))
 
 
 def one(expected, op, x, y, *constants, opset=21, **attributes):
@@ -233,6 +245,15 @@ SUPPORTED = {
     "mul": one("mul type=f32 shape=6 shape1=5x6", "Mul", bias, bias * weights, weights),
     "cast": one("convert type=f32 shape=3x5 out_type=f16", "Cast", matrix,
                 matrix.astype(np.float16), to=TensorProto.FLOAT16),
+    "cast_bf16": one("convert type=f32 shape=3x5 out_type=bf16", "Cast", matrix, bf16(matrix),
+                     to=TensorProto.BFLOAT16),
+    "clip_bf16": one("activation type=bf16 shape=3x5 fn=clamp a=-1.5 b=inf", "Clip", bf16(matrix),
+                     bf16(np.maximum(matrix, -1.5)), bf16(-1.5)),
+    "transpose_bf16": one("permute type=bf16 shape=2x2 perm=1,0", "Transpose",
+                          np.uint16([[0x7F81, 1], [0xFFFF, 0x8000]]),
+                          np.uint16([[0x7F81, 0xFFFF], [1, 0x8000]])),
+    "gelu_tanh": one("activation type=f32 shape=2 fn=gelu_tanh", "Gelu", f32([1, -2]),
+                     f32([0.84119199, -0.04540231]), approximate="tanh"),
     "clip_attributes": one("activation type=f32 shape=3x5 fn=clamp a=-inf b=1", "Clip", matrix,
                            np.minimum(matrix, 1), opset=6, max=1.0),
     "clip_crossed": one("activation type=f32 shape=3x5 fn=clamp a=1 b=1", "Clip", matrix,
@@ -287,7 +308,7 @@ DECLINED = {
     "dynamic_batch": dynamic_product("weights of rank 2", np.ones((1, 5, 6), np.int8), f32(1)),
     "crop": one("negative pads", "Pad", matrix, matrix[1:], np.int64([-1, 0, 0, 0])),
     "double": one("no element type double", "Relu", np.ones(2), np.ones(2)),
-    "gelu": one("tanh approximation", "Gelu", matrix, matrix, approximate="tanh"),
+    "gelu": one("no approximation named fast", "Gelu", matrix, matrix, approximate="fast"),
     "gemm": one("alpha", "Gemm", matrix, matrix @ weights * 2, weights, alpha=2.0),
     "no_window": one("malformed", "MaxPool", image, image),
     "position": one("outside the caches", "RotaryEmbedding", image, image, reals(9, 3), reals(9, 3),
@@ -311,7 +332,7 @@ def save_network(path, shape=("batch", 3, 8, 8)):
     """Has ops that ONNX 1.12 does not know, or knows otherwise, and a computed Reshape."""
     nodes = [
         node("Conv", "xw", "a", "stem\nfloor type=f32 shape=1", pads=[1] * 4, strides=[2, 2]),
-        node("Gelu", "a", "b", approximate="tanh"),
+        node("Mish", "a", "b"),
         node("ReduceMean", ["b", "one"], "c"),
         node("Mul", "bc", "d"),
         node("Concat", "dd", "e", axis=1),

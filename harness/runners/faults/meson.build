@@ -1,7 +1,7 @@
 faults_sources = files(
   'block_matmul.c',
-  'norm.c', 'reduce.c', 'rope.c',
   'addressing.c', 'paths.c',
+  'bfloat.c', 'norm.c', 'reduce.c', 'rope.c',
   'binary.c', 'copy.c', 'copy_assembly.c', 'copy_blocks.S', 'exp.c', 'floor.c', 'hard_swish.c',
   'main.c', 'narrow.c', 'pad.c', 'permute.c', 'pool_2x2.c', 'pool_float.c', 'pool_integer.c',
   'pool_max.c', 'pooling.c', 'quantize.c', 'requantize.c', 'rows.c', 'sigmoids.c', 'softmax.c',
