@@ -87,7 +87,8 @@ TW_INLINE float32x4_t tw_gelu_lanes(float32x4_t x, tw_coefficients with) {
     return vfmaq_n_f32(vmaxq_f32(x, vdupq_n_f32(0)), tail, -0.5F / TW_EXP_SCALE);
 }
 
-// (1 + tanh z) / 2 is the logistic of 2z, which does not cancel below zero.
+// (1 + tanh z) / 2 is the logistic of 2z, which does not cancel below zero. Its worst error has
+// not been measured.
 TW_INLINE float32x4_t tw_gelu_tanh_lanes(float32x4_t x, tw_coefficients with) {
     const float linear = 0x1.988454p0F; // 2 sqrt(2 / pi)
     const float cubic = 0x1.2444f2p-4F; // that times 0.044715
