@@ -191,6 +191,22 @@ static void add_term(const diagnoser *self, tw_text *cause, tw_text *term) {
     tw_text_free(term);
 }
 
+// Whether a choice is newer than the failing kernel, so that its absence says nothing.
+static bool is_unasked(const diagnoser *self, const tw_case *c, const tw_key *key, size_t choice) {
+    const tw_kernel_info *info = self->checker->session.hello.kernels;
+    while (strcmp(info->name, self->failure->kernel) != 0) {
+        info++;
+    }
+    const tw_field *field = key->field;
+    if (field->types != 0 && key->slot != TW_NO_SLOT) {
+        return tw_problem_tensor(&c->problem, key->slot) == tw_problem_subject(&c->problem) &&
+               ((TW_ALL_TYPES | info->types) & TW_TYPE(choice)) == 0;
+    }
+    const char *name = tw_field_choices(field)[choice];
+    return tw_field_has_added(field, choice) && !tw_terms_name(info->also, field->name, name) &&
+           !tw_terms_name(info->where, field->name, name);
+}
+
 // Lists the values of a choice under which the case still fails; nothing if that is all of them.
 static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, tw_text *term,
                          bool *broken) {
@@ -201,7 +217,7 @@ static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, t
         key->group != TW_KEYS_PLACEMENT && key->field->kind != TW_FIELD_FLAG && !is_hang(self);
     bool all = true;
     for (size_t i = 0; choices[i] != NULL && !*broken; i++) {
-        if (!tw_field_allows(key->field, i)) {
+        if (!tw_field_allows(key->field, i) || is_unasked(self, c, key, i)) {
             continue;
         }
         tw_case other = tw_case_copy(c);

@@ -43,9 +43,9 @@ class Contents(VectorTest):
                 lowest, highest = (np.load(path.with_name(path.name.replace("output", limit)))
                                    for limit in ("lowest", "highest"))
                 self.assertEqual((lowest.dtype, lowest.shape), (array.dtype, array.shape))
-                if "_bf16_" in path.parent.name and array.dtype == np.uint16:
-                    lowest, array, highest = ((bits.astype(np.uint32) << 16).view(np.float32)
-                                              for bits in (lowest, array, highest))
+                if array.dtype == np.uint16:  # bf16
+                    array, lowest, highest = ((bits.astype(np.uint32) << 16).view(np.float32)
+                                              for bits in (array, lowest, highest))
                 self.assertTrue(np.all(np.isnan(array) | (lowest <= array) & (array <= highest)))
 
     def test_limits_open_beside_a_tie_and_for_nan(self) -> None:
