@@ -9,6 +9,7 @@ if has_driver and has_tests
     vector_sets += {
       'extra-core-vectors': get_option('extra_data') / 'vectors' / 'core',
       'extra-network-vectors': get_option('extra_data') / 'vectors' / 'network',
+      'extra-low-bit-vectors': get_option('extra_data') / 'lowbit' / 'right',
     }
   endif
   foreach name, folder : vector_sets
