@@ -95,7 +95,7 @@ static product multiply(const tw_ref_job *job, const tw_ref_activation_range *ro
             .offset = offsets != NULL ? offsets[at] : 0,
         };
         add_block(job, &sum, &terms);
-        if (offsets != NULL && params->dynamic_scales != TW_F32) {
+        if (offsets != NULL && tw_type_is_narrow_float(params->dynamic_scales)) {
             sum.slack += fabs(terms.offset) * error_of_stored_total(params->dynamic_scales, &terms);
         }
     }

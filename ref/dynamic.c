@@ -16,7 +16,7 @@ static interval round_either_way(const tw_ref_job *job, double v) {
 
 // What the scale may be once it is stored in `type`.
 static interval stored_scale(const tw_ref_job *job, tw_type type, double scale) {
-    if (type == TW_F32) {
+    if (!tw_type_is_narrow_float(type)) {
         return (interval){scale, scale};
     }
     const double error = 4 * job->precision.unit * scale;

@@ -21,7 +21,9 @@ static void constrain_integers(tw_weight_range range, uint8_t *bytes, size_t cou
 static double nearest_finite(tw_type type, double real) {
     const double largest = tw_ref_largest(type);
     const double limited = isnan(real) ? 0 : fmin(fmax(real, -largest), largest);
-    return type == TW_F32 ? limited : tw_ref_float_value(type, tw_ref_float_bits(type, limited));
+    return tw_type_is_narrow_float(type)
+               ? tw_ref_float_value(type, tw_ref_float_bits(type, limited))
+               : limited;
 }
 
 // Keeps a multiple of `super` that is in range. Ordinary data, from -8 to 8, fills the range.

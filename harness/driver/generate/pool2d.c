@@ -134,7 +134,7 @@ static void draw_huge_window(tw_draw *draw, tw_pool2d_params *params) {
     const size_t style = tw_between(draw, 0, params->mode == TW_POOL_L2 ? 39 : 79);
     const tw_type type = draw->problem->inputs[0].type;
     // Half precision stops counting at 2048.
-    const size_t medium = tw_type_is_float(type) && tw_type_size(type) < sizeof(float) ? 48 : 12;
+    const size_t medium = tw_type_is_narrow_float(type) ? 48 : 12;
     const size_t taps = style == 0       ? tw_between(draw, 66000, 70000)
                         : style < medium ? tw_between(draw, 2049, style % 4 == 0 ? 4500 : 2400)
                                          : tw_between(draw, 258, 700);
