@@ -9,6 +9,7 @@
 #include "movement/movement.h"
 #include "norm/norm.h"
 #include "pool2d/pool2d.h"
+#include "products/products.h"
 #include "reduce/reduce.h"
 #include "rope/rope.h"
 #include "softmax/softmax.h"
@@ -116,6 +117,15 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_block_matmul_i8mm,
     &tw_block_matmul_dotprod,
     &tw_block_matmul_any,
+
+    // matmul, attention
+    &tw_matmul_q8,
+    &tw_matmul_f16_fp16fml,
+    &tw_matmul_bf16_bfmmla,
+    &tw_matmul_float,
+    &tw_attention_f16_fp16fml,
+    &tw_attention_bf16_bfmmla,
+    &tw_attention_float,
 };
 
 const size_t tw_neon_kernel_count = TW_COUNT(tw_neon_kernels);

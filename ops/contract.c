@@ -43,6 +43,10 @@ const tw_field tw_contract_fields[] = {
      .help = "one_pass lets norm take it from the mean square, or by Welford's method",
      .offset = AT(variance),
      .choices = (const char *const[]){"two_pass", "one_pass", NULL}},
+    {.name = "probabilities",
+     .help = "narrow lets attention round them to its tensors' type",
+     .offset = AT(probabilities),
+     .choices = (const char *const[]){"wide", "narrow", NULL}},
 };
 
 const size_t tw_contract_field_count = TW_COUNT(tw_contract_fields);

@@ -1,6 +1,7 @@
 ops_include = include_directories('include')
 ops_sources = files(
   'activation.c',
+  'attention.c',
   'binary.c',
   'block_matmul.c',
   'contract.c',
@@ -12,6 +13,7 @@ ops_sources = files(
   'floor.c',
   'fully_connected.c',
   'kernel.c',
+  'matmul.c',
   'movement.c',
   'norm.c',
   'op.c',

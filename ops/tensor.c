@@ -61,6 +61,24 @@ bool tw_same_shape(const tw_tensor *a, const tw_tensor *b) {
     return same;
 }
 
+// Shapes line up at the innermost axis, and a missing axis counts as 1.
+static size_t extent_from_inside(const tw_tensor *tensor, uint32_t depth) {
+    return depth < tensor->rank ? tensor->shape[tensor->rank - 1 - depth] : 1;
+}
+
+bool tw_broadcast_shapes(const tw_tensor *a, const tw_tensor *b, tw_tensor *both) {
+    both->rank = a->rank > b->rank ? a->rank : b->rank;
+    for (uint32_t depth = 0; depth < both->rank; depth++) {
+        const size_t first = extent_from_inside(a, depth);
+        const size_t second = extent_from_inside(b, depth);
+        if (first != second && first != 1 && second != 1) {
+            return false;
+        }
+        both->shape[both->rank - 1 - depth] = first == 1 ? second : first;
+    }
+    return true;
+}
+
 bool tw_same_encoding(const tw_tensor *a, const tw_tensor *b) {
     return a->type == b->type && (!tw_type_is_quantized(a->type) ||
                                   (a->quantization.scale == b->quantization.scale &&

@@ -1,6 +1,7 @@
 ref_include = include_directories('include')
 ref_sources = files(
   'activation.c',
+  'attention.c',
   'binary.c',
   'block_matmul.c',
   'conv2d.c',
@@ -14,6 +15,7 @@ ref_sources = files(
   'floor.c',
   'fully_connected.c',
   'job.c',
+  'matmul.c',
   'norm.c',
   'pad.c',
   'permute.c',
@@ -27,6 +29,7 @@ ref_sources = files(
   'softmax.c',
   'sources.c',
   'sum.c',
+  'weighted_mean.c',
   'winograd.c',
 )
 

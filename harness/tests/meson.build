@@ -36,6 +36,9 @@ test('driver', executable('test-driver',
   '../runner/pieces.c',
   dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
 
+test('attention-bound', executable('test-attention', 'test_attention.c', 'attending.c',
+  dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
+
 test('sums', executable('test-sums', 'test_sums.c', 'summing.c',
   dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
 

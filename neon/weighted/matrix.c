@@ -1,5 +1,7 @@
 #include "matrix.h"
 
+#include "totals.h"
+
 // Deep sums keep totals for so many panels at a time.
 enum { PASS_PANELS = 16 };
 
@@ -16,29 +18,6 @@ tw_status tw_matrix_configure(tw_plan *plan, tw_layer *layer, const tw_method *m
     const size_t totals = layer->chunks > 1 ? pixels * tw_smaller(layer->panels, PASS_PANELS) : 0;
     tw_layer_reserve(plan, layer, pixels * row, pixels + pixels % 2, totals);
     return status;
-}
-
-// Adds one chunk's sums to the totals, which are doubles so that depth adds no error. After the
-// last chunk, the totals replace the sums.
-TW_INLINE void add_chunk(double *totals, float *sums, size_t pixels, bool first, bool last) {
-    for (size_t pixel = 0; pixel < pixels; pixel++, totals += TW_PANEL, sums += TW_PANEL) {
-        TW_UNROLLED
-        for (size_t i = 0; i < TW_PANEL; i += 4) {
-            const float32x4_t sum = vld1q_f32(sums + i);
-            float64x2_t low = vcvt_f64_f32(vget_low_f32(sum));
-            float64x2_t high = vcvt_high_f64_f32(sum);
-            if (!first) {
-                low = vaddq_f64(low, vld1q_f64(totals + i));
-                high = vaddq_f64(high, vld1q_f64(totals + i + 2));
-            }
-            if (last) {
-                vst1q_f32(sums + i, vcvt_high_f32_f64(vcvt_f32_f64(low), high));
-            } else {
-                vst1q_f64(totals + i, low);
-                vst1q_f64(totals + i + 2, high);
-            }
-        }
-    }
 }
 
 // Computes channels `begin` to `end` of a group, which span at most PASS_PANELS panels.
@@ -63,13 +42,13 @@ static void compute_pass(const tw_pixel_block *block, size_t group, size_t begin
                                     lane + target.channels, sums);
             if (chunk + 1 < layer->chunks) {
                 if (chunk == 0) {
-                    add_chunk(totals, sums, block->pixels, true, false);
+                    tw_add_chunk(totals, sums, block->pixels, true, false);
                 } else {
-                    add_chunk(totals, sums, block->pixels, false, false);
+                    tw_add_chunk(totals, sums, block->pixels, false, false);
                 }
             } else {
                 if (chunk > 0) {
-                    add_chunk(totals, sums, block->pixels, false, true);
+                    tw_add_chunk(totals, sums, block->pixels, false, true);
                 }
                 tw_finish(layer, packed, sums + lane, &target);
             }

@@ -5,6 +5,7 @@ ref_tests = [
   'network',
   'pointwise',
   'pool2d',
+  'products',
   'real',
   'rows',
   'weighted',

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from . import elementwise, low_bit, movement, pooling, rows, weighted
+from . import elementwise, low_bit, movement, pooling, products, rows, weighted
 from .case import Case
 from .layer import Layer
 from .quantization import quantized
@@ -13,6 +13,7 @@ from .tensor import Declined, Malformed, Tensor
 CONVERTERS: dict[str, Callable[[Layer], Case]] = {
     **dict.fromkeys(elementwise.ACTIVATIONS, elementwise.activation),
     "Add": elementwise.binary,
+    "Attention": products.attention,
     "AveragePool": pooling.windowed_pool,
     "Cast": elementwise.cast,
     "CastLike": elementwise.cast,
@@ -27,7 +28,7 @@ CONVERTERS: dict[str, Callable[[Layer], Case]] = {
     "GlobalMaxPool": pooling.global_pool,
     "Identity": movement.identity,
     "LayerNormalization": rows.norm,
-    "MatMul": weighted.matrix_product,
+    "MatMul": products.matmul,
     "MaxPool": pooling.windowed_pool,
     "Mul": elementwise.binary,
     "Pad": movement.pad,

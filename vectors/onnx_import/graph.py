@@ -71,7 +71,8 @@ class Graph:
         op = node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
         attributes = {proto.name: self.attribute(proto) for proto in node.attribute}
         return Layer(op, self.opset, attributes, [self.tensors.get(name) for name in node.input],
-                     [name for name in node.output if name])
+                     [name for name in node.output if name],
+                     tuple(i for i, name in enumerate(node.input) if name in self.constants))
 
     def add(self, node: NodeProto) -> None:
         for name in node.input:

@@ -106,7 +106,8 @@ class Importer:
             raise BadInput("a test folder needs --out DIR")
         try:
             case = group_case(graph, group)
-            if group.tail and ("bias" in case.keys or case.keys.get("mode") in SUMMING_MODES):
+            multiplies = "bias" in case.keys or case.op == "matmul"
+            if group.tail and (multiplies or case.keys.get("mode") in SUMMING_MODES):
                 case.keys["sums"] = "float"  # As the graph spells it out.
             case.keys |= case.stored_contract
             line = case_line(case)

@@ -17,6 +17,7 @@ class Layer:
     attributes: dict[str, Any]
     inputs: list[Tensor | None]  # None where an optional one is left out.
     outputs: list[str]
+    constant_inputs: tuple[int, ...] = ()  # Those that are weights, by number.
     encoding: Tensor | None = None  # The type and quantization of a quantized output.
     clamp: tuple[float, float] | None = None
 

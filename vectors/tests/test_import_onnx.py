@@ -7,8 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+import onnx_products as products
 import onnx_samples as samples
-from onnx_samples import DECLINED, SUPPORTED, f32, node, run_importer
+from onnx_samples import f32, node, run_importer
+
+SUPPORTED = samples.SUPPORTED | products.SUPPORTED
+DECLINED = samples.DECLINED | products.DECLINED
 
 
 def case_lines(text):

@@ -12,6 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import onnx_products as products
 import onnx_samples as samples
 
 parser = argparse.ArgumentParser(usage=__doc__)
@@ -45,9 +46,10 @@ class Imported(unittest.TestCase):
 
 class Samples(Imported):
     def test_vectors_verify(self):
-        samples.save_samples(self.source, samples.SUPPORTED)
+        supported = samples.SUPPORTED | products.SUPPORTED
+        samples.save_samples(self.source, supported)
         self.run_import(self.source)
-        self.expect_verify(len(samples.SUPPORTED), 0)
+        self.expect_verify(len(supported), 0)
 
     def test_wrong_output_fails(self):
         samples.one("", "Floor", samples.matrix, samples.matrix).save(self.source)

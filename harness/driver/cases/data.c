@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "operands.h"
+#include "profiles.h"
 #include "protocol/random.h"
 #include "rows.h"
 #include "sparse.h"
@@ -13,9 +14,10 @@
 #include <stdlib.h>
 
 const char *const tw_pattern_names[] = {
-    "uniform",  "positive", "negative", "narrow",  "cluster", "wide",     "log",     "tiny",
-    "extremes", "high",     "low",      "special", "nan",     "neg_inf",  "ties",    "bits",
-    "sweep",    "sparse",   "peaks",    "signs",   "rows",    "outliers", "patches", NULL,
+    "uniform",  "positive", "negative", "narrow", "cluster", "wide",  "log",
+    "tiny",     "extremes", "high",     "low",    "special", "nan",   "neg_inf",
+    "ties",     "bits",     "sweep",    "sparse", "peaks",   "signs", "rows",
+    "outliers", "patches",  "rising",   "masked", NULL,
 };
 
 typedef struct source {
@@ -311,6 +313,10 @@ static void *make_input(const tw_case *c, size_t input) {
         tw_fill_sparse(&c->problem, input, pattern, &from.random, data);
     } else if (pattern == TW_DATA_ROWS && tw_type_is_float(tensor->type)) {
         tw_fill_rows(&c->problem, input, &from.random, data);
+    } else if (pattern == TW_DATA_RISING) {
+        tw_fill_rising(tensor, &from.random, data);
+    } else if (pattern == TW_DATA_MASKED) {
+        tw_fill_masked(tensor, &from.random, data);
     } else {
         TW_FOR_TYPE(tensor->type, type, fill_pattern(from, type, pattern, data, count));
     }

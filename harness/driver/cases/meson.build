@@ -12,6 +12,7 @@ driver_sources += files(
   'numbers.c',
   'operands.c',
   'opt_in.c',
+  'profiles.c',
   'registry.c',
   'rows.c',
   'sparse.c',

@@ -1,4 +1,5 @@
 driver_sources += files(
+  'attention.c',
   'binary.c',
   'block_matmul.c',
   'block_values.c',
@@ -11,6 +12,7 @@ driver_sources += files(
   'generate.c',
   'grow.c',
   'layer.c',
+  'matmul.c',
   'movement.c',
   'norm.c',
   'output.c',

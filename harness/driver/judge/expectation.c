@@ -262,5 +262,6 @@ void tw_expectation_free(tw_expectation *expectation) {
 bool tw_judged_alike(const tw_contract *a, const tw_contract *b) {
     return a->tolerance == b->tolerance && a->sums == b->sums && a->ties == b->ties &&
            a->math == b->math && a->subnormals == b->subnormals && a->ulp == b->ulp &&
-           a->winograd == b->winograd && a->variance == b->variance;
+           a->winograd == b->winograd && a->variance == b->variance &&
+           a->probabilities == b->probabilities;
 }

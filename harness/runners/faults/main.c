@@ -56,6 +56,8 @@ static const tw_specimen *const specimens[] = {
     &tw_specimen_winograd_2x2,
     &tw_specimen_winograd_4x4,
     &tw_specimen_winograd_6x6,
+    &tw_specimen_matmul,
+    &tw_specimen_attention,
 };
 
 enum { MAX_KERNELS = TW_COUNT(specimens) * (1 + TW_MAX_FAULTS), NAME_SIZE = 96 };

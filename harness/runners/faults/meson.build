@@ -6,4 +6,5 @@ faults_sources = files(
   'main.c', 'narrow.c', 'pad.c', 'permute.c', 'pool_2x2.c', 'pool_float.c', 'pool_integer.c',
   'pool_max.c', 'pooling.c', 'quantize.c', 'requantize.c', 'rows.c', 'sigmoids.c', 'softmax.c',
   'table.c', 'weighted.c', 'workspace.c', 'long_sums.c', 'winograd.c',
+  'attention.c', 'matmul.c',
 )

@@ -11,6 +11,7 @@ typedef enum tw_ties { TW_TIES_ANY, TW_TIES_EVEN, TW_TIES_AWAY } tw_ties;
 typedef enum tw_math { TW_MATH_F32, TW_MATH_F16, TW_MATH_BFDOT } tw_math;
 typedef enum tw_subnormals { TW_SUBNORMALS_KEEP, TW_SUBNORMALS_FLUSH } tw_subnormals;
 typedef enum tw_variance { TW_VARIANCE_TWO_PASS, TW_VARIANCE_ONE_PASS } tw_variance;
+typedef enum tw_probabilities { TW_PROBABILITIES_WIDE, TW_PROBABILITIES_NARROW } tw_probabilities;
 
 typedef struct tw_contract {
     tw_tolerance tolerance;   // loose allows a quantized result one more step
@@ -22,7 +23,8 @@ typedef struct tw_contract {
     size_t slack; // how many bytes past the end of a tensor may be read
     // conv2d by Winograd's method: the m of the largest F(m, r) that it uses, or 0
     size_t winograd;
-    tw_variance variance; // how norm gets it
+    tw_variance variance;           // how norm gets it
+    tw_probabilities probabilities; // narrow: attention rounds them to its tensors' type
 } tw_contract;
 
 // BFDOT and BFMMLA flush whatever FPCR says.

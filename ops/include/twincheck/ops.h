@@ -2,12 +2,14 @@
 #pragma once
 
 #include <twincheck/ops/activation.h>
+#include <twincheck/ops/attention.h>
 #include <twincheck/ops/binary.h>
 #include <twincheck/ops/block_matmul.h>
 #include <twincheck/ops/conv2d.h>
 #include <twincheck/ops/convert.h>
 #include <twincheck/ops/floor.h>
 #include <twincheck/ops/fully_connected.h>
+#include <twincheck/ops/matmul.h>
 #include <twincheck/ops/movement.h>
 #include <twincheck/ops/norm.h>
 #include <twincheck/ops/pool2d.h>

@@ -47,6 +47,8 @@ static inline size_t tw_tensor_count(const tw_tensor *tensor) {
 size_t tw_tensor_span(const tw_tensor *tensor);
 bool tw_tensor_is_dense(const tw_tensor *tensor);
 bool tw_same_shape(const tw_tensor *a, const tw_tensor *b);
+// Gives a third tensor the rank and shape that two broadcast to, as in NumPy; false if they do not.
+bool tw_broadcast_shapes(const tw_tensor *a, const tw_tensor *b, tw_tensor *both);
 // Whether equal stored values mean equal real numbers in both tensors.
 bool tw_same_encoding(const tw_tensor *a, const tw_tensor *b);
 

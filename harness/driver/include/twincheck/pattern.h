@@ -29,6 +29,8 @@ typedef enum tw_pattern {
     TW_DATA_ROWS,
     TW_DATA_OUTLIERS,
     TW_DATA_PATCHES,
+    TW_DATA_RISING,
+    TW_DATA_MASKED,
 } tw_pattern;
 
 // Indexed by tw_pattern, and ended by a null.

@@ -20,4 +20,6 @@
     OP(tw_op_block_matmul, tw_ref_block_matmul, tw_block_matmul_generator)                         \
     OP(tw_op_norm, tw_ref_norm, tw_norm_generator)                                                 \
     OP(tw_op_rope, tw_ref_rope, tw_rope_generator)                                                 \
-    OP(tw_op_reduce, tw_ref_reduce, tw_reduce_generator)
+    OP(tw_op_reduce, tw_ref_reduce, tw_reduce_generator)                                           \
+    OP(tw_op_matmul, tw_ref_matmul, tw_matmul_generator)                                           \
+    OP(tw_op_attention, tw_ref_attention, tw_attention_generator)

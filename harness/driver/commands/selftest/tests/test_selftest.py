@@ -6,7 +6,7 @@ import unittest
 from support import RUNNER, DriverTest, twincheck
 
 NETWORK_OPS = {"add", "mul", "softmax", "fully_connected", "conv2d", "norm", "rope", "reduce",
-               "block_matmul"}
+               "block_matmul", "matmul", "attention"}
 KINDS = set(
     """abi_clobber aliasing alignment approx_accuracy argmax_index avg_divisor batch_advance
     dense_assumed dirty_state exp_range f16_intermediate float_extremes int_accumulator

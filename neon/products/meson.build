@@ -1,0 +1,1 @@
+neon_sources += files('attention.c', 'matmul.c', 'product.c')
