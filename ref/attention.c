@@ -226,11 +226,14 @@ static void shapes(const tw_problem *problem, tw_tensor outputs[]) {
     outputs->shape[outputs->rank - 1] = outputs->rank == 4 ? width : heads * width;
 }
 
+// An exponential counts as so many multiply-adds.
 static double work(const tw_problem *problem) {
+    enum { EXPONENTIAL = 16 };
+    const extents queries = extents_of(problem, problem->inputs);
     const extents values = extents_of(problem, &problem->inputs[TW_ATTENTION_VALUE]);
-    const double for_each_key =
-        (double)tw_tensor_count(problem->inputs) + (double)tw_tensor_count(problem->outputs);
-    return for_each_key * (double)values.of[ROW];
+    const double scores = (double)queries.of[BATCH] * (double)queries.of[HEAD] *
+                          (double)queries.of[ROW] * (double)values.of[ROW];
+    return scores * ((double)queries.of[COLUMN] + (double)values.of[COLUMN] + EXPONENTIAL);
 }
 
 const tw_reference tw_ref_attention = {

@@ -1,5 +1,7 @@
 """Converters to matmul and attention."""
 
+import math
+
 import numpy as np
 from onnx import TensorProto
 
@@ -148,11 +150,13 @@ def attention(layer: Layer) -> Case:
         if np.broadcast_shapes(tensor.shape, scores) != scores:
             raise Malformed("its mask does not broadcast to the scores")
         keys |= {"bias" if index == 3 else "mask": "yes", f"shape{index}": shape_text(tensor.shape)}
+    # As twincheck counts it, an exponential is 16 multiply-adds.
+    work = length * (query.shape[-1] + shape[-1] + 16 * (heads if len(shape) == 3 else 1))
     # ONNX rounds each step to the tensors' type.
     in_halves = TensorProto.FLOAT16 in (query.element, precision)
     contract = {"math": "f16"} if in_halves else {}
     contract |= {"probabilities": "narrow"} if query.element == TensorProto.BFLOAT16 else {}
     return Case("attention", keys, [query, key, value, *later.values()], layer.result(shape),
                 absent_inputs=[3] if bias is None else [],
-                terms=length + length * query.shape[-1] // max(shape[-1], 1),
+                terms=math.ceil(work / max(shape[-1], 1)),
                 shaped_inputs=3, stored_contract=contract)

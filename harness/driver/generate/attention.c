@@ -103,6 +103,16 @@ static void learn_from(const tw_tensor *tensor, size_t input, tw_attention_sizes
     }
 }
 
+// Likewise for the bias or the mask, along the axes that it does not broadcast.
+static void learn_from_broadcast(const tw_tensor *tensor, tw_attention_sizes *n) {
+    size_t *const from_inside[] = {&n->keys, &n->queries, &n->heads, &n->batch};
+    for (uint32_t i = 0; i < tw_smaller(tensor->rank, 4); i++) {
+        const size_t extent = tensor->shape[tensor->rank - 1 - i];
+        *from_inside[i] = extent > 1 ? extent : *from_inside[i];
+    }
+    n->key_heads = divisor_of(n->heads, n->key_heads);
+}
+
 static tw_attention_sizes draw_shapes(tw_draw *draw) {
     tw_problem *problem = draw->problem;
     tw_attention_sizes n = {.batch = 1, .heads = 1, .key_heads = 1};
@@ -115,6 +125,8 @@ static tw_attention_sizes draw_shapes(tw_draw *draw) {
     } else {
         draw_small(draw, &n);
     }
+    learn_from_broadcast(&problem->inputs[BIAS], &n);
+    learn_from_broadcast(&problem->inputs[MASK], &n);
     uint32_t rank = tw_chance(draw, 60) ? 4 : 3;
     if (params_of(problem)->heads > 1) { // pinned
         rank = 3;

@@ -119,6 +119,22 @@ static void stops_at_the_least_size_that_fails(void **state) {
     assert_line(&c, "floor type=f32 shape=4 in=0,0,0,0");
 }
 
+static bool needs_two_groups_of_heads(void *context, const tw_case *c, bool *broken) {
+    (void)context, (void)broken;
+    const tw_attention_sizes n = tw_attention_sizes_of(&c->problem);
+    return n.key_heads > 1 && n.heads > n.key_heads && n.keys > 2 &&
+           c->problem.inputs[TW_ATTENTION_MASK].rank > 0;
+}
+
+static void heads_shrink_apart_from_their_depth(void **state) {
+    (void)state;
+    tw_case c = parse("attention type=f32 shape=2x3x63 shape1=2x5x21 shape2=2x5x15 heads=9 "
+                      "mask=yes shape4=2x9x3x5");
+    assert_int_equal(tw_shrink(&c, needs_two_groups_of_heads, NULL, &limits), TW_SHRUNK);
+    assert_line(&c, "attention type=f32 shape=1x1x4 shape1=1x3x2 shape2=1x3x2 shape4=1 heads=4 "
+                    "mask=yes in=0,0,0,0 in1=0,0,0,0,0,0 in2=0,0,0,0,0,0 in4=0");
+}
+
 static bool needs_a_large_value(void *context, const tw_case *c, bool *broken) {
     (void)context, (void)broken;
     return *(const float *)c->values[0] < -88;
@@ -166,6 +182,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_the_kind_and_ends_by_itself),
         cmocka_unit_test(stops_at_the_least_size_that_fails),
+        cmocka_unit_test(heads_shrink_apart_from_their_depth),
         cmocka_unit_test(keeps_no_infinity_that_is_not_needed),
         cmocka_unit_test(keeps_a_ratio_of_scales),
         cmocka_unit_test(another_type_keeps_the_numbers),
