@@ -11,20 +11,9 @@ declare -A adapter_packages=(
 
 # adapters_named ARGS...: the adapters that a twincheck command line asks for, one on each line.
 adapters_named() {
-    local previous='' argument name
-    for argument; do
-        name=
-        if [[ $previous == --runner ]]; then
-            name=$argument
-        elif [[ $argument == --runner=* ]]; then
-            name=${argument#--runner=}
-        elif [[ $argument == -- ]]; then
-            break
-        fi
-        if [[ -n $name && -n ${adapter_packages[$name]:-} ]]; then
-            echo "$name"
-        fi
-        previous=$argument
+    local name
+    values_of --runner "$@" | while IFS= read -r name; do
+        [[ -z $name || -z ${adapter_packages[$name]:-} ]] || echo "$name"
     done
 }
 
@@ -33,6 +22,7 @@ configure_adapters() {
     local folder=$1 names name packages=() options=() more
     read -ra names <<<"$2"
     shift 2
+    on_arm || on_debian_12 || die "the adapters are for the libraries of Debian 12, which this is not"
     for name in "${names[@]}"; do
         read -ra more <<<"${adapter_packages[$name]}"
         packages+=("${more[@]}")

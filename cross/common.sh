@@ -31,6 +31,22 @@ on_arm() {
     [[ $(uname -m) == aarch64 ]]
 }
 
+# values_of OPTION ARGS...: what a twincheck command line gives that option, one on each line.
+values_of() {
+    local option=$1 previous='' argument
+    shift
+    for argument; do
+        if [[ $previous == "$option" ]]; then
+            printf '%s\n' "$argument"
+        elif [[ $argument == "$option"=* ]]; then
+            printf '%s\n' "${argument#*=}"
+        elif [[ $argument == -- ]]; then
+            break
+        fi
+        previous=$argument
+    done
+}
+
 # lock FOLDER: waits until no other process works on FOLDER. One lock is held at a time.
 lock() {
     if ! { mkdir -p -- "$builds" && exec 9>"$1.lock"; }; then
@@ -127,10 +143,10 @@ configure_tests() {
     shift
     need_build_packages libcmocka-dev git python3-numpy python3-onnx
     arm64_options=()
-    if on_debian_12; then
+    if on_debian || on_arm; then
         need_arm64_packages cmocka libcmocka-dev
-    elif ! on_arm; then
-        say "this is not Debian 12: unit tests for aarch64 run only if cmocka for it is installed"
+    else
+        say "this is not Debian: unit tests for aarch64 run only if cmocka for it is installed"
     fi
     configure "$name" "${arm64_options[@]}" -Dwerror=true "$@"
 }

@@ -3,8 +3,22 @@
 
 : "${builds:?source cross/common.sh instead}"
 
+# os_fact NAME: its value in os-release, or nothing.
+os_fact() {
+    sed -En "s/^$1=\"?([^\"]*)\"?\$/\\1/p" /etc/os-release 2>/dev/null || true
+}
+
+on_debian() {
+    [[ $(os_fact ID) == debian ]]
+}
+
 on_debian_12() {
-    grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+    on_debian && [[ $(os_fact VERSION_ID) == 12 ]]
+}
+
+# Ubuntu and its other descendants have the same names for what we need.
+has_debian_packages() {
+    on_debian || [[ " $(os_fact ID_LIKE) " =~ \ (debian|ubuntu)\  ]]
 }
 
 # Whether this system has, by whatever means, what the Debian package provides.
@@ -26,7 +40,7 @@ has_equivalent() {
 
 missing_packages() {
     local package installed
-    if on_debian_12; then
+    if on_debian; then
         installed=$(dpkg-query -W -f ' ${Package}=${db:Status-Status} ' "$@" 2>/dev/null || true)
         for package; do
             [[ $installed == *" $package=installed "* ]] || echo "$package"
@@ -43,8 +57,8 @@ need_packages() {
     local missing
     mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]} > 0)) || return 0
-    on_debian_12 ||
-        die "this is not Debian 12; install your system's equivalent of: ${missing[*]}"
+    has_debian_packages ||
+        die "this is neither Debian nor Ubuntu; install your system's equivalent of: ${missing[*]}"
 
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
     if ((EUID != 0)); then
@@ -59,16 +73,22 @@ need_packages() {
     unlock
 }
 
-# download_arm64 PACKAGE...: fetches them and their dependencies into the current folder, with an
-# apt state of its own. Enabling arm64 in dpkg instead can upgrade this machine's libc.
-download_arm64() {
+# start_private_apt OPTION...: sets $apt to an apt-get whose state is in the current folder.
+start_private_apt() {
     mkdir -p lists/partial cache/archives/partial || return
     : >status
     # The system's hooks act on the system's state.
     printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >apt.conf
-    local apt=(apt-get -q -c apt.conf -o APT::Architecture=arm64 -o APT::Architectures=arm64
-        -o "Dir::State::Lists=$PWD/lists" -o "Dir::State::status=$PWD/status" -o "Dir::Cache=$PWD/cache")
+    apt=(apt-get -q -c apt.conf -o "Dir::State::Lists=$PWD/lists" -o "Dir::State::status=$PWD/status"
+        -o "Dir::Cache=$PWD/cache" "$@")
     "${apt[@]}" update || true
+}
+
+# download_arm64 PACKAGE...: fetches them and their dependencies into the current folder, with an
+# apt state of its own. Enabling arm64 in dpkg instead can upgrade this machine's libc.
+download_arm64() {
+    local apt
+    start_private_apt -o APT::Architecture=arm64 -o APT::Architectures=arm64 || return
 
     # The cross toolchain has its own C and C++ runtimes, and two builds of glibc do not mix.
     local toolchain='lib(c6|c-dev|crypt|nsl|tirpc|gcc|stdc\+\+|gomp|atomic).*|linux-libc-dev|gcc-.*-base'
@@ -130,7 +150,7 @@ need_arm64_packages() {
 
     lock "$arm64_root"
     if [[ ! -f $stamp || $(<"$stamp") != "$arm64_root $*" ]]; then
-        on_debian_12 || die "this is not Debian 12, so it cannot fetch these for arm64: $*"
+        on_debian || die "this is not Debian, so it cannot fetch these for arm64: $*"
         say "unpacking $* for arm64 into $arm64_root"
         quietly "empty $arm64_root" rm -rf -- "$arm64_root"/{usr,lib} "$stamp"
         quietly "unpack $* for arm64" unpack_arm64 "$arm64_root" "$@"
