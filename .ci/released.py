@@ -1,7 +1,7 @@
-"""Usage: released.py DRIVER FOLDER USER_RUNNER
+"""Usage: released.py DRIVER FOLDER USER_RUNNER SVE_RUNNER
 
 Checks today's driver with runners of release 0.1.0: the two in FOLDER, and
-harness/tests/released/runner.c as linked with that release.
+the runner.c of harness/tests/released and of harness/tests/scalable as linked with that release.
 """
 
 import sys
@@ -25,10 +25,16 @@ def all_reached(report: Report) -> str:
     return f"skipped {report['skipped']}" if report["skipped"] * 10 > report["passed"] else ""
 
 
-def main(driver: str, folder: str, user_runner: str) -> int:
+def every_length(report: Report) -> str:
+    reached = [row["value"] for row in report["kernels"][0].get("lengths", []) if row["checked"]]
+    return "" if len(reached) == 5 else f"reached only the lengths {reached}"
+
+
+def main(driver: str, folder: str, user_runner: str, sve_runner: str) -> int:
     neon = ["--runner", f"{folder}/twincheck-runner"]
     faults = ["--runner", f"{folder}/twincheck-runner-faults"]
     user = ["--runner", user_runner, "--kernel"]
+    sve = ["run", "--runner", sve_runner, "--cases", "30", "--kernel"]
     rows = (STORED / "cases.tsv").read_text().splitlines()
     floor = "floor type=f32 shape=8x32"
     with tempfile.NamedTemporaryFile("w") as lines:
@@ -45,8 +51,11 @@ def main(driver: str, folder: str, user_runner: str) -> int:
             Check("a user's verify", ["verify", *user, "right.*", str(STORED / "set")], 0),
             Check("a user's bench", ["bench", *user, "right.*", floor], 0, none_skipped),
             Check("a user's fault", ["run", *user, "wrong.*", "--cases", "99"], 1, finds("value")),
+            Check("SVE at every length", [*sve, "right"], 0, every_length),
+            Check("SVE for one length", [*sve, "only_512"], 0),
+            Check("SVE wrong at 128 bits", [*sve, "eight_lanes"], 1, finds("unwritten")),
         ])
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 4 else __doc__)
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 5 else __doc__)

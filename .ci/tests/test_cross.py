@@ -23,8 +23,15 @@ PROJECT = {
         "alias_target('programs', executable('twincheck', 'driver.c', native: true))",
     "harness/driver.c": r"""
         #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
         #include <unistd.h>
         int main(int count, char **words) {
+            if (strstr(words[count - 1], "sme") != NULL) {
+                printf("%s, %s\n", strcmp(words[1], "list") ? "ran" : "wants a newer QEMU",
+                       getenv("TWINCHECK_QEMU") ? getenv("TWINCHECK_QEMU") : words[2]);
+                return 0;
+            }
             printf("%s %d %d\n", words[count - 1], getchar(), access("here", F_OK));
             return 7;
         }
@@ -97,6 +104,25 @@ class Cross(unittest.TestCase):
         _, messages = self.finish(self.start("run"), 2)
         self.assertIn("installing libmd-dev\n", messages)
         self.assertIn("--no-install-recommends libmd-dev\n", messages)
+
+    def test_a_newer_qemu_is_fetched_only_for_a_selection_that_needs_it(self):
+        self.mock("apt-get", "exit 100")
+        self.mock("micromamba", "exit 1")
+        self.assertNotIn("QEMU", self.finish(self.start("run", "--kernel", "neon"), 7)[1])
+        self.assertNotIn("QEMU", self.finish(self.start("run", "replay", "sme"), 0)[1])
+        output, messages = self.finish(self.start("run", "--kernel", "sme"), 0)
+        self.assertEqual(output, "ran, --kernel\n")
+        self.assertIn("going on with the installed QEMU", messages)
+        self.assertIn("--qemu PATH", self.finish(self.start("run", "--qemu", "newer"), 2)[1])
+
+        self.mock("micromamba", 'mkdir -p "$4/bin" && cp /bin/true "$4/bin/qemu-aarch64"')
+        newer = self.project.resolve() / "build-cross/qemu-newer/qemu-aarch64"
+        self.assertEqual(self.finish(self.start("run", "--kernel", "sme"), 0)[0], f"ran, {newer}\n")
+        self.assertEqual(self.finish(self.start("run", "replay", "sme"), 0), (f"ran, {newer}\n", ""))
+        self.assertEqual(self.finish(self.start("run", "--qemu=newer", "sme"), 0)[0],
+                         f"ran, --qemu={newer}\n")
+        self.assertEqual(self.finish(self.start("run", "--qemu=mine", "--kernel", "sme"), 0)[0],
+                         "ran, --qemu=mine\n")
 
     def test_results_are_counted(self):
         self.environment["TWINCHECK_MESON_OPTIONS"] = "-Dextra_data='a b'"
