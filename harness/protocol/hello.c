@@ -14,12 +14,14 @@ typedef struct traits {
     uint32_t types, features, limits;
 } traits;
 
-void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count) {
+void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count,
+                  const tw_vector_survey *survey) {
     const size_t frame = tw_begin_frame(out, TW_FRAME_HELLO);
     const uint32_t version = TW_PROTOCOL_VERSION;
     const uint32_t features = tw_cpu_features();
     tw_put_record(out, TW_TAG_VERSION, 0, &version, sizeof version);
     tw_put_record(out, TW_TAG_FEATURES, 0, &features, sizeof features);
+    tw_put_record(out, TW_TAG_VECTORS, 0, survey, sizeof *survey);
     tw_put_string(out, TW_TAG_COMPILER, COMPILER);
     tw_put_record(out, TW_TAG_FAR_GAPS, 0, NULL, 0);
     for (size_t i = 0; i < count; i++) {
@@ -98,6 +100,9 @@ static bool read_record(const tw_record *record, tw_hello *hello) {
         return tw_record_struct(record, &hello->version, sizeof hello->version);
     case TW_TAG_FEATURES:
         return tw_record_struct(record, &hello->features, sizeof hello->features);
+    case TW_TAG_VECTORS:
+        hello->has_survey = true;
+        return tw_record_struct(record, &hello->survey, sizeof hello->survey);
     case TW_TAG_COMPILER:
         return read_string(record, &hello->compiler);
     case TW_TAG_FAR_GAPS:

@@ -1,6 +1,7 @@
 // The frame that a runner sends first: what it is, and which kernels it holds.
 #pragma once
 
+#include "lengths.h"
 #include "wire.h"
 
 #include <twincheck/kernel.h>
@@ -20,10 +21,13 @@ typedef struct tw_hello {
     uint32_t version;
     uint32_t features;  // of the CPU
     bool maps_far_gaps; // a runner of 0.1.0 would fill them with poison
+    bool has_survey;    // false from release 0.1.0
+    tw_vector_survey survey;
     const char *compiler;
     tw_kernel_info *kernels; // to be freed, whether reading succeeded or not
     size_t kernel_count;
 } tw_hello;
 
-void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count);
+void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count,
+                  const tw_vector_survey *survey);
 bool tw_read_hello(tw_span records, tw_hello *hello);

@@ -73,6 +73,9 @@ void tw_put_result(tw_bytes *out, const tw_result *result) {
     if (result->has_other_rules) {
         tw_put_record(out, TW_TAG_OTHER_RULES, 0, NULL, 0);
     }
+    if (result->yields) {
+        tw_put_record(out, TW_TAG_YIELDS, 0, NULL, 0);
+    }
     if (result->probe.marker != 0) {
         tw_put_record(out, TW_TAG_PROBE, 0, &result->probe, sizeof result->probe);
     }
@@ -106,6 +109,8 @@ bool tw_read_result(tw_span records, tw_result *result) {
             copy_string(detail, TW_DETAIL_SIZE, string);
         } else if (record.tag == TW_TAG_OTHER_RULES) {
             result->has_other_rules = true;
+        } else if (record.tag == TW_TAG_YIELDS) {
+            result->yields = true;
         } else if (record.tag == TW_TAG_PROBE) {
             tw_record_struct(&record, &result->probe, sizeof result->probe);
         } else if (record.tag == TW_TAG_TIMES) {

@@ -39,6 +39,7 @@ typedef struct tw_result {
     tw_outcome outcome;          // passed means only that the runner saw nothing wrong
     bool runner_exits;           // it no longer trusts its own state
     bool has_other_rules;        // its op refuses the problem, or makes other outputs of it
+    bool yields;                 // as the kernel's function of that name says
     char reason[TW_DETAIL_SIZE]; // why the kernel declined
     // The first of each kind, in order. A runner of 0.1.0 stops at the first of all.
     tw_violation violations[TW_MOST_VIOLATIONS];

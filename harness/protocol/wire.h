@@ -51,6 +51,8 @@ typedef enum tw_tag {
     TW_TAG_OTHER_RULES = 25,
     TW_TAG_ALSO = 26,
     TW_TAG_FAR_GAPS = 27,
+    TW_TAG_VECTORS = 28,
+    TW_TAG_YIELDS = 29,
 } tw_tag;
 
 // Bytes that grow. All zeros is empty. Running out of memory ends the process with status 2.

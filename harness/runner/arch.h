@@ -20,7 +20,9 @@ size_t tw_vector_bytes(tw_vector_mode mode);
 // Tries SME on a sample. Only an emulator can fail.
 bool tw_outer_products_are_right(void);
 // For a handler that will leave by a jump. Returns whether the signal came in streaming mode.
-bool tw_recover_from_signal(const void *context);
+bool tw_recover_from_signal(void *context);
+// For a handler that may return.
+void tw_mend_signal_context(void *context);
 // Such as "an instruction that this CPU lacks".
 const char *tw_describe_illegal(const void *instruction, bool was_streaming);
 

@@ -135,8 +135,8 @@ int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size
         return 2;
     }
     tw_traps_install();
-    tw_survey_vectors(needs_sme(kernels, count));
-    tw_put_hello(&self.results, kernels, count);
+    const tw_vector_survey survey = tw_survey_vectors(needs_sme(kernels, count));
+    tw_put_hello(&self.results, kernels, count, &survey);
     flush(&self);
     while (receive(&self)) {
         if (!answer_all(&self)) {

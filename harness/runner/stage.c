@@ -113,6 +113,7 @@ bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
     }
     stage->plan = plan;
     stage->prepared = false;
+    stage->result->yields = stage->kernel->yields != NULL && stage->kernel->yields(&plan->problem);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         if (plan->margins[slot].requested) {
             stage->striped[slot] = false;

@@ -36,6 +36,15 @@ bool tw_refuse_key(const tw_op *op, tw_slice name, const char *other, tw_error *
                    word, op->name);
 }
 
+tw_vector_mode tw_mode_of_key(const tw_key *key) {
+    tw_vector_mode mode = 0;
+    while (mode < TW_VECTOR_MODES && (key->base != offsetof(tw_case, placement) ||
+                                      key->field->offset != tw_length_field(mode)->offset)) {
+        mode++;
+    }
+    return mode;
+}
+
 bool tw_key_applies(const tw_key *key, const tw_case *c) {
     if (key->slot == TW_NO_SLOT) {
         return true;

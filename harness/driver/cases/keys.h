@@ -45,6 +45,8 @@ const tw_key *tw_find_key(const tw_keys *keys, tw_slice name);
 // Always false. The error suggests the nearest of the op's keys and `other`, if that is not null.
 bool tw_refuse_key(const tw_op *op, tw_slice name, const char *other, tw_error *error);
 
+// Which mode's vector length the key gives; TW_VECTOR_MODES for any other key.
+tw_vector_mode tw_mode_of_key(const tw_key *key);
 // Whether the key has a meaning in this case: `in_q` has none for f32, nor `gap2` without a bias.
 bool tw_key_applies(const tw_key *key, const tw_case *c);
 tw_value tw_key_get(const tw_key *key, const tw_case *c);

@@ -2,6 +2,7 @@
 #include "cases/line.h"
 #include "command.h"
 #include "judge/checker.h"
+#include "session/lengths.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,7 +54,24 @@ static void list_keys(const tw_op *op, bool all) {
     }
 }
 
-static void list_kernel(const tw_session_kernel *kernel, uint32_t features) {
+static void describe_support(tw_text *out, const tw_session *session,
+                             const tw_session_kernel *kernel) {
+    const bool lacks = (kernel->info->features & ~session->hello.features) != 0;
+    const bool lacks_core = (kernel->wanted_lengths[TW_SVE] & ~session->lengths[TW_SVE]) != 0;
+    tw_text_add(out, "%s", lacks ? ", which this CPU lacks" : "");
+    for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
+        if (kernel->lengths[mode] != 0) {
+            tw_text_add(out, "; at ");
+            tw_print_lengths(out, mode, kernel->lengths[mode]);
+        }
+    }
+    if ((tw_newer_qemu_would_help(session) && (lacks || lacks_core)) ||
+        (!lacks && tw_is_misemulated(session, kernel))) {
+        tw_text_add(out, "; wants " TW_NEWER_QEMU);
+    }
+}
+
+static void list_kernel(const tw_session *session, const tw_session_kernel *kernel) {
     const tw_kernel_info *info = kernel->info;
     tw_text line = {0};
     tw_text_add(&line, "  kernel       %s: ", info->name);
@@ -74,7 +92,7 @@ static void list_kernel(const tw_session_kernel *kernel, uint32_t features) {
     if (info->features != 0) {
         tw_text_add(&line, "; needs ");
         add_names(&line, tw_cpu_feature_names, info->features, "+");
-        tw_text_add(&line, "%s", (info->features & ~features) != 0 ? ", which this CPU lacks" : "");
+        describe_support(&line, session, kernel);
     }
     put_line(&line);
 }
@@ -92,7 +110,7 @@ static void list_op(const tw_op *op, const tw_session *session, const tw_options
         const tw_session_kernel *kernel = &session->kernels[i];
         if (kernel->op == op &&
             (options->kernels == NULL || tw_name_matches(options->kernels, kernel->info->name))) {
-            list_kernel(kernel, session->hello.features);
+            list_kernel(session, kernel);
         }
     }
 }
@@ -106,7 +124,8 @@ static tw_exit list(const tw_options *options) {
     bool ok = ops == NULL || tw_parse_op_list(ops, named, &error);
     if (ok && !tw_session_open(&session, &launch, &error)) {
         // The ops can be listed without the built-in runner.
-        ok = launch.runner == NULL && launch.exec == NULL && launch.cpu == NULL;
+        ok = launch.runner == NULL && launch.exec == NULL && launch.cpu == NULL &&
+             launch.qemu == NULL;
         if (ok) {
             tw_complain(&error);
         }

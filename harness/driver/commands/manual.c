@@ -30,7 +30,7 @@ static const char *const statuses[][2] = {
 };
 
 static const char *const variables[][2] = {
-    {"TWINCHECK_QEMU", "The emulator, in place of qemu-aarch64-static or qemu-aarch64."},
+    {"TWINCHECK_QEMU", "The emulator, unless --qemu names one."},
     {"QEMU_LD_PREFIX", "Where a dynamically linked runner finds its C library."},
     {"TWINCHECK_COMMAND", "What to call twincheck in the commands that it prints."},
     {"LLVM_MCA", "The llvm-mca that bench --cycles runs."},

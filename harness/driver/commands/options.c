@@ -130,6 +130,8 @@ static const option_spec specs[] = {
     {"runner", "PATH|NAME", parse_word, AT(runners),
      "whose kernels: a runner's, or those of acl, xnnpack or armnn (neon)", true},
     {"cpu", "MODEL", parse_cpu, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable", true},
+    {"qemu", "PATH", parse_string, AT(qemu), "the emulator; under cross/run, `newer` fetches one",
+     false},
     {"exec", "'COMMAND'", parse_string, AT(exec), "start the runner with this, such as over ssh",
      false},
     {"kernel", "PATTERN,...", parse_string, AT(kernels), "only these kernels", false},
@@ -236,6 +238,9 @@ static bool refuse_option(const char *command, const char *word, const char *acc
 }
 
 static bool check_combination(const tw_options *options, tw_error *error) {
+    if (options->exec != NULL && options->qemu != NULL) {
+        return TW_FAIL(error, "--exec starts the runner itself, so --qemu cannot apply");
+    }
     if (options->exec != NULL && (options->runners.count > 0 || options->cpus.count > 0)) {
         return TW_FAIL(error,
                        "--exec starts the runner itself, so --runner and --cpu cannot apply");
@@ -336,5 +341,6 @@ tw_launch tw_launch_for(const tw_options *options, size_t index) {
     return (tw_launch){.runner = options->runners.count > 0 ? options->runners.items[0] : NULL,
                        .cpu = options->cpus.count > 0 ? options->cpus.items[index] : NULL,
                        .exec = options->exec,
+                       .qemu = options->qemu,
                        .timeout = options->timeout};
 }

@@ -19,7 +19,7 @@ typedef struct tw_options {
     bool random_seed;
 
     tw_words runners, cpus;
-    const char *exec;
+    const char *qemu, *exec;
     const char *kernels;
     bool require_all;
     size_t jobs;

@@ -95,6 +95,12 @@ bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_opti
                                            .shrink_seconds = options->shrink_time}};
     const tw_launch launch = tw_launch_for(options, 0);
     tw_set_string(&report->runner, tw_launch_name(&launch));
+    tw_text emulator = {0};
+    tw_describe_emulator(&emulator, &launch);
+    if (emulator.length > 0) {
+        tw_strings_add(&report->emulators, emulator.characters);
+    }
+    tw_text_free(&emulator);
     report->strict_known = options->strict_known;
     report->require_all = options->require_all;
     const bool is_covered = options->coverage || options->lcov != NULL || tw_explores(options);

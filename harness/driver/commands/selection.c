@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cases/line.h"
 #include "cases/opt_in.h"
+#include "session/lengths.h"
 
 #include <stdlib.h>
 
@@ -61,7 +62,7 @@ bool tw_constrain_to_kernel(tw_where *where, const tw_session_kernel *kernel,
         (info->types & kernel->op->types) != 0 &&
         make_constraint(where, kernel->op, info->types, terms, selectors, &(refusal){0});
     free(terms);
-    return ok;
+    return ok && tw_confine_to_lengths(where, kernel->op, kernel->lengths);
 }
 
 static void add_constraint(const tw_selectors *selectors, tw_selected_op *selected, uint32_t types,
@@ -99,6 +100,21 @@ static uint32_t shared_types(const tw_session *session, const tw_session_kernel 
     return types;
 }
 
+// If an op has scalable kernels, all its cases name the lengths. Other kernels ignore them.
+static void spread_over_lengths(tw_selected_op *selected, const tw_session *session) {
+    uint32_t lengths[TW_VECTOR_MODES] = {0};
+    for (size_t i = 0; i < session->hello.kernel_count; i++) {
+        const tw_session_kernel *kernel = &session->kernels[i];
+        for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
+            lengths[mode] |=
+                kernel->op == selected->op && kernel->runnable ? kernel->lengths[mode] : 0;
+        }
+    }
+    for (size_t i = 0; i < selected->constraint_count; i++) {
+        tw_confine_to_lengths(&selected->constraints[i], selected->op, lengths);
+    }
+}
+
 static void constrain(const tw_selectors *selectors, const tw_session *session, bool named,
                       tw_selected_op *selected, refusal *best) {
     for (size_t i = 0; session != NULL && i < session->hello.kernel_count; i++) {
@@ -113,6 +129,9 @@ static void constrain(const tw_selectors *selectors, const tw_session *session, 
             free(terms);
         }
         tw_text_free(&also);
+    }
+    if (session != NULL) {
+        spread_over_lengths(selected, session);
     }
     // Cases that were asked for by name are drawn even if no kernel will take them.
     if (selected->constraint_count == 0 && (named || session == NULL)) {

@@ -32,7 +32,8 @@ bool tw_select(tw_selection *selection, const tw_selectors *selectors, const tw_
                tw_error *error);
 void tw_selection_free(tw_selection *selection);
 
-// The kernel's types and `where`, and --where. False if no case meets them; free it even so.
+// The kernel's types, `where` and lengths, and --where. False if no case meets them; free it even
+// so.
 bool tw_constrain_to_kernel(tw_where *where, const tw_session_kernel *kernel,
                             const tw_selectors *selectors);
 

@@ -11,7 +11,7 @@ enum { FIRST_PATIENCE = 2000, PATIENCE_FOR_A_CASE = 500 };
 // Keeps these cases apart from those that the op has had.
 #define OTHER_CASES 0x9e3779b97f4a7c15U
 
-// Kernels of one op with the same types and `where`. They share their further cases.
+// Kernels of one op with the same types, `where` and lengths. They share their further cases.
 typedef struct group {
     const tw_session_kernel *first; // null until the group is needed
     tw_where where;
@@ -30,6 +30,9 @@ typedef struct top_up {
 
     const tw_op *op;
     size_t drawn; // for that op, before this round
+    // Unless it is the default, only cases at this length count, and only kernels that have it.
+    tw_vector_mode mode;
+    tw_length length;
 } top_up;
 
 // What a kernel has had in all shards.
@@ -41,22 +44,44 @@ typedef struct progress {
 static progress progress_of(const top_up *self, size_t index) {
     const tw_kernel_tally *here = &self->scheduler->tally.kernels[index];
     const tw_kernel_tally *there = &self->elsewhere.kernels[index];
+    if (self->length != TW_DEFAULT_LENGTH) {
+        const tw_length_tally *a = &here->at[self->mode][self->length];
+        const tw_length_tally *b = &there->at[self->mode][self->length];
+        return (progress){a->offered + b->offered, a->taken + b->taken, a->checked + b->checked,
+                          here->has_hung || there->has_hung};
+    }
     return (progress){here->offered + there->offered, here->row.cases + there->row.cases,
                       here->row.checked + there->row.checked, here->has_hung || there->has_hung};
 }
 
 static bool is_lacking(const top_up *self, size_t index) {
     const progress had = progress_of(self, index);
-    return self->session->kernels[index].op == self->op &&
+    const tw_session_kernel *kernel = &self->session->kernels[index];
+    return kernel->op == self->op &&
+           (self->length == TW_DEFAULT_LENGTH ||
+            (kernel->lengths[self->mode] >> self->length & 1) != 0) &&
            self->scheduler->tally.kernels[index].row.selected && had.checked < self->wanted &&
            !had.has_hung;
 }
 
-// Returns whether there are any.
+// Goes through the lengths of each mode, and ends at the default.
+static bool next_length(top_up *self) {
+    self->length = (self->length + 1) % TW_LENGTH_COUNT;
+    if (self->length == TW_DEFAULT_LENGTH) {
+        self->mode = (self->mode + 1) % TW_VECTOR_MODES;
+        self->length = self->mode != 0 ? TW_128_BITS : TW_DEFAULT_LENGTH;
+    }
+    return self->length != TW_DEFAULT_LENGTH;
+}
+
+// Marks those that lack cases at any length, and returns whether there are any.
 static bool mark_lacking(top_up *self) {
     bool any = false;
     for (size_t i = 0; i < self->session->hello.kernel_count; i++) {
         self->lacking[i] = is_lacking(self, i);
+        while (next_length(self)) {
+            self->lacking[i] |= is_lacking(self, i);
+        }
         any |= self->lacking[i];
     }
     return any;
@@ -89,13 +114,19 @@ static group *group_of(const top_up *self, size_t index) {
     const tw_session_kernel *kernel = &self->session->kernels[index];
     const tw_session_kernel *first = self->session->kernels;
     while (first->op != kernel->op || first->info->types != kernel->info->types ||
+           memcmp(first->lengths, kernel->lengths, sizeof first->lengths) != 0 ||
            strcmp(first->info->where, kernel->info->where) != 0) {
         first++;
     }
     group *found = &self->groups[first - self->session->kernels];
     if (found->first == NULL) {
         found->first = first;
-        found->can_draw = tw_constrain_to_kernel(&found->where, first, &self->selection->selectors);
+        tw_session_kernel narrowed = *first;
+        if (self->length != TW_DEFAULT_LENGTH) {
+            narrowed.lengths[self->mode] = 1U << self->length;
+        }
+        found->can_draw =
+            tw_constrain_to_kernel(&found->where, &narrowed, &self->selection->selectors);
     }
     return found;
 }
@@ -176,6 +207,38 @@ static bool explain_shortfall(const top_up *self, size_t index, tw_error *error)
     return true;
 }
 
+static void forget_groups(top_up *self) {
+    for (size_t i = 0; i < self->session->hello.kernel_count; i++) {
+        tw_where_free(&self->groups[i].where);
+        self->groups[i] = (group){0};
+    }
+}
+
+static bool check_rounds(top_up *self, tw_error *error) {
+    bool ok = true;
+    forget_groups(self);
+    for (size_t count = 0; ok && (count = plan_round(self)) > 0;) {
+        ok = tw_scheduler_check(self->scheduler, make_case, self, count, error);
+    }
+    return ok;
+}
+
+// A length that --where rules out gets no case, and needs none.
+static bool check_each_length(top_up *self, tw_error *error) {
+    bool ok = true;
+    while (ok && next_length(self)) {
+        ok = check_rounds(self, error);
+        for (size_t i = 0; i < self->session->hello.kernel_count; i++) {
+            tw_kernel_tally *counts = &self->scheduler->tally.kernels[i];
+            counts->at[self->mode][self->length].selected |=
+                self->session->kernels[i].op == self->op && counts->row.selected &&
+                (self->session->kernels[i].lengths[self->mode] >> self->length & 1) != 0 &&
+                progress_of(self, i).offered > 0;
+        }
+    }
+    return ok;
+}
+
 static bool top_up_op(top_up *self, const tw_op *op, tw_error *error) {
     const tw_selection *selection = self->selection;
     self->op = op;
@@ -186,9 +249,7 @@ static bool top_up_op(top_up *self, const tw_op *op, tw_error *error) {
             ok = count_other_shards(self, &selection->ops[i], error);
         }
     }
-    for (size_t count = 0; ok && (count = plan_round(self)) > 0;) {
-        ok = tw_scheduler_check(self->scheduler, make_case, self, count, error);
-    }
+    ok = ok && check_each_length(self, error) && check_rounds(self, error);
     for (size_t i = 0; ok && i < self->session->hello.kernel_count; i++) {
         ok = !is_lacking(self, i) || explain_shortfall(self, i, error);
     }
@@ -236,9 +297,7 @@ bool tw_top_up(tw_scheduler *scheduler, const tw_selection *selection, tw_error 
         ok = top_up_op(&self, tw_registered_op(i), error);
     }
     scheduler->only = NULL;
-    for (size_t i = 0; i < kernels; i++) {
-        tw_where_free(&self.groups[i].where);
-    }
+    forget_groups(&self);
     tw_tally_free(&self.elsewhere);
     free(self.groups);
     free(self.lacking);

@@ -157,13 +157,17 @@ const char *const *tw_watch_arguments(const tw_watch *watch) {
     return watch->arguments;
 }
 
-void tw_watch_detach(tw_watch *watch) {
+void tw_watch_follow(tw_watch *watch, pid_t process) {
     if (watch != NULL) {
         tw_log_pipe_pause(watch->log);
-        watch->process = 0;
+        watch->process = process;
         watch->early_count = watch->mapping_count = watch->strange_count = 0;
         tw_log_pipe_resume(watch->log);
     }
+}
+
+void tw_watch_detach(tw_watch *watch) {
+    tw_watch_follow(watch, 0);
 }
 
 bool tw_watch_attach(tw_watch *watch, pid_t process, tw_error *error) {

@@ -20,6 +20,9 @@ void tw_watch_detach(tw_watch *watch);
 // Call this once it has said hello. Fails if its code cannot be traced to files.
 bool tw_watch_attach(tw_watch *watch, pid_t process, tw_error *error);
 
+// Call this on going back to a process that has said hello, or to none.
+void tw_watch_follow(tw_watch *watch, pid_t process);
+
 // Takes in all that has been logged.
 void tw_watch_catch_up(tw_watch *watch);
 // Likewise. What follows is due to the case with this index in its round.

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "cases/choose.h"
 #include "report/terminal.h"
+#include "session/lengths.h"
 #include "shrink/shrink.h"
 
 #include <math.h>
@@ -237,6 +238,39 @@ static void probe_choice(diagnoser *self, const tw_case *c, const tw_key *key, t
     }
 }
 
+static const tw_session_kernel *kernel_of(const diagnoser *self) {
+    static const tw_session_kernel unknown;
+    const tw_session *session = &self->checker->session;
+    for (size_t i = 0; i < session->hello.kernel_count; i++) {
+        if (strcmp(session->kernels[i].info->name, self->failure->kernel) == 0) {
+            return &session->kernels[i];
+        }
+    }
+    return &unknown;
+}
+
+// Likewise for a vector length. The smallest case may be too small to fail at a greater one, so the
+// case as found is tried too.
+static void probe_length(diagnoser *self, const tw_case *c, tw_vector_mode mode, tw_text *term,
+                         bool *broken) {
+    const uint32_t all = kernel_of(self)->lengths[mode];
+    uint32_t failing =
+        1U << c->placement.lengths[mode] | 1U << self->failure->c->placement.lengths[mode];
+    const tw_case *tried[] = {c, self->failure->c};
+    for (size_t i = 0; i < TW_COUNT(tried) && !is_hang(self); i++) {
+        tw_case other = *tried[i];
+        for (tw_length length = 0; length < TW_LENGTH_COUNT && !*broken; length++) {
+            other.placement.lengths[mode] = length;
+            if (((all & ~failing) >> length & 1) != 0 && still_fails(self, &other, broken)) {
+                failing |= 1U << length;
+            }
+        }
+    }
+    if ((all & ~failing) != 0) {
+        tw_print_lengths(term, mode, failing);
+    }
+}
+
 static bool is_gap(const tw_key *key) {
     return key->group == TW_KEYS_PLACEMENT && key->slot != TW_NO_SLOT && key->field->is_list;
 }
@@ -255,7 +289,9 @@ static bool find_cause(diagnoser *self, tw_diagnosis *diagnosis) {
             key->group == TW_KEYS_DATA || tw_key_is_implied(key, c) || is_gap(key)) {
             continue;
         }
-        if (tw_field_choices(field) != NULL) {
+        if (tw_mode_of_key(key) < TW_VECTOR_MODES) {
+            probe_length(self, c, tw_mode_of_key(key), &term, &broken);
+        } else if (tw_field_choices(field) != NULL) {
             probe_choice(self, c, key, &term, &broken);
         } else if (!field->required && (field->kind != TW_FIELD_FLOAT || field->items > 1)) {
             tw_text_add(&term, "%s!=", field->name);
@@ -289,6 +325,7 @@ bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_inquir
                       .seconds = inquiry->seconds > 0 ? inquiry->seconds : TW_USUAL_SHRINK_SECONDS};
     *diagnosis = (tw_diagnosis){.smallest = tw_case_copy(failure->c), .verdict = *failure->verdict};
     diagnosis->verdict.explanation = NULL;
+    tw_fit_lengths(kernel_of(&self), diagnosis->smallest.placement.lengths);
     // A hang has outlasted the full timeout once, and its shrunk form will have to again.
     self.impatient = is_hang(&self) && shrinks;
     bool ok = confirm(&self, diagnosis);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "report/report.h"
+#include "session/lengths.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -119,6 +120,18 @@ static bool add_verdict(tw_tally *tally, const tw_case *c, tw_verdict *verdict, 
     return verdict->all_excused;
 }
 
+static void add_lengths(tw_tally *tally, const tw_case *c, size_t kernel, bool taken,
+                        bool checked) {
+    tw_length lengths[] = {c->placement.lengths[TW_SVE], c->placement.lengths[TW_STREAMING]};
+    tw_fit_lengths(&tally->session->kernels[kernel], lengths);
+    for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
+        tw_length_tally *counts = &tally->kernels[kernel].at[mode][lengths[mode]];
+        counts->offered++;
+        counts->taken += taken;
+        counts->checked += checked;
+    }
+}
+
 static bool is_watched(const tw_key *key) {
     return key->group == TW_KEYS_OP ||
            (key->group == TW_KEYS_TENSOR && tw_field_choices(key->field) != NULL);
@@ -175,12 +188,16 @@ void tw_tally_add(tw_tally *tally, tw_trial *trial, size_t order) {
     bool excused = false;
     for (tw_verdict *verdict = trial->verdicts; verdict < trial->verdicts + trial->verdict_count;
          verdict++) {
-        if (verdict->outcome != TW_SKIPPED) {
+        tw_kernel_tally *kernel = &tally->kernels[verdict->kernel];
+        const size_t checked = kernel->row.checked;
+        const bool is_taken = verdict->outcome != TW_SKIPPED;
+        if (is_taken) {
             excused |= add_verdict(tally, trial->c, verdict, order);
         } else {
-            add_refusal(&tally->kernels[verdict->kernel], verdict, order);
+            add_refusal(kernel, verdict, order);
         }
-        tally->kernels[verdict->kernel].offered++;
+        kernel->offered++;
+        add_lengths(tally, trial->c, verdict->kernel, is_taken, kernel->row.checked > checked);
     }
     if (!taken && trial->only != NULL) {
         return;

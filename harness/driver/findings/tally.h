@@ -5,6 +5,12 @@
 #include "judge/checker.h"
 #include "report/report.h"
 
+// Of a kernel's cases at one vector length.
+typedef struct tw_length_tally {
+    size_t offered, taken, checked;
+    bool selected; // by `run`
+} tw_length_tally;
+
 typedef struct tw_kernel_tally {
     tw_kernel_row row; // its counts; it owns no strings
     size_t offered;    // cases, whether it took them or not
@@ -12,6 +18,7 @@ typedef struct tw_kernel_tally {
     bool has_hung;     // without an excuse
     char first_refusal[TW_DETAIL_SIZE];
     size_t refusal_order;
+    tw_length_tally at[TW_VECTOR_MODES][TW_LENGTH_COUNT];
     // Set by `run`.
     bool falls_short;
     const char *left_out; // why, if a selector leaves it out

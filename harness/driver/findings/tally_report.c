@@ -1,4 +1,5 @@
 // Adds a tally to the tables of a report.
+#include "session/lengths.h"
 #include "tally.h"
 
 static void report_op(const tw_tally *tally, size_t index, tw_report *report) {
@@ -47,6 +48,37 @@ static void describe_shortfall(tw_text *out, const tw_kernel_tally *counts) {
     }
 }
 
+// Why a kernel that was checked at other lengths had no case at this one; or null.
+static const char *why_not_at(const tw_tally *tally, size_t index, tw_vector_mode mode,
+                              tw_length length) {
+    const tw_kernel_tally *counts = &tally->kernels[index];
+    const tw_length_tally *at = &counts->at[mode][length];
+    if (!counts->row.selected || counts->row.cases == 0) {
+        return NULL;
+    }
+    if ((tally->session->lengths[mode] >> length & 1) == 0) {
+        return tw_why_length_is_missing(tally->session, length);
+    }
+    return at->selected && at->offered > 0 && at->taken == 0 && !counts->has_hung
+               ? "where it declines every case"
+               : NULL;
+}
+
+static void add_length_rows(const tw_tally *tally, size_t index, tw_kernel_row *kernel) {
+    for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
+        for (tw_length length = 0; length < TW_LENGTH_COUNT; length++) {
+            const tw_length_tally *at = &tally->kernels[index].at[mode][length];
+            const tw_field *field = tw_length_field(mode);
+            const tw_length_row row = {field->name, field->choices[length], at->checked,
+                                       at->selected, why_not_at(tally, index, mode, length)};
+            if ((tally->session->kernels[index].wanted_lengths[mode] >> length & 1) != 0 &&
+                (row.checked > 0 || row.selected || row.not_run != NULL)) {
+                tw_join_row(&kernel->lengths.any, &tw_length_schema, &row);
+            }
+        }
+    }
+}
+
 static void add_kernel_row(const tw_tally *tally, size_t index, bool selected,
                            const char *shortfall, tw_report *report) {
     const tw_kernel_info *info = tally->session->kernels[index].info;
@@ -61,6 +93,7 @@ static void add_kernel_row(const tw_tally *tally, size_t index, bool selected,
     add_features(&row->needs, info->features);
     add_features(&row->lacked, info->features & ~tally->session->hello.features);
     if (tally->session->kernels[index].runnable) {
+        add_length_rows(tally, index, row);
         tw_join_row(&row->checked_on.any, &tw_cpu_cases_schema,
                     &(tw_cpu_cases){tally->session->start.cpu, counts.checked});
     }
@@ -79,6 +112,19 @@ static const char *why_left_out(const tw_tally *tally, size_t index) {
     return !has_cases || (kernel->runnable && tally->kernels[index].offered == 0)
                ? "no case is for it"
                : NULL;
+}
+
+static void describe_lack(tw_text *out, const tw_session *session,
+                          const tw_session_kernel *kernel) {
+    tw_strings lacked = {0};
+    add_features(&lacked, kernel->info->features & ~session->hello.features);
+    tw_text_add(out, "the CPU lacks %s",
+                lacked.count == 0 ? "the vector length of its `where`" : "");
+    tw_strings_join(out, &lacked, "+");
+    if (tw_newer_qemu_would_help(session)) {
+        tw_text_add(out, ", which needs " TW_QEMU_REMEDY);
+    }
+    tw_strings_free(&lacked);
 }
 
 static void report_kernel(const tw_tally *tally, size_t index, tw_report *report) {
@@ -104,11 +150,7 @@ static void report_kernel(const tw_tally *tally, size_t index, tw_report *report
         tw_text_add(&shortfall, "this twincheck does not know the CPU feature 0x%x that it needs",
                     unknown);
     } else if (!kernel->runnable) {
-        tw_strings lacked = {0};
-        add_features(&lacked, kernel->info->features & ~tally->session->hello.features);
-        tw_text_add(&not_run, "the CPU lacks ");
-        tw_strings_join(&not_run, &lacked, "+");
-        tw_strings_free(&lacked);
+        describe_lack(&not_run, tally->session, kernel);
     } else if (tally->is_of_run ? counts->falls_short && counts->row.failed == 0
                                 : counts->row.checked == 0) {
         describe_shortfall(selected || counts->row.cases > 0 ? &shortfall : &not_run, counts);

@@ -2,6 +2,7 @@
 
 #include "base/smaller.h"
 #include "cases/module.h"
+#include "lanes.h"
 #include "output.h"
 #include "placement.h"
 
@@ -102,6 +103,7 @@ static bool attempt(tw_draw *draw, tw_error *error) {
     (generator->draw != NULL ? generator->draw : tw_draw_from_description)(draw);
     tw_blame_crashes_on(op, NULL);
     tw_pin(draw);
+    tw_draw_beside_lanes(draw);
     const bool rehearses = draw->layer > 0 && state->where->count > 0;
     return (!rehearses || rehearse(draw, error)) && complete(draw, true, error);
 }

@@ -11,6 +11,7 @@ driver_sources += files(
   'fully_connected.c',
   'generate.c',
   'grow.c',
+  'lanes.c',
   'layer.c',
   'matmul.c',
   'movement.c',

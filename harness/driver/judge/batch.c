@@ -4,6 +4,7 @@
 #include "cases/data.h"
 #include "cases/line.h"
 #include "cases/registry.h"
+#include "session/lengths.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,9 +80,22 @@ static void vary(tw_request *request, unsigned variation) {
     }
 }
 
+// Emulating SVE takes several times as long as NEON, and more with each lane of a long vector.
+static double scalable_timeout(const tw_session_kernel *kernel, const tw_case *c, double usual) {
+    tw_length lengths[] = {c->placement.lengths[TW_SVE], c->placement.lengths[TW_STREAMING]};
+    tw_fit_lengths(kernel, lengths);
+    const double bytes = fmax((double)tw_length_bytes(lengths[TW_SVE]),
+                              (double)tw_length_bytes(lengths[TW_STREAMING]));
+    return (usual + 6e-5 * work_of(c)) * fmax(bytes / 64, 1);
+}
+
 // A hang that would be excused is not waited out, or a few hundred would take many minutes.
 static double timeout_for(const batch *self, const tw_session_kernel *kernel, const tw_case *c,
                           double whole) {
+    if (self->checker->session.launch.timeout == 0 &&
+        (kernel->info->features & (TW_CPU_ANY_SVE | TW_CPU_ANY_SME)) != 0) {
+        whole = scalable_timeout(kernel, c, whole);
+    }
     if ((self->variation & TW_VARY_PATIENT) != 0 ||
         !tw_known_excuses(self->checker->known, kernel->info->name, c, TW_KIND_HANG, 0)) {
         return whole;

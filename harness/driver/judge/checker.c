@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "batch.h"
+#include "session/lengths.h"
 
 #include <stdlib.h>
 
@@ -72,10 +73,28 @@ void tw_checker_close(tw_checker *checker) {
     tw_expectation_free(&checker->expectation);
 }
 
+static bool meets_where(const tw_session_kernel *kernel, const tw_case *c) {
+    bool needs_own_length = false;
+    for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
+        const tw_length length = c->placement.lengths[mode];
+        const uint32_t wanted = kernel->wanted_lengths[mode];
+        if (length != TW_DEFAULT_LENGTH && wanted != 0 && (wanted >> length & 1) == 0) {
+            return false;
+        }
+        needs_own_length |= length == TW_DEFAULT_LENGTH && kernel->usual_lengths[mode] != length;
+    }
+    if (!needs_own_length) {
+        return tw_where_matches(&kernel->where, c);
+    }
+    tw_case fitted = *c;
+    tw_fit_lengths(kernel, fitted.placement.lengths);
+    return tw_where_matches(&kernel->where, &fitted);
+}
+
 bool tw_kernel_admits(const tw_session_kernel *kernel, const tw_case *c) {
     return kernel->op == c->problem.op && kernel->runnable &&
            (kernel->info->types & TW_TYPE(tw_problem_subject(&c->problem)->type)) != 0 &&
-           tw_where_matches(&kernel->where, c);
+           meets_where(kernel, c);
 }
 
 // A verdict that may need a second look.

@@ -1,6 +1,7 @@
 #include "accounting.h"
 
 #include "base/smaller.h"
+#include "wording.h"
 
 enum { ENOUGH_CASES = 100, MOST_ERRORS = 20 };
 
@@ -21,6 +22,26 @@ static void drop_those_that_ran(tw_report *report) {
     }
 }
 
+// A row for each reason that kept the kernel from some lengths.
+static void add_lengths_not_run(tw_report *report, const tw_kernel_row *kernel) {
+    tw_strings reasons = {0};
+    for (size_t i = 0; i < kernel->lengths.count; i++) {
+        const tw_length_row *row = kernel->lengths.items[i];
+        if (row->checked == 0 && row->not_run != NULL) {
+            tw_strings_add_unique(&reasons, row->not_run);
+        }
+    }
+    for (size_t i = 0; i < reasons.count; i++) {
+        tw_text text = {0};
+        tw_describe_lengths(&text, kernel, reasons.items[i]);
+        tw_text_add(&text, ", %s", reasons.items[i]);
+        tw_add_row(&report->not_run.any, &tw_not_run_schema,
+                   &(tw_not_run_row){kernel->op, kernel->kernel, text.characters + 1});
+        tw_text_free(&text);
+    }
+    tw_strings_free(&reasons);
+}
+
 // Each CPU gets the same cases, so theirs do not add up.
 static size_t checked_on_one_cpu(const tw_kernel_row *kernel) {
     size_t most = 0;
@@ -39,8 +60,26 @@ static void add_error(tw_report *report, tw_text *message, size_t *count) {
     tw_text_clear(message);
 }
 
+static void account_for_lengths(tw_report *report, const tw_kernel_row *kernel, size_t wanted,
+                                size_t *count) {
+    tw_text message = {0};
+    for (size_t i = 0; i < kernel->lengths.count; i++) {
+        const tw_length_row *row = kernel->lengths.items[i];
+        if (row->selected && row->not_run == NULL && row->checked < wanted) {
+            tw_text_add(&message,
+                        "%s was checked at %s=%s by only %zu of the %zu cases that it needs",
+                        kernel->kernel, row->key, row->value, row->checked, wanted);
+            add_error(report, &message, count);
+        }
+    }
+    tw_text_free(&message);
+}
+
 void tw_account_for_kernels(tw_report *report) {
     drop_those_that_ran(report);
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        add_lengths_not_run(report, report->kernels.items[i]);
+    }
     if (report->shard.count > 0 || !report->complete) {
         return;
     }
@@ -51,7 +90,11 @@ void tw_account_for_kernels(tw_report *report) {
         const tw_kernel_row *kernel = report->kernels.items[i];
         const size_t checked = checked_on_one_cpu(kernel);
         // A kernel that has failed has its verdict, however few cases it got.
-        if (!kernel->selected || kernel->failed > 0 || checked >= wanted) {
+        if (!kernel->selected || kernel->failed > 0) {
+            continue;
+        }
+        if (checked >= wanted) {
+            account_for_lengths(report, kernel, wanted, &count);
             continue;
         }
         if (checked == 0) {

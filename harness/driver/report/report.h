@@ -68,6 +68,13 @@ typedef struct tw_cpu_cases {
     size_t cases;
 } tw_cpu_cases;
 
+typedef struct tw_length_row {
+    const char *key, *value;
+    size_t checked;
+    bool selected;       // a pass needs enough cases here, unless it was not run
+    const char *not_run; // why, as a clause
+} tw_length_row;
+
 typedef struct tw_kernel_row {
     const char *op, *kernel;
     size_t cases, failed;
@@ -76,6 +83,7 @@ typedef struct tw_kernel_row {
     bool has_checked;         // false from release 0.1.0, which has none of the rest
     size_t checked;
     TW_LIST(tw_cpu_cases) checked_on;
+    TW_LIST(tw_length_row) lengths;
     size_t elements, not_judged, too_wide;
     bool selected;         // a pass needs it to be checked
     const char *shortfall; // why too few cases checked it
@@ -110,6 +118,7 @@ typedef struct tw_report {
     size_t format;
     bool complete;
     tw_strings errors, notes;
+    tw_strings emulators; // such as "QEMU 7.2.19"; several only in a merged report
 
     // The options that say which run this is.
     const char *runner, *seed, *only_ops, *where, *only_kernels;
@@ -145,7 +154,8 @@ typedef struct tw_report {
 } tw_report;
 
 extern const tw_schema tw_report_schema, tw_finding_schema, tw_grid_schema, tw_op_schema,
-    tw_kernel_schema, tw_cpu_cases_schema, tw_not_run_schema, tw_declined_schema, tw_known_schema;
+    tw_kernel_schema, tw_cpu_cases_schema, tw_length_schema, tw_not_run_schema, tw_declined_schema,
+    tw_known_schema;
 
 tw_report *tw_report_new(const char *command);
 void tw_report_free(tw_report *report);

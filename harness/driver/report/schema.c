@@ -114,6 +114,23 @@ static const tw_member cpu_cases[] = {
 };
 const tw_schema tw_cpu_cases_schema = {sizeof(tw_cpu_cases), cpu_cases, NULL};
 
+static int compare_lengths(const void *a, const void *b) {
+    const tw_length_row *first = a;
+    const tw_length_row *second = b;
+    const int by_key = strcmp(second->key, first->key);
+    return by_key != 0 ? by_key : strverscmp(first->value, second->value);
+}
+
+static const tw_member length[] = {
+    TW_MEMBER(tw_length_row, key, TW_KEY),
+    TW_MEMBER(tw_length_row, value, TW_KEY),
+    TW_MEMBER(tw_length_row, checked, TW_JOINED),
+    TW_MEMBER(tw_length_row, selected, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_length_row, not_run, TW_OPTIONAL | TW_JOINED),
+    {0},
+};
+const tw_schema tw_length_schema = {sizeof(tw_length_row), length, compare_lengths};
+
 static const tw_member kernel[] = {
     TW_MEMBER(tw_kernel_row, kernel, TW_KEY),
     TW_MEMBER(tw_kernel_row, op, TW_KEY),
@@ -128,6 +145,7 @@ static const tw_member kernel[] = {
               TW_IF(tw_kernel_row, has_checked)),
     TW_MEMBER(tw_kernel_row, too_wide, TW_OPTIONAL | TW_JOINED, TW_IF(tw_kernel_row, has_checked)),
     TW_ROWS(tw_kernel_row, checked_on, tw_cpu_cases_schema, TW_OPTIONAL | TW_JOINED),
+    TW_ROWS(tw_kernel_row, lengths, tw_length_schema, TW_OPTIONAL | TW_JOINED),
     TW_MEMBER(tw_kernel_row, selected, TW_OPTIONAL | TW_JOINED),
     TW_MEMBER(tw_kernel_row, shortfall, TW_OPTIONAL | TW_JOINED),
     {0},
@@ -188,6 +206,7 @@ static const tw_member report[] = {
     TW_ROWS(tw_report, findings, tw_finding_schema, TW_REQUIRED),
     TW_MEMBER(tw_report, errors, TW_OPTIONAL),
     TW_MEMBER(tw_report, notes, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_report, emulators, TW_OPTIONAL | TW_JOINED),
     TW_MEMBER(tw_report, runner, TW_OPTIONAL | TW_KEY),
     TW_MEMBER(tw_report, seed, TW_OPTIONAL | TW_KEY),
     TW_MEMBER(tw_report, cases, TW_OPTIONAL | TW_KEY),

@@ -125,6 +125,11 @@ void tw_write_text(const tw_report *report, FILE *stream) {
         write_op(report, report->ops.items[i], stream);
     }
     tw_write_coverage_text(report, stream);
+    if (report->seed != NULL && report->emulators.count > 0) {
+        tw_text names = {0};
+        tw_strings_join(&names, &report->emulators, ", ");
+        put_marked(stream, TW_DIM, "emulator", &names);
+    }
     write_remarks(report, stream);
     for (size_t i = 0; i < report->findings.count; i++) {
         const tw_finding *finding = report->findings.items[i];

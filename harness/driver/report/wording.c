@@ -31,8 +31,26 @@ double tw_kernel_too_wide(const tw_kernel_row *kernel) {
     return kernel->elements > 0 ? 100 * (double)kernel->too_wide / (double)kernel->elements : 0;
 }
 
+void tw_describe_lengths(tw_text *out, const tw_kernel_row *kernel, const char *not_run) {
+    const char *key = NULL;
+    for (size_t i = 0; i < kernel->lengths.count; i++) {
+        const tw_length_row *row = kernel->lengths.items[i];
+        if (not_run != NULL ? row->checked > 0 || !tw_same_string(row->not_run, not_run)
+                            : row->checked == 0) {
+            continue;
+        }
+        if (tw_same_string(key, row->key)) {
+            tw_text_add(out, "|%s", row->value);
+        } else {
+            tw_text_add(out, "%s%s=%s", key != NULL ? " " : " at ", row->key, row->value);
+        }
+        key = row->key;
+    }
+}
+
 void tw_describe_kernel(tw_text *out, const tw_kernel_row *kernel) {
     tw_text_add(out, "%s %zu", kernel->kernel, tw_kernel_checked(kernel));
+    tw_describe_lengths(out, kernel, NULL);
     if (kernel->cases == 0 && kernel->lacked.count > 0) {
         tw_text_add(out, " (needs ");
         tw_strings_join(out, &kernel->lacked, "+");
@@ -91,6 +109,9 @@ tw_labelled tw_report_settings(const tw_report *report) {
         tw_text_add(&line, "%zu/%zu", report->shard.index, report->shard.count);
         add_labelled(&settings, "shard", &line);
     }
+    tw_strings_join(&line, &report->emulators, ", ");
+    add_fact(&settings, "emulator", tw_text_string(&line));
+    tw_text_free(&line);
     add_fact(&settings, "version", report->version);
     return settings;
 }

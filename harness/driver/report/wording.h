@@ -13,6 +13,8 @@ size_t tw_kernel_checked(const tw_kernel_row *kernel);
 double tw_kernel_too_wide(const tw_kernel_row *kernel);
 // `NAME CASES`, and what qualifies that.
 void tw_describe_kernel(tw_text *out, const tw_kernel_row *kernel);
+// Such as " at vl=128|256": those that were not run for that reason, or for null those that were.
+void tw_describe_lengths(tw_text *out, const tw_kernel_row *kernel, const char *not_run);
 // Adds nothing, and returns false, for a row that neither excused nor is stale.
 bool tw_describe_known(tw_text *out, const tw_report *report, const tw_known_row *row);
 

@@ -1,5 +1,5 @@
 // Sends requests in batches, and tells a kernel's fault from a broken runner or link.
-#include "session.h"
+#include "lengths.h"
 
 #include <signal.h>
 #include <string.h>
@@ -32,10 +32,54 @@ static uint32_t kernel_at(const exchange *self, call at) {
     return self->requests[at.request].kernels[at.kernel];
 }
 
-static bool is_set_aside(const exchange *self, call at) {
+// How a call is made.
+typedef struct route {
+    tw_length lengths[TW_VECTOR_MODES];
+    tw_core core;
+    const char *refusal; // if it is not made at all
+} route;
+
+static route route_of(const exchange *self, call at) {
     const tw_session *session = self->session;
-    return session->hang_limit > 0 &&
-           session->kernels[kernel_at(self, at)].hangs >= session->hang_limit;
+    const tw_session_kernel *kernel = &session->kernels[kernel_at(self, at)];
+    route way = {0};
+    memcpy(way.lengths, self->requests[at.request].placement.lengths, sizeof way.lengths);
+    tw_fit_lengths(kernel, way.lengths);
+    way.core = tw_core_for(session, kernel, way.lengths[TW_SVE]);
+    for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) {
+        if (way.lengths[mode] != TW_DEFAULT_LENGTH &&
+            (session->lengths[mode] >> way.lengths[mode] & 1) == 0) {
+            way.refusal = "the runner or its CPU lacks this vector length";
+        }
+    }
+    if (session->hang_limit > 0 && kernel->hangs >= session->hang_limit) {
+        way.refusal = "set aside after hanging";
+    }
+    return way;
+}
+
+static bool can_join(const exchange *self, call at, const route *first) {
+    const route way = route_of(self, at);
+    return way.refusal == NULL && tw_same_core(way.core, self->session->core) &&
+           memcmp(way.lengths, first->lengths, sizeof way.lengths) == 0;
+}
+
+// An emulator's mistake must never become a finding against a kernel.
+static bool check_emulator(const exchange *self, tw_error *error) {
+    for (const tw_request *request = self->requests; request < self->requests + self->count;
+         request++) {
+        for (size_t i = 0; i < request->kernel_count; i++) {
+            const tw_session_kernel *kernel = &self->session->kernels[request->kernels[i]];
+            if (request->action != TW_ACTION_PROBE && tw_is_misemulated(self->session, kernel)) {
+                return TW_FAIL(error,
+                               "the emulator computes SME's SMOPA wrongly, so it cannot check %s: "
+                               "use " TW_QEMU_REMEDY
+                               ", or name one of release 10 or later with --qemu PATH",
+                               kernel->info->name);
+            }
+        }
+    }
+    return true;
 }
 
 static bool deliver(exchange *self, const tw_result *result, tw_error *error) {
@@ -45,14 +89,15 @@ static bool deliver(exchange *self, const tw_result *result, tw_error *error) {
     return self->handler(self->context, request, result, error);
 }
 
-// Encodes the calls from `next` on, and returns how many.
+// Encodes the calls from `next` on, as far as they are for the same process, and returns how many.
 static size_t encode_batch(exchange *self) {
     size_t calls = 0;
     self->session->requests.length = 0;
     for (call at = self->next; at.request < self->count; skip_finished_requests(self, &at)) {
         tw_request part = self->requests[at.request];
         const size_t first = at.kernel;
-        while (at.kernel < part.kernel_count && !is_set_aside(self, at) &&
+        const route way = route_of(self, at);
+        while (at.kernel < part.kernel_count && can_join(self, at, &way) &&
                (calls == 0 || !self->searching)) {
             at.kernel++;
             calls++;
@@ -62,6 +107,10 @@ static size_t encode_batch(exchange *self) {
         }
         part.kernels += first;
         part.kernel_count = at.kernel - first;
+        for (tw_vector_mode mode = 0; mode < TW_VECTOR_MODES; mode++) { // 0.1.0 knows no such key
+            part.placement.lengths[mode] =
+                self->session->hello.has_survey ? way.lengths[mode] : TW_DEFAULT_LENGTH;
+        }
         tw_put_request(&self->session->requests, &part);
     }
     return calls;
@@ -153,13 +202,15 @@ bool tw_session_exchange(tw_session *session, const tw_request *requests, size_t
                      .handler = handler,
                      .context = context};
     skip_finished_requests(&self, &self.next);
-    bool ok = true;
+    bool ok = check_emulator(&self, error);
     while (ok && self.next.request < count) {
-        if (is_set_aside(&self, self.next)) {
+        const route way = route_of(&self, self.next);
+        if (way.refusal != NULL) {
             tw_result result = {.kernel = kernel_at(&self, self.next)};
-            tw_result_skip(&result, "set aside after hanging");
+            tw_result_skip(&result, way.refusal);
             ok = deliver(&self, &result, error);
         } else {
+            tw_session_switch(session, way.core);
             ok = run_batch(&self, error);
             session->unused = false;
         }

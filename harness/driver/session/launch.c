@@ -100,13 +100,13 @@ static bool is_on_path(const char *name) {
 
 static bool add_emulator(const tw_launch *launch, program_kind kind, tw_start *start,
                          tw_error *error) {
-    const char *qemu = getenv("TWINCHECK_QEMU");
+    const char *qemu = launch->qemu != NULL ? launch->qemu : getenv("TWINCHECK_QEMU");
     if (qemu == NULL) {
         qemu = is_on_path("qemu-aarch64-static") ? "qemu-aarch64-static" : "qemu-aarch64";
     }
     if (!is_on_path(qemu)) {
         return TW_FAIL(error,
-                       "cannot find QEMU (%s): install qemu-user-static, set TWINCHECK_QEMU, "
+                       "cannot find QEMU (%s): install qemu-user-static, name one with --qemu, "
                        "or reach real hardware with --exec",
                        qemu);
     }
@@ -132,7 +132,7 @@ static bool add_emulator(const tw_launch *launch, program_kind kind, tw_start *s
 
 static bool needs_emulator(const tw_launch *launch) {
 #ifdef __aarch64__
-    return launch->cpu != NULL || launch->qemu_arguments != NULL ||
+    return launch->cpu != NULL || launch->qemu != NULL || launch->qemu_arguments != NULL ||
            getenv("TWINCHECK_QEMU") != NULL;
 #else
     (void)launch;
@@ -158,7 +158,9 @@ bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error) {
     bool ok = path != NULL && inspect(path, &kind, error);
     if (ok && kind == SCRIPT) {
         start->cpu = "exec";
-        ok = launch->cpu == NULL || TW_FAIL(error, "%s is a script, so --cpu cannot apply", path);
+        ok = (launch->cpu == NULL && launch->qemu == NULL) ||
+             TW_FAIL(error, "%s is a script, so %s cannot apply", path,
+                     launch->cpu != NULL ? "--cpu" : "--qemu");
     } else if (ok && needs_emulator(launch)) {
         ok = add_emulator(launch, kind, start, error);
     }
@@ -167,6 +169,40 @@ bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error) {
     }
     free(path);
     return ok;
+}
+
+void tw_start_on_core(tw_start *start, tw_core core) {
+    enum { CPU_ARGUMENT = 2 };
+    if (!start->emulated) {
+        return;
+    }
+    tw_text cpu = {0};
+    tw_text_add(&cpu, "%s%s", start->cpu, core.lacks_fa64 ? ",sme_fa64=off" : "");
+    if (core.length == TW_NO_SVE) {
+        tw_text_add(&cpu, ",sve=off");
+    } else if (core.length != TW_DEFAULT_LENGTH) {
+        tw_text_add(&cpu, ",sve-default-vector-length=%zu", tw_length_bytes(core.length));
+    }
+    free(start->arguments[CPU_ARGUMENT]);
+    start->arguments[CPU_ARGUMENT] = tw_text_take(&cpu);
+}
+
+// It says "qemu-aarch64 version 7.2.19 (Debian ...)".
+void tw_describe_emulator(tw_text *out, const tw_launch *launch) {
+    static const char label[] = " version ";
+    tw_start start;
+    tw_error ignored;
+    if (tw_plan_start(launch, &start, &ignored) && start.emulated) {
+        tw_text said = {0};
+        const char *const arguments[] = {start.arguments[0], "--version", NULL};
+        tw_run_tool(&(tw_tool){.arguments = arguments, .output = &said});
+        const char *found = strstr(tw_text_string(&said), label);
+        const char *version = found != NULL ? found + strlen(label) : "";
+        const int length = (int)strspn(version, "0123456789.");
+        tw_text_add(out, "QEMU %.*s%s", length, version, length > 0 ? "" : "of unknown version");
+        tw_text_free(&said);
+    }
+    tw_start_free(&start);
 }
 
 void tw_start_free(tw_start *start) {

@@ -3,7 +3,8 @@
 
 #include "base/error.h"
 
-#include <stddef.h>
+#include "base/text.h"
+#include "protocol/lengths.h"
 
 #define TW_DEFAULT_CPU "max"
 
@@ -12,6 +13,7 @@ typedef struct tw_launch {
     const char *runner; // a path, or the NAME of a twincheck-runner-NAME beside the driver
     const char *cpu;    // a QEMU CPU model
     const char *exec;   // a shell command that starts a runner, in place of the other two
+    const char *qemu;   // the emulator, in place of the installed one
     double timeout;     // seconds for a kernel on a case; 0 lets it follow the size of the case
     const char *const *qemu_arguments; // further ones, ended by a null; they force emulation
     struct tw_coverage *coverage;      // if not null, it is told which code runs
@@ -24,11 +26,26 @@ typedef struct tw_start {
     bool emulated;   // by a QEMU that the driver itself starts
 } tw_start;
 
+// How one of a session's processes differs from the CPU that was asked for. All zeros is not at
+// all.
+typedef struct tw_core {
+    tw_length length; // of SVE
+    bool lacks_fa64;
+} tw_core;
+
+static inline bool tw_same_core(tw_core a, tw_core b) {
+    return a.length == b.length && a.lacks_fa64 == b.lacks_fa64;
+}
+
 // For reports: the command or the runner as the user gave it, or `neon`.
 const char *tw_launch_name(const tw_launch *launch);
 
 bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error);
 void tw_start_free(tw_start *start);
+// Changes the CPU that QEMU is given, if there is a QEMU.
+void tw_start_on_core(tw_start *start, tw_core core);
+// Such as "QEMU 7.2.19", if the launch has an emulator; otherwise it adds nothing.
+void tw_describe_emulator(tw_text *out, const tw_launch *launch);
 
 // The absolute path of a runner, to be freed; null if there is none.
 char *tw_locate_runner(const char *runner, tw_error *error);

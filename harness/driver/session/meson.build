@@ -1,8 +1,10 @@
 driver_sources += files(
   'agreement.c',
+  'cores.c',
   'exchange.c',
   'history.c',
   'launch.c',
+  'lengths.c',
   'process.c',
   'session.c',
 )

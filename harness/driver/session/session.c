@@ -3,6 +3,7 @@
 #include "agreement.h"
 #include "base/memory.h"
 #include "cases/opt_in.h"
+#include "lengths.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,6 +62,28 @@ static bool await_hello(tw_session *session, tw_span *records, tw_error *error) 
     }
 }
 
+// Takes the records about the CPU off the front of a hello, and returns its features.
+static uint32_t skip_to_kernels(tw_span *records) {
+    uint32_t features = 0;
+    tw_record record;
+    for (tw_span rest = *records; tw_take_record(&rest, &record) && record.tag != TW_TAG_KERNEL;
+         *records = rest) {
+        if (record.tag == TW_TAG_FEATURES) {
+            tw_record_struct(&record, &features, sizeof features);
+        }
+    }
+    return features;
+}
+
+static bool is_same_runner(tw_session *session, tw_span records) {
+    tw_span first = {session->greeting.data, session->greeting.length};
+    const uint32_t first_features = skip_to_kernels(&first);
+    session->core_features = skip_to_kernels(&records);
+    const bool is_other_core = session->core.lacks_fa64 || session->core.length == TW_NO_SVE;
+    return (is_other_core || session->core_features == first_features) &&
+           first.length == records.length && memcmp(first.data, records.data, first.length) == 0;
+}
+
 bool tw_session_connect(tw_session *session, tw_error *error) {
     if (session->process.id != 0) {
         return true;
@@ -72,15 +95,15 @@ bool tw_session_connect(tw_session *session, tw_error *error) {
         !tw_watch_attach(session->watch, session->process.id, error)) {
         return false;
     }
-    session->unused = true;
-    tw_history_start_process(&session->history);
+    if (!tw_session_has_parked(session)) { // processes that live side by side share one
+        tw_history_start_process(&session->history);
+    }
     tw_bytes *greeting = &session->greeting;
     if (greeting->data == NULL) {
         memcpy(tw_bytes_reserve(greeting, records.length), records.data, records.length);
         greeting->length = records.length;
     }
-    const bool same = greeting->length == records.length &&
-                      memcmp(greeting->data, records.data, records.length) == 0;
+    const bool same = is_same_runner(session, records);
     tw_bytes_drop_front(&session->received, sizeof(tw_frame_header) + records.length);
     return same || TW_FAIL(error, "the runner has changed since the run began");
 }
@@ -147,7 +170,7 @@ static bool plan_watched_start(tw_session *session, tw_error *error) {
 }
 
 bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *error) {
-    *session = (tw_session){.launch = *launch};
+    *session = (tw_session){.launch = *launch, .unused = true};
     const bool planned = launch->coverage != NULL ? plan_watched_start(session, error)
                                                   : tw_plan_start(launch, &session->start, error);
     if (!planned || !tw_session_connect(session, error)) {
@@ -169,12 +192,7 @@ bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *err
             return false;
         }
     }
-    return true;
-}
-
-void tw_session_reset(tw_session *session) {
-    tw_watch_detach(session->watch);
-    tw_process_stop(&session->process, true);
+    return tw_plan_lengths(session, error);
 }
 
 void tw_session_close(tw_session *session) {

@@ -15,6 +15,10 @@ typedef struct tw_session_kernel {
     tw_where where;
     bool chosen;   // --kernel does not leave it out
     bool runnable; // it is chosen, its op and features are known, and the CPU has those
+    // By mode: the vector lengths that it should be checked at, those of them that the session has,
+    // and the one for a case that names none. See lengths.h.
+    uint32_t wanted_lengths[TW_VECTOR_MODES], lengths[TW_VECTOR_MODES];
+    tw_length usual_lengths[TW_VECTOR_MODES];
     // The checker counts hangs: those that count as failures, those that are excused, and those of
     // the latter that turned out to be only slow.
     size_t hangs, excused_hangs;
@@ -29,11 +33,15 @@ typedef struct tw_session {
     tw_watch *watch;  // null without coverage
     tw_start start;
     tw_process process;
-    tw_bytes greeting; // the hello's records
+    tw_core core;                          // of that process
+    uint32_t core_features;                // of the one that said hello last
+    tw_process parked[TW_LENGTH_COUNT][2]; // on other cores
+    uint32_t lengths[TW_VECTOR_MODES];     // that cases can have
+    tw_bytes greeting;                     // the hello's records
     tw_hello hello;
     tw_session_kernel *kernels; // hello.kernel_count of them
     size_t hang_limit;          // if not 0, a kernel that hangs so often is then set aside
-    bool unused;                // the process has had no request yet
+    bool unused;                // no process has had a request yet
     tw_bytes requests, received;
     tw_history history; // the checker adds the cases
 } tw_session;
@@ -55,3 +63,7 @@ bool tw_session_exchange(tw_session *session, const tw_request *requests, size_t
 
 // For exchange.c: starts the process if it is not running, and reads its hello.
 bool tw_session_connect(tw_session *session, tw_error *error);
+// In cores.c: where a kernel runs at an SVE length, and the way to the process there.
+tw_core tw_core_for(const tw_session *session, const tw_session_kernel *kernel, tw_length length);
+void tw_session_switch(tw_session *session, tw_core core);
+bool tw_session_has_parked(const tw_session *session);

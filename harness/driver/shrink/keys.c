@@ -62,6 +62,11 @@ static void lower_item(tw_search *search, const tw_key *key, uint32_t item) {
 
 static void shrink_field(tw_search *search, const tw_key *key) {
     const tw_field *field = key->field;
+    if (tw_mode_of_key(key) < TW_VECTOR_MODES) { // the default differs from one CPU to another
+        static const double lengths[] = {TW_128_BITS, TW_256_BITS, TW_512_BITS, TW_1024_BITS};
+        offer_items(search, key, 0, lengths, TW_COUNT(lengths));
+        return;
+    }
     const tw_value usual = tw_key_default(key, &search->best);
     if (!field->required && offer_value(search, key, &usual) != REFUSED) {
         return;
@@ -193,7 +198,8 @@ void tw_shrink_placement(tw_search *search) {
     // Most failures need none of it, and one try settles that.
     if (search->adopted == 0 && !tw_search_is_over(search)) {
         tw_case candidate = tw_case_copy(&search->best);
-        candidate.placement = (tw_placement){0};
+        const tw_length *lengths = search->best.placement.lengths;
+        candidate.placement = (tw_placement){.lengths = {lengths[TW_SVE], lengths[TW_STREAMING]}};
         for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
             candidate.gaps[slot].count = 0;
         }

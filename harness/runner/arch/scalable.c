@@ -38,24 +38,43 @@ typedef struct context_record {
         struct {
             uint16_t bytes, flags;
         } sve;
-        const struct context_record *more; // where records lie that did not fit
+        struct context_record *more; // where records lie that did not fit
     };
 } context_record;
 
-bool tw_recover_from_signal(const void *context) {
-    enum { SVE_RECORD = 0x53564501, MORE_RECORDS = 0x45585401, IN_STREAMING_MODE = 1 };
+enum { SVE_RECORD = 0x53564501, MORE_RECORDS = 0x45585401, IGNORED_RECORD = 0x45535201 };
+
+// The record of SVE, or else the empty one at the end.
+static context_record *find_sve_record(void *context) {
+    context_record *record = (void *)((ucontext_t *)context)->uc_mcontext.__reserved;
+    while (record->magic != 0 && record->magic != SVE_RECORD) {
+        record =
+            record->magic == MORE_RECORDS ? record->more : (void *)((char *)record + record->size);
+    }
+    return record;
+}
+
+static bool is_of_streaming_mode(const context_record *record) {
+    return record->magic == SVE_RECORD && (record->sve.flags & 1) != 0;
+}
+
+// On a core with SME alone, QEMU 11.1 writes a record of SVE outside streaming mode too, and then
+// kills the program for handing it back. NEON's record holds the same registers.
+void tw_mend_signal_context(void *context) {
+    if ((tw_runner_features() & (TW_CPU_SME | TW_CPU_SVE)) == TW_CPU_SME) {
+        context_record *record = find_sve_record(context);
+        if (record->magic == SVE_RECORD && !is_of_streaming_mode(record)) {
+            record->magic = IGNORED_RECORD;
+        }
+    }
+}
+
+bool tw_recover_from_signal(void *context) {
     if ((tw_runner_features() & TW_CPU_SME) == 0) {
         return false;
     }
     tw_stop_sme(); // not every system clears TPIDR2, and longjmp would then try to save ZA
-    const context_record *record =
-        (const void *)((const ucontext_t *)context)->uc_mcontext.__reserved;
-    while (record->magic != 0 && record->magic != SVE_RECORD) {
-        record = record->magic == MORE_RECORDS
-                     ? record->more
-                     : (const void *)((const char *)record + record->size);
-    }
-    return record->magic == SVE_RECORD && (record->sve.flags & IN_STREAMING_MODE) != 0;
+    return is_of_streaming_mode(find_sve_record(context));
 }
 
 const char *tw_describe_illegal(const void *instruction, bool was_streaming) {

@@ -26,6 +26,7 @@ static volatile struct {
 } watch;
 
 static void on_fault(int number, siginfo_t *info, void *context) {
+    tw_mend_signal_context(context);
     if (number == SIGSEGV && info->si_code > 0 && tw_wait_at_gate(info->si_addr)) {
         return;
     }
@@ -41,6 +42,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 }
 
 static void on_tick(int number, siginfo_t *info, void *context) {
+    tw_mend_signal_context(context);
     watch.ticked = true;
     if (landing == NULL || watch.limit == 0) {
         return;

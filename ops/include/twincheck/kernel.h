@@ -103,6 +103,9 @@ struct tw_kernel {
 
     // Newer values that it takes beside the op's first ones, as in "fn=gelu_tanh": see below.
     const char *also;
+    // Whether a later kernel of the list is faster on a problem that this one takes, at the present
+    // vector length. Dispatch and `bench` then pass it over, but it is still checked.
+    bool (*yields)(const tw_problem *problem);
 };
 
 // A kernel gets only what it has met. It must name a type that release 0.1.0 lacked in `types`, and

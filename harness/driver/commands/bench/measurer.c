@@ -21,19 +21,16 @@ static bool keep_answer(void *context, size_t request, const tw_result *result, 
     return true;
 }
 
-static bool probe(tw_session *session, tw_probe *found, tw_error *error) {
-    uint32_t kernel = 0; // any will do whose op both sides know
-    while (kernel < session->hello.kernel_count && session->kernels[kernel].op == NULL) {
-        kernel++;
-    }
-    if (kernel == session->hello.kernel_count) {
-        return TW_FAIL(error, "the runner has no kernels of an op that this twincheck knows");
-    }
-    const tw_request request = {.kernels = &kernel,
-                                .kernel_count = 1,
-                                .action = TW_ACTION_PROBE,
-                                .timeout = PATIENCE_FACTOR,
-                                .problem = tw_new_problem(session->kernels[kernel].op)};
+// Asks the process in which that kernel runs under that placement.
+static bool probe(tw_session *session, uint32_t kernel, const tw_placement *placement,
+                  tw_probe *found, tw_error *error) {
+    const tw_request request = {
+        .kernels = &kernel,
+        .kernel_count = 1,
+        .action = TW_ACTION_PROBE,
+        .timeout = PATIENCE_FACTOR,
+        .problem = tw_new_problem(session->kernels[kernel].op),
+        .placement = {.lengths = {placement->lengths[TW_SVE], placement->lengths[TW_STREAMING]}}};
     answer reply = {0};
     const bool ok = tw_session_exchange(session, &request, 1, keep_answer, &reply, error);
     *found = reply.result.probe;
@@ -98,8 +95,16 @@ static bool open_traced(tw_measurer *measurer, tw_error *error) {
 }
 
 static bool adopt_if_hardware(tw_measurer *measurer, tw_checker *checker, tw_error *error) {
+    tw_session *session = &checker->session;
+    uint32_t kernel = 0; // any will do whose op both sides know
+    while (kernel < session->hello.kernel_count && session->kernels[kernel].op == NULL) {
+        kernel++;
+    }
+    if (kernel == session->hello.kernel_count) {
+        return TW_FAIL(error, "the runner has no kernels of an op that this twincheck knows");
+    }
     tw_probe found;
-    const bool ok = probe(&checker->session, &found, error);
+    const bool ok = probe(session, kernel, &(tw_placement){0}, &found, error);
     if (ok && !found.emulated && !checker->session.start.emulated) {
         measurer->timed = checker;
         measurer->timed_core = found.core;
@@ -152,13 +157,22 @@ static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
     *picked = (tw_measurement){
         .verdict = {.outcome = TW_SKIPPED, .detail = "no kernel here is for this case"},
         .judged_in = session};
-    for (size_t i = 0; i < session->hello.kernel_count && picked->kernel == NULL; i++) {
+    // The first that takes the case and does not yield, or else the last that takes it.
+    for (size_t i = 0;
+         i < session->hello.kernel_count && (picked->kernel == NULL || picked->verdict.yields);
+         i++) {
         const char *name = session->kernels[i].info->name;
-        if (tw_kernel_admits(&session->kernels[i], c) &&
-            !tw_check_one(checker, c, name, false, &picked->verdict, error)) {
+        tw_verdict verdict;
+        if (!tw_kernel_admits(&session->kernels[i], c)) {
+            continue;
+        }
+        if (!tw_check_one(checker, c, name, false, &verdict, error)) {
             return false;
         }
-        picked->kernel = picked->verdict.outcome != TW_SKIPPED ? name : NULL;
+        if (verdict.outcome != TW_SKIPPED || picked->kernel == NULL) {
+            picked->verdict = verdict;
+            picked->kernel = verdict.outcome != TW_SKIPPED ? name : NULL;
+        }
     }
     if (picked->verdict.all_excused) {
         picked->excuse = tw_known_excuse(known, picked->kernel, c, &picked->verdict);
@@ -170,7 +184,8 @@ static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
 static bool count(tw_measurer *measurer, const tw_case *c, tw_measurement *measurement,
                   tw_error *error) {
     tw_probe found; // each time: a restarted runner may lie elsewhere
-    if (!probe(&measurer->traced, &found, error)) {
+    if (!probe(&measurer->traced, (uint32_t)measurement->verdict.kernel, &c->placement, &found,
+               error)) {
         return false;
     }
     tw_log_pipe_pause(measurer->log_pipe);
@@ -186,7 +201,8 @@ static bool count(tw_measurer *measurer, const tw_case *c, tw_measurement *measu
     measurement->counted = measurement->verdict.outcome == TW_PASSED;
     return !measurement->counted ||
            (measurement->counts.calls == TW_TRACED_CALLS && !measurement->counts.damaged) ||
-           TW_FAIL(error, "cannot follow the log of this QEMU; release 7.2 is known to work");
+           TW_FAIL(error,
+                   "cannot follow the log of this QEMU; releases 7.2 to 11.1 are known to work");
 }
 
 static bool model_cycles(tw_measurer *measurer, const tw_model *model, tw_measurement *measurement,

@@ -4,6 +4,7 @@
 #include "cases/line.h"
 #include "commands/scheduler.h"
 #include "report/report.h"
+#include "session/lengths.h"
 
 #include <stdlib.h>
 
@@ -183,7 +184,11 @@ static bool report_fault(family_check *self, size_t kernel, tw_report *report, t
 }
 
 static bool check_and_report(family_check *self, tw_report *report, tw_error *error) {
-    const bool runnable = self->session->kernels[self->right].runnable;
+    const tw_session_kernel *right = &self->session->kernels[self->right];
+    const bool runnable = right->runnable && !tw_is_misemulated(self->session, right);
+    if (!runnable && tw_newer_qemu_would_help(self->session)) {
+        tw_report_note(report, "the faults of %s need " TW_QEMU_REMEDY, right->info->name);
+    }
     bool ok = !runnable || check_cases(self, error);
     if (self->states[self->right].finding != NULL) {
         tw_report_add_finding(report, self->states[self->right].finding);
