@@ -7,7 +7,9 @@ tw_status tw_neon_select(const tw_problem *problem, uint32_t features, const tw_
             continue;
         }
         const tw_status status = tw_validate(candidate, problem);
-        if (status.code != TW_DECLINED) {
+        const bool yields =
+            !tw_failed(status) && candidate->yields != NULL && candidate->yields(problem);
+        if (status.code != TW_DECLINED && !yields) {
             *kernel = tw_failed(status) ? NULL : candidate;
             return status;
         }

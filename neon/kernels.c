@@ -15,8 +15,22 @@
 #include "softmax/softmax.h"
 #include "weighted/weighted.h"
 
+// Each stands for an item of the list if the build has such kernels, and otherwise for nothing.
+#ifdef TW_HAS_SVE2
+#define SVE2(kernel) &(kernel),
+#else
+#define SVE2(kernel)
+#endif
+#ifdef TW_HAS_SME2
+#define SME2(kernel) &(kernel),
+#else
+#define SME2(kernel)
+#endif
+
+// clang-format off
 const tw_kernel *const tw_neon_kernels[] = {
     // pool2d
+    SVE2(tw_pool2d_channels_sve2)
     &tw_pool2d_max_f32,
     &tw_pool2d_max_f32_ignore_nan,
     &tw_pool2d_max_f16_fp16,
@@ -40,6 +54,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_pool2d_max_indices,
 
     // activation
+    SVE2(tw_activation_table_q8_sve2)
     &tw_activation_table_q8,
     &tw_activation_hard_swish_f16_fp16,
     &tw_activation_clamp_f16_fp16,
@@ -52,6 +67,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_activation_qs16,
 
     // floor
+    SVE2(tw_floor_f32_sve2)
     &tw_floor_f32,
     &tw_floor_f16_fp16,
     &tw_floor_f16,
@@ -76,6 +92,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_mul_lanes,
 
     // softmax
+    SVE2(tw_softmax_f32_sve2)
     &tw_softmax_lanes,
 
     // norm, rope, reduce
@@ -87,6 +104,8 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_reduce_quantized,
 
     // fully_connected, conv2d
+    SME2(tw_fully_connected_sme2)
+    SVE2(tw_fully_connected_sve2)
     &tw_fully_connected_q8_i8mm,
     &tw_fully_connected_q8_dotprod,
     &tw_fully_connected_quantized,
@@ -114,6 +133,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_conv2d_general_float,
 
     // block_matmul
+    SME2(tw_block_matmul_int4_sme2)
     &tw_block_matmul_i8mm,
     &tw_block_matmul_dotprod,
     &tw_block_matmul_any,
@@ -127,5 +147,6 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_attention_bf16_bfmmla,
     &tw_attention_float,
 };
+// clang-format on
 
 const size_t tw_neon_kernel_count = TW_COUNT(tw_neon_kernels);

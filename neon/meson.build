@@ -6,6 +6,8 @@ neon_sources = files('dispatch.c', 'kernels.c')
 neon_fp16_sources = []
 neon_fp16fml_sources = []
 neon_dotprod_sources = []
+neon_sve2_sources = []
+neon_sme2_sources = []
 neon_i8mm_sources = []
 neon_bf16_sources = []
 
@@ -27,12 +29,24 @@ subdir('weighted')
 # Line tables, for `run --coverage`. They change no instruction.
 neon_args = get_option('debug') ? [] : ['-g1']
 
+# The scalable kernels are left out where the tools lack SVE2 or SME. Those for SME2 are assembly,
+# and C without special flags.
+has_sve2 = meson.get_compiler('c').compiles('''
+  #include <arm_sve.h>
+  svuint8_t f(svuint8_t x) { return svtbx(x, x, x); }''', args: '-march=armv8.2-a+sve2', name: 'SVE2')
+has_sme = meson.get_compiler('c').compiles(
+  'void f(void) { __asm__(".arch_extension sme; rdsvl x9, #1; zero {za}"); }', name: 'SME assembly')
+neon_args += has_sve2 ? ['-DTW_HAS_SVE2'] : []
+neon_args += has_sme ? ['-DTW_HAS_SME2'] : []
+neon_sources += has_sme ? neon_sme2_sources : []
+
 # A library per set of flags keeps newer instructions out of code that every CPU runs.
 neon_extensions = []
 foreach name, extension : {
   'fp16': [neon_fp16_sources, 'armv8.2-a+fp16'],
   'fp16fml': [neon_fp16fml_sources, 'armv8.2-a+fp16+fp16fml'],
   'bf16': [neon_bf16_sources, 'armv8.2-a+bf16'],
+  'sve2': [has_sve2 ? neon_sve2_sources : [], 'armv8.2-a+sve2'],
   'dotprod': [neon_dotprod_sources, 'armv8.2-a+dotprod'],
   'i8mm': [neon_i8mm_sources, 'armv8.2-a+dotprod+i8mm'],
 }

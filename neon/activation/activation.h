@@ -2,6 +2,7 @@
 
 #include <twincheck/kernel.h>
 
+extern const tw_kernel tw_activation_table_q8_sve2;
 extern const tw_kernel tw_activation_table_q8;
 extern const tw_kernel tw_activation_hard_swish_f16_fp16;
 extern const tw_kernel tw_activation_clamp_f16_fp16;

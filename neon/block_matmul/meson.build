@@ -10,3 +10,4 @@ neon_sources += files(
 )
 neon_dotprod_sources += files('tile_sdot.c')
 neon_i8mm_sources += files('tile_smmla.c')
+neon_sme2_sources += files('nibble_products.S', 'nibbles_sme2.c')

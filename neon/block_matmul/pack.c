@@ -9,8 +9,8 @@ static const char *element(const tw_plan *plan, const tw_buffers *buffers, size_
     return (const char *)tw_input_data(buffers, input) + channel * strides[0] + index * strides[1];
 }
 
-static float read_float(const tw_plan *plan, const tw_buffers *buffers, size_t input,
-                        size_t channel, size_t index) {
+float tw_read_factor(const tw_plan *plan, const tw_buffers *buffers, size_t input, size_t channel,
+                     size_t index) {
     const tw_type type = plan->problem.inputs[input].type;
     const uint8x16_t raw =
         tw_load_bytes(element(plan, buffers, input, channel, index), tw_type_size(type));
@@ -72,7 +72,7 @@ static void pack_channel(const tw_plan *plan, const tw_buffers *buffers, size_t 
     const size_t step = plan->problem.inputs[TW_BLOCK_INTEGERS].strides[1];
     const size_t lane = channel % TW_PANEL;
     if (plan->problem.inputs[TW_BLOCK_BIAS].rank > 0) {
-        ((float *)panel)[lane] = read_float(plan, buffers, TW_BLOCK_BIAS, channel, 0);
+        ((float *)panel)[lane] = tw_read_factor(plan, buffers, TW_BLOCK_BIAS, channel, 0);
     }
     char *segment = panel + TW_PANEL_BYTES;
     for (size_t k = 0, length = 0; k < layer->depth; k += length) {
@@ -82,13 +82,13 @@ static void pack_channel(const tw_plan *plan, const tw_buffers *buffers, size_t 
         const int32_t sum =
             pack_weights(layer, element(plan, buffers, TW_BLOCK_INTEGERS, channel, k), step, length,
                          lane, weights);
-        ((float *)segment)[lane] = read_float(plan, buffers, TW_BLOCK_SCALES, channel, block);
+        ((float *)segment)[lane] = tw_read_factor(plan, buffers, TW_BLOCK_SCALES, channel, block);
         if (layer->has_zero_points) {
             ((int32_t *)(segment + TW_PANEL_BYTES))[lane] = sum;
         }
         if (layer->has_offsets) {
             ((float *)(weights - TW_PANEL_BYTES))[lane] =
-                read_float(plan, buffers, TW_BLOCK_OFFSETS, channel, block);
+                tw_read_factor(plan, buffers, TW_BLOCK_OFFSETS, channel, block);
         }
         segment = weights + tw_count_granules(length) * layer->granule_bytes;
     }

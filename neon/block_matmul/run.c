@@ -43,9 +43,8 @@ TW_INLINE void encode(tw_type type, const float clamp[2], const float *sums, con
     }
 }
 
-// Clamps, encodes and stores the sums of some channels of one panel.
-static void finish(const tw_plan *plan, const tw_buffers *buffers, float *sums,
-                   const tw_window *part) {
+void tw_block_finish(const tw_plan *plan, const tw_buffers *buffers, float *sums,
+                     const tw_window *part) {
     const tw_block_matmul_params *params = tw_params_of(&plan->problem);
     const tw_tensor *output = &plan->problem.outputs[0];
     const size_t size = tw_type_size(output->type);
@@ -72,8 +71,8 @@ static void finish(const tw_plan *plan, const tw_buffers *buffers, float *sums,
     }
 }
 
-static void stage_band(const tw_plan *plan, const tw_buffers *buffers, size_t first, size_t rows,
-                       tw_extent of_tensor) {
+void tw_stage_band(const tw_plan *plan, const tw_buffers *buffers, size_t first, size_t rows,
+                   tw_extent of_tensor) {
     const tw_block_matmul_params *params = tw_params_of(&plan->problem);
     const tw_block_layer *layer = tw_plan_state(plan);
     float *staged = buffers->scratch;
@@ -105,7 +104,7 @@ static void compute_panel(const tw_plan *plan, const tw_buffers *buffers, const 
     } else {
         tw_add_integer_products(layer, buffers->scratch, rows, panel, sums);
     }
-    finish(plan, buffers, sums, part);
+    tw_block_finish(plan, buffers, sums, part);
 }
 
 void tw_block_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
@@ -116,7 +115,7 @@ void tw_block_run(const tw_plan *plan, const tw_buffers *buffers, const tw_windo
     tw_window part = *window;
     for (; part.begin[0] < window->end[0]; part.begin[0] = part.end[0]) {
         part.end[0] = tw_smaller(part.begin[0] + TW_BAND_ROWS, window->end[0]);
-        stage_band(plan, buffers, part.begin[0], part.end[0] - part.begin[0], of_tensor);
+        tw_stage_band(plan, buffers, part.begin[0], part.end[0] - part.begin[0], of_tensor);
         for (part.begin[1] = window->begin[1]; part.begin[1] < window->end[1];
              part.begin[1] = part.end[1]) {
             part.end[1] = tw_smaller((part.begin[1] / TW_PANEL + 1) * TW_PANEL, window->end[1]);

@@ -21,8 +21,20 @@ tw_extent tw_measure_tensor(const tw_plan *plan, const tw_buffers *buffers);
 void tw_quantize_row(const tw_plan *plan, const float *x, tw_extent of_tensor, char *tile,
                      size_t row);
 
+// Stages up to TW_BAND_ROWS rows in scratch: as tiles if they are quantized.
+void tw_stage_band(const tw_plan *plan, const tw_buffers *buffers, size_t first, size_t rows,
+                   tw_extent of_tensor);
+
 // Both add the products of a band's rows and one panel, from its first segment on, to the sums.
 void tw_add_float_products(const tw_block_layer *layer, char *scratch, size_t rows,
                            const char *panel, size_t channels, float *sums);
 void tw_add_integer_products(const tw_block_layer *layer, const char *scratch, size_t rows,
                              const char *panel, float *sums);
+
+// Clamps, encodes and stores the sums of some channels of one panel.
+void tw_block_finish(const tw_plan *plan, const tw_buffers *buffers, float *sums,
+                     const tw_window *part);
+
+// For packing: a channel's bias, or one of its scales or offsets.
+float tw_read_factor(const tw_plan *plan, const tw_buffers *buffers, size_t input, size_t channel,
+                     size_t index);

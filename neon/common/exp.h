@@ -9,6 +9,13 @@
 // The lowest argument. Its exponential is below half the least subnormal, so it stands for -inf.
 #define TW_EXP_MIN (-110.0F)
 
+#define TW_INVERSE_LN2 0x1.715476p0F
+#define TW_LN2_HIGH 0x1.62e4p-1F // short, so that its product with n is exact
+#define TW_LN2_LOW 0x1.7f7d1cp-20F
+// Minimax for (e^r - 1 - r) / r^2. The relative error of e^r - 1 is 0.23 * 2^-24.
+static const float tw_exp_polynomial[] = {0x1.fffffep-2F, 0x1.5554b4p-3F, 0x1.5556f2p-5F,
+                                          0x1.122548p-7F, 0x1.6b9c68p-10F};
+
 // e^x = power * (1 + rest)
 typedef struct tw_exp_parts {
     float32x4_t power, rest;
@@ -16,18 +23,12 @@ typedef struct tw_exp_parts {
 
 // `power` is multiplied by 2^bias, and the caller must keep it a normal number.
 TW_INLINE tw_exp_parts tw_split_exp(float32x4_t x, int bias) {
-    const float inverse_ln2 = 0x1.715476p0F;
-    const float ln2_high = 0x1.62e4p-1F; // short, so that its product with n is exact
-    const float ln2_low = 0x1.7f7d1cp-20F;
-    // Minimax for (e^r - 1 - r) / r^2. The relative error of e^r - 1 is 0.23 * 2^-24.
-    const float c[] = {0x1.fffffep-2F, 0x1.5554b4p-3F, 0x1.5556f2p-5F, 0x1.122548p-7F,
-                       0x1.6b9c68p-10F};
-
+    const float *c = tw_exp_polynomial;
     // Adding this rounds to a whole number, and leaves a biased exponent in the low bits.
     const float32x4_t shift = vdupq_n_f32(0x1.8p23F + (float)(127 + bias));
-    const float32x4_t z = vfmaq_n_f32(shift, x, inverse_ln2);
+    const float32x4_t z = vfmaq_n_f32(shift, x, TW_INVERSE_LN2);
     const float32x4_t n = vsubq_f32(z, shift);
-    const float32x4_t r = vfmaq_n_f32(vfmaq_n_f32(x, n, -ln2_high), n, -ln2_low);
+    const float32x4_t r = vfmaq_n_f32(vfmaq_n_f32(x, n, -TW_LN2_HIGH), n, -TW_LN2_LOW);
 
     float32x4_t p = vfmaq_n_f32(vdupq_n_f32(c[3]), r, c[4]);
     p = vfmaq_f32(vdupq_n_f32(c[2]), r, p);

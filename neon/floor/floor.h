@@ -3,6 +3,7 @@
 
 #include <twincheck/kernel.h>
 
+extern const tw_kernel tw_floor_f32_sve2;
 extern const tw_kernel tw_floor_f32;
 extern const tw_kernel tw_floor_f16_fp16;
 extern const tw_kernel tw_floor_f16;

@@ -26,3 +26,4 @@ neon_sources += files(
   'variants/max_qu8.c',
 )
 neon_fp16_sources += files('variants/max_f16_fp16.c')
+neon_sve2_sources += files('channels_sve2.c')

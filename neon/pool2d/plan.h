@@ -90,7 +90,8 @@ typedef struct tw_pool_loops {
 } tw_pool_loops;
 
 typedef struct tw_pool_state {
-    const tw_pool_loops *loops; // null where there are indices
+    const tw_pool_loops *loops; // null where there are indices, or with the next
+    void (*pool_region)(const tw_plan *plan, const tw_pool_region *region); // needs no sweeps
     tw_slide slides[2];
     size_t tensor_axis[TW_POOL_AXES];
     size_t element_size;

@@ -2,6 +2,7 @@
 
 #include <twincheck/kernel.h>
 
+extern const tw_kernel tw_pool2d_channels_sve2;
 extern const tw_kernel tw_pool2d_max_f32;
 extern const tw_kernel tw_pool2d_max_f32_ignore_nan;
 extern const tw_kernel tw_pool2d_max_f16_fp16;

@@ -123,7 +123,11 @@ static void compute(const tw_plan *plan, const tw_pool_job *job, tw_pool_region 
     if (params->mode != TW_POOL_MAX) {
         set_divisor(plan, &region->finish, rows, columns);
     }
-    tw_pool_sweep_region(state, region, job->scratch);
+    if (state->pool_region != NULL) {
+        state->pool_region(plan, region);
+    } else {
+        tw_pool_sweep_region(state, region, job->scratch);
+    }
 }
 
 void tw_pool_regions(const tw_plan *plan, const tw_pool_job *job) {

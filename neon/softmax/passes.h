@@ -3,8 +3,19 @@
 
 #include "common/exp.h"
 #include "common/group.h"
+#include "common/walk.h"
 
+#include <float.h>
 #include <math.h>
+
+// Walks the starts of a window's lines, in the input and the output.
+static inline void tw_walk_lines(tw_walk *walk, const tw_problem *problem, tw_window window,
+                                 uint32_t axis) {
+    const size_t *strides[] = {problem->inputs[0].strides, problem->outputs[0].strides};
+    window.begin[axis] = 0;
+    window.end[axis] = 1;
+    tw_walk_start(walk, &window, strides, 2);
+}
 
 // Groups in scratch. Either they are one line, padded with -inf, or each lane is a line of its own.
 typedef struct tw_lane_strip {
@@ -17,6 +28,13 @@ typedef struct tw_lane_strip {
 typedef struct tw_exponent {
     float shrink, factor;
 } tw_exponent;
+
+// The factor must not become 0 or infinity, which make NaN of the padding or the maximum; limiting
+// it changes no exponential.
+static inline tw_exponent tw_exponent_for(float beta, float scale) {
+    const float shrink = beta < 1 ? 0.5F : 1;
+    return (tw_exponent){shrink, fminf(fmaxf(beta / shrink * scale, FLT_TRUE_MIN), FLT_MAX)};
+}
 
 // A value for each lane of a group. Unlike float32x4x4_t, it needs no consecutive registers.
 typedef struct tw_lane_values {

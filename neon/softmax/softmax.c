@@ -7,8 +7,6 @@
 #include "common/walk.h"
 #include "passes.h"
 
-#include <float.h>
-
 enum {
     SHORT_LINE = 32,   // below this, padding and reducing the lanes cost more than transposing
     FEW_LINES = 8,     // below this, lanes across lines would be mostly empty
@@ -126,21 +124,13 @@ static void normalize_in_pieces(const tile *work) {
     }
 }
 
-// Walks the starts of a window's lines, in the input and the output.
-static void walk_lines(tw_walk *walk, const tw_problem *problem, tw_window window, uint32_t axis) {
-    const size_t *strides[] = {problem->inputs[0].strides, problem->outputs[0].strides};
-    window.begin[axis] = 0;
-    window.end[axis] = 1;
-    tw_walk_start(walk, &window, strides, 2);
-}
-
 static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     const tw_problem *problem = &plan->problem;
     const setting *how = tw_plan_state(plan);
     const uint32_t axis = how->axis;
     const size_t size = tw_type_size(problem->inputs[0].type);
     tw_walk walk;
-    walk_lines(&walk, problem, *window, axis);
+    tw_walk_lines(&walk, problem, *window, axis);
     tile work = {
         .how = how,
         .scratch = buffers->scratch,
@@ -189,16 +179,13 @@ static tw_status configure(tw_plan *plan, void *state) {
     how->axis = (uint32_t)(params->axis + (params->axis < 0 ? (int32_t)input->rank : 0));
     how->length = input->shape[how->axis];
     how->encode = tw_conversion_from_f32(&plan->problem.outputs[0]);
-    // Steps subtract exactly, so the input's scale joins beta. The product must not become 0 or
-    // infinity, which make NaN of the padding or the maximum; limiting it changes no exponential.
+    // Steps subtract exactly, so the input's scale joins beta.
     how->decode = tw_conversion_to_f32(input);
     how->decode.factor = 1;
-    how->exponent.shrink = params->beta < 1 ? 0.5F : 1;
-    const float factor = params->beta / how->exponent.shrink * tw_scale_of(input);
-    how->exponent.factor = fminf(fmaxf(factor, FLT_TRUE_MIN), FLT_MAX);
+    how->exponent = tw_exponent_for(params->beta, tw_scale_of(input));
 
     tw_walk walk;
-    walk_lines(&walk, &plan->problem, plan->window, how->axis);
+    tw_walk_lines(&walk, &plan->problem, plan->window, how->axis);
     const bool is_contiguous = input->strides[how->axis] == tw_type_size(input->type);
     plan->scratch_size = plan_tiles(how, walk.length, is_contiguous) * sizeof(float);
     return tw_ok();

@@ -18,6 +18,16 @@ static size_t channel_step(const tw_tensor *tensor) {
     return tensor->shape[axis] > 1 ? tensor->strides[axis] : tw_type_size(tensor->type);
 }
 
+void tw_layer_end_panels(tw_plan *plan, tw_layer *layer, size_t bytes) {
+    // A panel's worth can be loaded from any channel on.
+    const size_t outputs = plan->problem.inputs[1].shape[0];
+    const size_t per_channel =
+        tw_type_is_float(layer->type) ? 0 : (outputs + TW_PANEL) * sizeof(float);
+    layer->multipliers = bytes;
+    layer->offsets = layer->multipliers + per_channel;
+    plan->packed_size = tw_align(layer->offsets + per_channel);
+}
+
 static tw_status lay_out_weights(tw_plan *plan, tw_layer *layer) {
     const tw_tensor *weights = &plan->problem.inputs[1];
     const size_t outputs = weights->shape[0];
@@ -38,13 +48,7 @@ static tw_status lay_out_weights(tw_plan *plan, tw_layer *layer) {
     layer->chunk_bytes = TW_PANEL_BYTES + TW_PANEL * row_bytes;
     layer->panel_bytes =
         layer->chunks * TW_PANEL_BYTES + TW_PANEL * tw_row_bytes(layer->method, layer->terms);
-
-    // A panel's worth can be loaded from any channel on.
-    const size_t per_channel =
-        tw_type_is_float(layer->type) ? 0 : (outputs + TW_PANEL) * sizeof(float);
-    layer->multipliers = layer->groups * layer->panels * layer->panel_bytes;
-    layer->offsets = layer->multipliers + per_channel;
-    plan->packed_size = tw_align(layer->offsets + per_channel);
+    tw_layer_end_panels(plan, layer, layer->groups * layer->panels * layer->panel_bytes);
     return tw_ok();
 }
 

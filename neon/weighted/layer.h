@@ -54,10 +54,16 @@ static inline size_t tw_row_bytes(const tw_method *method, size_t terms) {
 // the path is depthwise.
 tw_status tw_layer_configure(tw_plan *plan, tw_layer *layer, const tw_method *method,
                              tw_filter *filter);
+// Lays out what follows so many bytes of panels, and sets the packed_size again.
+void tw_layer_end_panels(tw_plan *plan, tw_layer *layer, size_t bytes);
 // Lays out scratch for so many staged elements, and so many pixels of sums and of totals.
 void tw_layer_reserve(tw_plan *plan, tw_layer *layer, size_t elements, size_t sums, size_t totals);
 // The `prepare` of every variant.
 tw_status tw_layer_pack(const tw_plan *plan, void *state, const tw_buffers *buffers);
+
+// Packs a float layer's bias as the channel's `start`, or a quantized one's multiplier and offset.
+void tw_pack_bias(const tw_plan *plan, const tw_layer *layer, const tw_buffers *buffers,
+                  size_t channel, float *start);
 
 // Where the elements of a block of pixels lie, in bytes.
 typedef struct tw_steps {

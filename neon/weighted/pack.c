@@ -64,10 +64,26 @@ static double multiplier(const tw_problem *problem, size_t channel) {
     return problem->inputs[0].quantization.scale * scale / problem->outputs[0].quantization.scale;
 }
 
+void tw_pack_bias(const tw_plan *plan, const tw_layer *layer, const tw_buffers *buffers,
+                  size_t channel, float *start) {
+    const tw_tensor *bias = &plan->problem.inputs[2];
+    char *packed = buffers->packed;
+    const char *term =
+        bias->rank > 0 ? (const char *)buffers->inputs[2] + channel * bias->strides[0] : NULL;
+    if (tw_type_is_float(layer->type)) {
+        *start = term != NULL ? load_float(layer->type, term) : 0;
+    } else {
+        // A bias can be any s32, so it stays out of the integer sums, which it could overflow.
+        const double steps = multiplier(&plan->problem, channel);
+        const double offset = term != NULL ? steps * *(const int32_t *)term : 0;
+        ((float *)(packed + layer->multipliers))[channel] = (float)steps;
+        ((float *)(packed + layer->offsets))[channel] = (float)offset;
+    }
+}
+
 tw_status tw_layer_pack(const tw_plan *plan, void *state, const tw_buffers *buffers) {
     const tw_layer *layer = state;
     const tw_tensor *weights = &plan->problem.inputs[1];
-    const tw_tensor *bias = &plan->problem.inputs[2];
     char *packed = buffers->packed;
     if (weights->shape[0] == 0) {
         return tw_ok();
@@ -79,18 +95,7 @@ tw_status tw_layer_pack(const tw_plan *plan, void *state, const tw_buffers *buff
         const packer to = {layer, in_group % TW_PANEL, packed + panel * layer->panel_bytes, 0};
         append_channel(to, weights,
                        (const char *)buffers->inputs[1] + channel * weights->strides[0]);
-
-        const char *term =
-            bias->rank > 0 ? (const char *)buffers->inputs[2] + channel * bias->strides[0] : NULL;
-        if (tw_type_is_float(layer->type)) {
-            ((float *)to.chunk)[to.lane] = term != NULL ? load_float(layer->type, term) : 0;
-        } else {
-            // A bias can be any s32, so it stays out of the integer sums, which it could overflow.
-            const double steps = multiplier(&plan->problem, channel);
-            const double offset = term != NULL ? steps * *(const int32_t *)term : 0;
-            ((float *)(packed + layer->multipliers))[channel] = (float)steps;
-            ((float *)(packed + layer->offsets))[channel] = (float)offset;
-        }
+        tw_pack_bias(plan, layer, buffers, channel, (float *)to.chunk + to.lane);
     }
     return tw_ok();
 }

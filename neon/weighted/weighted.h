@@ -3,6 +3,8 @@
 
 #include <twincheck/kernel.h>
 
+extern const tw_kernel tw_fully_connected_sme2;
+extern const tw_kernel tw_fully_connected_sve2;
 extern const tw_kernel tw_fully_connected_q8_i8mm;
 extern const tw_kernel tw_fully_connected_q8_dotprod;
 extern const tw_kernel tw_fully_connected_quantized;

@@ -5,7 +5,7 @@
 
 TW_BEGIN_C
 
-// Every variant. Of those that take a problem, the earliest is the fastest.
+// Every variant. Of those that take a problem, the earliest that does not yield is the fastest.
 extern const tw_kernel *const tw_neon_kernels[];
 extern const size_t tw_neon_kernel_count;
 
