@@ -18,7 +18,9 @@ if has_runner
   programs += runner
   subdir('runners/faults')
   faults_runner = executable('twincheck-runner-faults', faults_sources,
-    c_args: '-fno-sanitize=all', # its kernels are wrong on purpose
+    c_args: faults_args,
+    include_directories: neon_private_include,
+    link_with: faults_libraries,
     dependencies: [runner_dep, libm],
     link_args: '-static',
     kwargs: installed_runner,
@@ -51,6 +53,9 @@ if has_driver and has_tests
   subdir('driver/commands/vectors/tests')
   if has_runner
     subdir('driver/commands/selftest/tests')
+    if has_sve2 and has_sme and meson.is_cross_build()
+      subdir('tests/scalable')
+    endif
     subdir('driver/coverage/tests')
     subdir('driver/explore/tests')
   endif

@@ -58,6 +58,14 @@ static const tw_specimen *const specimens[] = {
     &tw_specimen_winograd_6x6,
     &tw_specimen_matmul,
     &tw_specimen_attention,
+#ifdef TW_HAS_SVE
+    &tw_specimen_floor_sve,
+    &tw_specimen_floor_long_sve,
+#endif
+#ifdef TW_HAS_SME
+    &tw_specimen_add_sme,
+    &tw_specimen_add_sme_alone,
+#endif
 };
 
 enum { MAX_KERNELS = TW_COUNT(specimens) * (1 + TW_MAX_FAULTS), NAME_SIZE = 96 };

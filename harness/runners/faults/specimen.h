@@ -77,3 +77,7 @@ extern const tw_specimen tw_specimen_winograd_4x4;
 extern const tw_specimen tw_specimen_winograd_6x6;
 extern const tw_specimen tw_specimen_matmul;
 extern const tw_specimen tw_specimen_attention;
+extern const tw_specimen tw_specimen_floor_sve;
+extern const tw_specimen tw_specimen_floor_long_sve;
+extern const tw_specimen tw_specimen_add_sme;
+extern const tw_specimen tw_specimen_add_sme_alone;

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -11,7 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tutorial import C_SECTIONS, OPS, SOURCE, TutorialTest, blocks
+from tutorial import C_SECTIONS, OPS, SCALABLE, SOURCE, TutorialTest, blocks
 
 MESON, *COMPILER = sys.argv[1:]
 
@@ -75,6 +76,10 @@ class Installed(TutorialTest):
         self.follow_ops(self.folder)
         sources = [text for language, text in blocks("A gated activation", OPS) if language == "c"]
         self.assertLess("".join(sources).count("\n"), 80)
+
+    @unittest.skipIf(platform.machine() == "aarch64", "needs QEMU's vector lengths")
+    def test_tutorial_on_scalable_kernels(self):
+        self.follow("An example", self.folder, SCALABLE)
 
     def test_tutorial_shows_the_example(self):
         for title, name in ("A first kernel", "leaky_relu.c"), ("With Meson", "meson.build"):

@@ -1,6 +1,7 @@
 """Runs `twincheck selftest` whole, and checks what it and `run` say about planted faults."""
 
 import json
+import re
 import unittest
 
 from support import RUNNER, DriverTest, twincheck
@@ -21,7 +22,12 @@ class Selftest(DriverTest):
         report = self.report(0, "selftest", timeout=230)
         findings = report["findings"]
         core = [each["kernel"] for each in findings if each["op"] not in NETWORK_OPS]
-        self.assertEqual((report["passed"], report["skipped"]), (len(findings), 0))
+        # Only the faults of SME may have to wait for a newer QEMU.
+        waiting = re.findall(r"kernel +(\S+\.\S+):.* a newer QEMU",
+                             self.expect(0, "list", "--runner", "faults").stdout)
+        uncaught = set(waiting) - {each["kernel"] for each in findings}
+        self.assertEqual((report["passed"], report["skipped"]), (len(findings), len(uncaught)))
+        self.assertEqual([name for name in uncaught if not name.startswith("add_sme")], [])
         self.assertGreaterEqual(len(core), 45)
         self.assertGreaterEqual(len(findings) - len(core), 12)
         self.assertEqual(KINDS - {name.split(".")[1] for name in core}, set())
