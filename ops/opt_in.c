@@ -5,11 +5,12 @@
 #define BLANKS " \t\r\n"
 
 uint32_t tw_kernel_types(const tw_kernel *kernel) {
-    const uint32_t first = kernel->op->types & TW_ALL_TYPES;
+    const tw_op *op = kernel->op;
     if (kernel->types != 0) {
         return kernel->types;
     }
-    return first != 0 ? first : kernel->op->types;
+    const bool has_grown = (op->types & ~TW_ALL_TYPES) != 0 && tw_op_find(op->name) == op;
+    return has_grown ? op->types & TW_ALL_TYPES : op->types;
 }
 
 // Moves past the next word, and says whether it was `word`. Any character of `ends` ends it.

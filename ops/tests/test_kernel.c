@@ -186,8 +186,16 @@ static void padding_an_empty_tensor_leaves_only_margins(void **state) {
     assert_int_equal(plan.margins[0].after, 0);
 }
 
+static void no_types_are_all_of_a_users_op_and_the_first_of_ours(void **state) {
+    (void)state;
+    const tw_op own = {.name = "floor", .types = TW_F32_F16_BF16};
+    assert_int_equal(tw_kernel_types(&(tw_kernel){.op = &own}), TW_F32_F16_BF16);
+    assert_int_equal(tw_kernel_types(&(tw_kernel){.op = &tw_op_floor}), TW_FLOAT_TYPES);
+}
+
 int tw_test_kernels(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_types_are_all_of_a_users_op_and_the_first_of_ours),
         cmocka_unit_test(kernels_decline_what_they_do_not_take),
         cmocka_unit_test(newer_values_go_only_to_kernels_that_name_them),
         cmocka_unit_test(a_newer_number_stays_at_its_default),

@@ -111,7 +111,7 @@ struct tw_kernel {
 // A kernel gets only what it has met. It must name a type that release 0.1.0 lacked in `types`, and
 // a value that a field has `added` in `also`, or in `where` to take that value alone.
 
-// The kernel's `types`. 0 means those of TW_ALL_TYPES that the op has, if it has any, or else all.
+// The kernel's `types`. 0 means all of an op of your own, and of a built-in one TW_ALL_TYPES.
 uint32_t tw_kernel_types(const tw_kernel *kernel);
 // Whether `terms`, which may be null, has KEY=...|CHOICE|...; for a null choice, any term on the
 // key.

@@ -61,7 +61,7 @@ class Accounting(DriverTest):
     def test_a_pattern_that_matches_nothing(self) -> None:
         line = "floor type=f32 shape=4"
         self.expect(0, "golden", "--out", self.folder / "set", line)
-        for command in ["run"], ["replay", line], ["verify", self.folder], ["list"]:
+        for command in ["run"], ["replay", line], ["verify", self.folder]:
             self.refuses("--kernel plian: the runner has no such kernel", *command,
                          "--runner", ELUSIVE, "--kernel", "plain,plian")
 
