@@ -19,6 +19,9 @@ installed = {'build_by_default': standalone, 'install': standalone}
 runner_dir = get_option('libexecdir') / 'twincheck'
 installed_runner = installed + {'install_dir': runner_dir}
 
+# Lets a file inline its own public functions, in the libraries that every case passes through.
+own_inlining = '-fno-semantic-interposition'
+
 # Contraction would make results depend on the compiler and the machine.
 common_args = [
   '-ffp-contract=off', '-D_GNU_SOURCE', '-DTW_VERSION="@0@"'.format(meson.project_version()),

@@ -39,14 +39,14 @@ foreach word : import('fs').read('include/twincheck/ops/list.h').split()
 endforeach
 
 ops_lib = static_library('twincheck-ops', ops_sources, include_directories: ops_include,
-  c_args: '-fno-semantic-interposition', kwargs: installed)
+  c_args: own_inlining, kwargs: installed)
 ops_dep = declare_dependency(link_with: ops_lib, include_directories: ops_include)
 
 driver_ops_dep = ops_dep
 if driver_native
   driver_ops_dep = declare_dependency(
     link_with: static_library('driver-ops', ops_sources,
-      include_directories: ops_include, native: true, kwargs: internal),
+      include_directories: ops_include, c_args: own_inlining, native: true, kwargs: internal),
     include_directories: ops_include,
   )
 endif

@@ -2,8 +2,9 @@
 
 tw_window tw_whole_window(const tw_tensor *tensor) {
     tw_window window = {.rank = tensor->rank};
+#pragma GCC unroll 6
     for (uint32_t axis = 0; axis < TW_MAX_RANK; axis++) {
-        window.end[axis] = axis < tensor->rank ? tensor->shape[axis] : 0;
+        window.end[axis] = tensor->shape[axis] * (axis < tensor->rank);
     }
     return window;
 }

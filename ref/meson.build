@@ -43,7 +43,7 @@ if driver_native
   driver_ref_dep = declare_dependency(
     link_with: static_library('driver-ref', ref_sources,
       include_directories: ref_include, dependencies: [driver_ops_dep, driver_libm], native: true,
-      c_args: '-O3',
+      c_args: ['-O3', own_inlining],
       kwargs: internal),
     include_directories: ref_include,
     dependencies: [driver_ops_dep, driver_libm],

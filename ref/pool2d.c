@@ -97,14 +97,15 @@ static void accumulate_max(const pooling *pool, running *state, double value, si
     if (fabs(value) < pool->job->precision.flushed_input && value != 0) {
         state->flushes = true;
     }
-    const bool first_nan =
-        isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum);
-    if (value > state->maximum || first_nan) {
+    if (isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum)) {
         state->maximum = value;
         state->index = index;
-    } else if (value == 0 && state->maximum == 0 && !signbit(value) != !signbit(state->maximum)) {
+    }
+    if (value == 0 && state->maximum == 0 && !signbit(value) != !signbit(state->maximum)) {
         state->zeros_tie = true;
     }
+    state->index = isgreater(value, state->maximum) ? index : state->index;
+    state->maximum = value > state->maximum ? value : state->maximum;
 }
 
 static void accumulate_avg(const pooling *pool, running *state, double value, size_t index) {

@@ -24,7 +24,7 @@ if has_driver
     dependency('threads', native: driver_native),
   ]
   driver_lib = static_library('driver', driver_sources,
-    c_args: runners_from_bin_arg,
+    c_args: [runners_from_bin_arg, own_inlining],
     include_directories: driver_include,
     implicit_include_directories: false,
     dependencies: driver_libraries,

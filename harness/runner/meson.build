@@ -29,8 +29,7 @@ runner_sources = files(
 runner_lib = static_library('twincheck-runner', runner_sources, protocol_sources,
   include_directories: [runner_include, harness_include],
   dependencies: [ops_dep, threads, libm],
-  # Lets a file inline its own functions: under emulation every call is slow.
-  c_args: ['-O3', '-fno-semantic-interposition'],
+  c_args: ['-O3', own_inlining],
   kwargs: installed,
 )
 runner_dep = declare_dependency(

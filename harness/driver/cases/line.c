@@ -25,7 +25,7 @@ char *tw_normalize_words(const char *text) {
     char *words = tw_allocate(strlen(text) + 1, 1);
     size_t length = 0;
     while (*text != '\0' && *text != '#') {
-        const size_t space = space_length(text);
+        const size_t space = *text > ' ' && *text <= '~' ? 0 : space_length(text);
         if (space == 0) {
             words[length++] = (char)tolower((unsigned char)*text++);
             continue;

@@ -194,7 +194,7 @@ static void draw_layer(tw_draw *draw, tw_pool2d_params *params) {
             {reach(params, TW_Y), reach(params, TW_X)}, params->stride, params->pad};
         const bool is_nhwc = params->layout == TW_NHWC;
         const bool is_huge = taps == 9 && params->stride[TW_X] == 1 &&
-                             tw_chance(draw, params->mode == TW_POOL_MAX && is_nhwc ? 100 : 10);
+                             tw_chance(draw, params->mode == TW_POOL_MAX && is_nhwc ? 100 : 4);
         channels = tw_draw_channels(draw, is_nhwc ? 16 : 4, is_nhwc ? 136 : 17);
         const size_t cost = 2 * params->stride[TW_Y] * params->stride[TW_X] + taps / 2;
         const size_t outputs = is_huge ? 1 << 16 : tw_layer_elements(draw) / cost;
