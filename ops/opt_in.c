@@ -24,7 +24,7 @@ static bool take_word(const char **text, const char *ends, const char *word) {
 bool tw_terms_name(const char *terms, const char *key, const char *choice) {
     for (const char *next = terms; next != NULL && *next != '\0'; next += strcspn(next, BLANKS)) {
         next += strspn(next, BLANKS);
-        if (!take_word(&next, "[=!<>" BLANKS, key)) {
+        if (!take_word(&next, "[%=!<>" BLANKS, key)) {
             continue;
         }
         if (choice == NULL) {

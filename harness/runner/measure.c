@@ -52,8 +52,8 @@ static tw_status trace_configure_and_prepare(tw_stage *stage) {
         tw_tensor *tensor = tw_problem_edit_tensor(&problem, slot);
         if (!stage->plan->margins[slot].requested) {
             *tensor = *tw_problem_tensor(&stage->plan->problem, slot);
-        } else if ((stage->kernel->limits & TW_DENSE_ONLY) != 0) {
-            tw_tensor_make_dense(tensor);
+        } else {
+            tw_fit_gaps(stage->kernel, tensor);
         }
     }
     tw_plan *plan = (void *)tw_arena_tail(&plan_arena, tw_plan_size(stage->kernel));
@@ -62,7 +62,7 @@ static tw_status trace_configure_and_prepare(tw_stage *stage) {
         tw_marked_call(stage->kernel, &problem, plan, (tw_any_function *)tw_configure);
     if (!tw_failed(status)) {
         tw_buffers buffers = stage->buffers;
-        buffers.packed = tw_arena_tail(&packed_arena, tw_align(plan->packed_size));
+        buffers.packed = tw_arena_tail(&packed_arena, tw_round_up_to(tw_align(plan->packed_size), stage->kernel->alignment));
         stage->phase = "prepare";
         status = tw_marked_call(plan, &buffers, NULL, (tw_any_function *)tw_prepare);
         stage->phase = "release";

@@ -38,9 +38,11 @@ bool tw_spread_rows(tw_tensor *tensor, size_t slack) {
 tw_placed tw_place(tw_arena *arena, const tw_tensor *tensor, const tw_site *site) {
     const size_t element = tw_type_size(tensor->type);
     const size_t slack = (site->slack + element - 1) / element * element;
-    const size_t before = site->margin.before + (site->at_start ? site->offset * element : MOAT);
-    const size_t after = site->margin.after + slack + (site->at_start ? MOAT : 0);
     const size_t span = arena->striped ? row_span(tensor) : tw_tensor_span(tensor);
+    const size_t before = tw_round_up_to(
+        site->margin.before + (site->at_start ? site->offset * element : MOAT), site->alignment);
+    const size_t least_after = site->margin.after + slack + (site->at_start ? MOAT : 0);
+    const size_t after = tw_round_up_to(span + least_after, site->alignment) - span;
     tw_placed placed = {.tensor = *tensor,
                         .arena = arena,
                         .poison = site->poison,
@@ -71,7 +73,7 @@ tw_placed tw_place_apart(tw_arena *arena, size_t slot, const tw_tensor *tensor,
     const tw_parts parts = tw_far_parts(tensor);
     const size_t element = tw_type_size(tensor->type);
     const size_t shift = site->offset * element;
-    const size_t before = site->margin.before + MOAT + (site->at_start ? shift : 0);
+    const size_t before = tw_round_up_to(site->margin.before + MOAT + (site->at_start ? shift : 0), site->alignment);
     const size_t after = site->margin.after + site->slack + MOAT + (site->at_start ? 0 : shift);
     tw_placed placed = {.tensor = *tensor,
                         .arena = arena,

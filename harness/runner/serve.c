@@ -104,6 +104,12 @@ static bool table_is_sound(const tw_kernel *const kernels[], size_t count) {
             fprintf(stderr, "twincheck-runner: kernel %zu needs a name, an op and run\n", i);
             return false;
         }
+        if (kernel->alignment > TW_MAX_ALIGNMENT ||
+            (kernel->alignment & (kernel->alignment - 1)) != 0) {
+            fprintf(stderr, "twincheck-runner: the alignment of %s must be a power of two up to %d\n",
+                    kernel->name, TW_MAX_ALIGNMENT);
+            return false;
+        }
     }
     return true;
 }

@@ -31,10 +31,24 @@ static void fit_to_kernel(tw_stage *stage, tw_problem *problem) {
         if (tensor->rank == 0) {
             continue;
         }
-        if ((limits & TW_DENSE_ONLY) != 0) {
-            tw_tensor_make_dense(tensor);
-        } else if (placement->row_guard) {
-            stage->striped[slot] = tw_spread_rows(tensor, stage->slack);
+        if (!tw_takes_any_gaps(stage->kernel)) {
+            tw_fit_gaps(stage->kernel, tensor);
+        }
+        if (placement->row_guard && (limits & TW_DENSE_ONLY) == 0) {
+            stage->striped[slot] =
+                tw_spread_rows(tensor, stage->slack + 2 * stage->kernel->alignment);
+        }
+    }
+}
+
+// Moves each cut back to the start of its tile, or out of the first tile to the second. A cut that
+// this puts past the end of its axis cuts nothing.
+static void fit_cuts(tw_placement *placement, const size_t tiles[TW_MAX_RANK]) {
+    for (size_t i = 0; i + 1 < placement->split_count; i += 2) {
+        const size_t tile = placement->split[i] < TW_MAX_RANK ? tiles[placement->split[i]] : 0;
+        size_t *position = &placement->split[i + 1];
+        if (tile > 0 && *position > 0) {
+            *position = *position > tile ? *position / tile * tile : tile;
         }
     }
 }
@@ -84,7 +98,7 @@ static bool check_shapes(tw_stage *stage, const tw_problem *expected) {
 // The driver has completed the problem, so it is what validate would see, unless strides change.
 bool tw_stage_offer(tw_stage *stage) {
     const tw_kernel *kernel = stage->kernel;
-    if (kernel->validate == NULL || (kernel->limits & TW_DENSE_ONLY) != 0 ||
+    if (kernel->validate == NULL || !tw_takes_any_gaps(kernel) ||
         stage->request->placement.row_guard) {
         return true;
     }
@@ -114,6 +128,7 @@ bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
     stage->plan = plan;
     stage->prepared = false;
     stage->result->yields = stage->kernel->yields != NULL && stage->kernel->yields(&plan->problem);
+    fit_cuts(&stage->placement, plan->tile);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         if (plan->margins[slot].requested) {
             stage->striped[slot] = false;
@@ -130,6 +145,7 @@ static bool place_slot(tw_stage *stage, size_t slot, const tw_setting *setting) 
         .at_start = setting->at_start,
         .offset = stage->placement.offsets[slot],
         .slack = stage->slack,
+        .alignment = stage->kernel->alignment,
         .margin = stage->plan->margins[slot],
         .poison = tw_poisons[setting->memory_poison ^ tw_slot_is_output(slot)],
     };

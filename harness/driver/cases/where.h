@@ -1,4 +1,4 @@
-// Predicates on cases, such as `type=qu8|qs8 stride[1]>=3 has_nan=no`. They select what the
+// Predicates on cases, such as `type=qu8|qs8 stride[1]>=3 K%block=0`. They select what the
 // generators draw, what a kernel is sent, and what a known failure excuses.
 #pragma once
 
@@ -15,13 +15,26 @@ typedef enum tw_relation {
     TW_AT_LEAST,
 } tw_relation;
 
-typedef struct tw_term {
-    tw_key key;          // unless it tests a fact
+// A key or a fact, or one item of it.
+typedef struct tw_quantity {
+    tw_key key;          // unless it is a fact
     const tw_fact *fact; // or null
     bool indexed;
-    int index; // of one item; negative counts from the end
+    int index; // negative counts from the end
+} tw_quantity;
+
+// What a term compares with: a constant, unless `quantity` has a key or a fact.
+typedef struct tw_bound {
+    tw_quantity quantity;
+    tw_value constant;
+} tw_bound;
+
+typedef struct tw_term {
+    tw_quantity subject;
+    bool has_divisor; // the term is about the remainder
+    tw_bound divisor;
     tw_relation relation;
-    tw_value *alternatives;
+    tw_bound *alternatives;
     size_t alternative_count;
 } tw_term;
 

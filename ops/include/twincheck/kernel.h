@@ -17,8 +17,9 @@
 
 TW_BEGIN_C
 
-// Plans, packed weights and scratch must be aligned to this. Tensors need only their element size.
-enum { TW_ALIGNMENT = 16 };
+// Plans, packed weights and scratch must be aligned to TW_ALIGNMENT, and tensors to their element
+// size. A kernel's `alignment` asks for more.
+enum { TW_ALIGNMENT = 16, TW_MAX_ALIGNMENT = 256 };
 
 // What a kernel cannot do. The harness leaves these out of a case instead of skipping the case.
 enum {
@@ -26,7 +27,12 @@ enum {
     TW_WHOLE_WINDOW_ONLY = 1 << 1,
     TW_NOT_IN_PLACE = 1 << 2,
     TW_SIMPLE = TW_DENSE_ONLY | TW_WHOLE_WINDOW_ONLY | TW_NOT_IN_PLACE,
+    TW_DENSE_ROWS_ONLY = 1 << 3, // no gaps along the innermost axis
+    TW_ROW_GAPS_ONLY = 1 << 4,   // gaps only between rows: a tensor is a matrix with one stride
 };
+
+// In a plan's `tile`: the axis is never split.
+#define TW_WHOLE_AXIS SIZE_MAX
 
 typedef struct tw_kernel tw_kernel;
 
@@ -45,6 +51,9 @@ typedef struct tw_plan {
     size_t packed_size;               // bytes that prepare fills and run reads
     size_t scratch_size;              // bytes that each concurrent run call needs
     tw_margin margins[TW_SLOT_COUNT]; // by slot; see tw_request_padding
+    // For configure to set: on each axis, a window begins at a multiple of this, and ends at one
+    // or at the end of the axis. 0 means anywhere.
+    size_t tile[TW_MAX_RANK];
 } tw_plan;
 
 // Tensor pointers address element 0, whatever the window.
@@ -106,6 +115,11 @@ struct tw_kernel {
     // Whether a later kernel of the list is faster on a problem that this one takes, at the present
     // vector length. Dispatch and `bench` then pass it over, but it is still checked.
     bool (*yields)(const tw_problem *problem);
+    // Anything of the author's, as plan->kernel->user: one function can then serve many entries.
+    const void *user;
+    // Bytes, a power of two up to TW_MAX_ALIGNMENT, or 0. Element 0 of each tensor, packed weights
+    // and scratch lie at a multiple of it. So does each stride between rows that has a gap.
+    size_t alignment;
 };
 
 // A kernel gets only what it has met. It must name a type that release 0.1.0 lacked in `types`, and
@@ -126,17 +140,34 @@ size_t tw_plan_size(const tw_kernel *kernel);
 // Validates, fills in the problem's empty output descriptions and builds the plan.
 tw_status tw_configure(const tw_kernel *kernel, tw_problem *problem, tw_plan *plan);
 tw_status tw_prepare(tw_plan *plan, const tw_buffers *buffers);
-// Refuses a window that is not inside the plan's.
+// Refuses a window that is not inside the plan's or not on its tiles, and a misaligned buffer.
 tw_status tw_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
 void tw_release(tw_plan *plan);
+
+// As tw_window_part of the plan's window, but cut only where the kernel allows. It may be empty.
+tw_window tw_plan_part(const tw_plan *plan, uint32_t axis, size_t index, size_t count);
+
+// Whether the kernel takes any strides at all.
+static inline bool tw_takes_any_gaps(const tw_kernel *kernel) {
+    return kernel->alignment == 0 &&
+           (kernel->limits & (TW_DENSE_ONLY | TW_DENSE_ROWS_ONLY | TW_ROW_GAPS_ONLY)) == 0;
+}
+
+// Closes the gaps that the kernel's limits rule out, and widens the others to its alignment.
+void tw_fit_gaps(const tw_kernel *kernel, tw_tensor *tensor);
 
 // For configure: lays the tensor in `slot` out with so many elements of padding before and after
 // each axis. The caller must then use the strides and margins in the plan.
 void tw_request_padding(tw_plan *plan, size_t slot, const size_t before[TW_MAX_RANK],
                         const size_t after[TW_MAX_RANK]);
 
+// A `unit` of 0 changes nothing.
+static inline size_t tw_round_up_to(size_t size, size_t unit) {
+    return unit > 0 ? (size + unit - 1) / unit * unit : size;
+}
+
 static inline size_t tw_align(size_t size) {
-    return (size + TW_ALIGNMENT - 1) / TW_ALIGNMENT * TW_ALIGNMENT;
+    return tw_round_up_to(size, TW_ALIGNMENT);
 }
 
 // Where the state lies in a plan. The harness watches the bytes between the two.
