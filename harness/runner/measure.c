@@ -62,7 +62,8 @@ static tw_status trace_configure_and_prepare(tw_stage *stage) {
         tw_marked_call(stage->kernel, &problem, plan, (tw_any_function *)tw_configure);
     if (!tw_failed(status)) {
         tw_buffers buffers = stage->buffers;
-        buffers.packed = tw_arena_tail(&packed_arena, tw_round_up_to(tw_align(plan->packed_size), stage->kernel->alignment));
+        buffers.packed = tw_arena_tail(
+            &packed_arena, tw_round_up_to(tw_align(plan->packed_size), stage->kernel->alignment));
         stage->phase = "prepare";
         status = tw_marked_call(plan, &buffers, NULL, (tw_any_function *)tw_prepare);
         stage->phase = "release";

@@ -73,7 +73,8 @@ tw_placed tw_place_apart(tw_arena *arena, size_t slot, const tw_tensor *tensor,
     const tw_parts parts = tw_far_parts(tensor);
     const size_t element = tw_type_size(tensor->type);
     const size_t shift = site->offset * element;
-    const size_t before = tw_round_up_to(site->margin.before + MOAT + (site->at_start ? shift : 0), site->alignment);
+    const size_t before =
+        tw_round_up_to(site->margin.before + MOAT + (site->at_start ? shift : 0), site->alignment);
     const size_t after = site->margin.after + site->slack + MOAT + (site->at_start ? 0 : shift);
     tw_placed placed = {.tensor = *tensor,
                         .arena = arena,

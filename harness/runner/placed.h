@@ -7,9 +7,9 @@
 
 // Where to put a tensor.
 typedef struct tw_site {
-    bool at_start; // against the leading guard page, not the trailing one
-    size_t offset; // elements from the leading guard page
-    size_t slack;  // readable bytes before the trailing one
+    bool at_start;    // against the leading guard page, not the trailing one
+    size_t offset;    // elements from the leading guard page
+    size_t slack;     // readable bytes before the trailing one
     size_t alignment; // of element 0, which may keep the tensor a little off its guard page
     tw_margin margin;
     uint8_t poison;

@@ -29,7 +29,8 @@ tw_status tw_stage_build_plan(tw_stage *stage, tw_problem *problem, tw_plan **pl
 
 tw_status tw_stage_prepare(tw_stage *stage) {
     tw_workspace *packed = &stage->packed;
-    tw_workspace_place(packed, stage->plan->packed_size, false, workspace_slack(stage), stage->kernel->alignment);
+    tw_workspace_place(packed, stage->plan->packed_size, false, workspace_slack(stage),
+                       stage->kernel->alignment);
     tw_fill_block(packed->data, tw_poisons[0], packed->size);
     if (stage->kernel->prepare == NULL) {
         return tw_ok();
@@ -50,7 +51,8 @@ tw_status tw_stage_prepare(tw_stage *stage) {
 
 void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison, bool at_start) {
     tw_workspace *scratch = &stage->scratch[thread];
-    tw_workspace_place(scratch, stage->plan->scratch_size, at_start, workspace_slack(stage), stage->kernel->alignment);
+    tw_workspace_place(scratch, stage->plan->scratch_size, at_start, workspace_slack(stage),
+                       stage->kernel->alignment);
     scratch->canary = poison;
     tw_fill_block(scratch->data - scratch->before, poison,
                   scratch->before + scratch->size + scratch->after);

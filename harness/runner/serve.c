@@ -106,7 +106,8 @@ static bool table_is_sound(const tw_kernel *const kernels[], size_t count) {
         }
         if (kernel->alignment > TW_MAX_ALIGNMENT ||
             (kernel->alignment & (kernel->alignment - 1)) != 0) {
-            fprintf(stderr, "twincheck-runner: the alignment of %s must be a power of two up to %d\n",
+            fprintf(stderr,
+                    "twincheck-runner: the alignment of %s must be a power of two up to %d\n",
                     kernel->name, TW_MAX_ALIGNMENT);
             return false;
         }

@@ -7,7 +7,8 @@
 // Canary bytes on the side that has no guard page.
 enum { MOAT = 64 };
 
-void tw_workspace_place(tw_workspace *space, size_t size, bool at_start, size_t slack, size_t alignment) {
+void tw_workspace_place(tw_workspace *space, size_t size, bool at_start, size_t slack,
+                        size_t alignment) {
     space->size = size;
     space->before = at_start ? 0 : MOAT;
     space->after = tw_round_up_to(tw_align(size + slack), alignment) - size + (at_start ? MOAT : 0);

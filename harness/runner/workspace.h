@@ -13,7 +13,8 @@ typedef struct tw_workspace {
 } tw_workspace;
 
 // Puts it against the leading guard page, or within the alignment and `slack` of the trailing one.
-void tw_workspace_place(tw_workspace *space, size_t size, bool at_start, size_t slack, size_t alignment);
+void tw_workspace_place(tw_workspace *space, size_t size, bool at_start, size_t slack,
+                        size_t alignment);
 void tw_workspace_arm(tw_workspace *space, uint8_t canary);
 // The changed canary byte nearest to the memory; null if there is none.
 const uint8_t *tw_workspace_find_damage(const tw_workspace *space);

@@ -55,8 +55,10 @@ if has_runner
     dependencies: runner_dep, link_args: '-static')
   test('newer', python, args: ['-B', files('test_newer.py')], suite: 'harness',
     kwargs: script_test + {'depends': programs + [newer_runner]})
-  foreach name : ['commands', 'destinations', 'excuses', 'flags', 'mishaps']
+  limited_runner = executable('twincheck-runner-limited', 'limited_runner.c',
+    c_args: '-fno-sanitize=all', dependencies: runner_dep, link_args: '-static')
+  foreach name : ['commands', 'destinations', 'excuses', 'flags', 'limits', 'mishaps']
     test(name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'harness',
-      env: test_env, depends: [programs, unruly_runner, two_faults_runner], timeout: 240)
+      env: test_env, depends: [programs, limited_runner, unruly_runner, two_faults_runner], timeout: 240)
   endforeach
 endif

@@ -193,6 +193,60 @@ static void no_types_are_all_of_a_users_op_and_the_first_of_ours(void **state) {
     assert_int_equal(tw_kernel_types(&(tw_kernel){.op = &tw_op_floor}), TW_FLOAT_TYPES);
 }
 
+static void gaps_fit_the_limits(void **state) {
+    (void)state;
+    static const struct {
+        uint32_t limits;
+        size_t alignment;
+        size_t strides[3];
+    } rows[] = {
+        {0, 0, {148, 48, 8}},
+        {TW_DENSE_ONLY, 0, {60, 20, 4}},
+        {TW_DENSE_ROWS_ONLY, 0, {88, 28, 4}},
+        {TW_ROW_GAPS_ONLY, 0, {84, 28, 4}},
+        {TW_DENSE_ROWS_ONLY, 32, {128, 32, 4}},
+    };
+    for (size_t i = 0; i < TW_COUNT(rows); i++) {
+        tw_kernel kernel = counting;
+        kernel.limits = rows[i].limits;
+        kernel.alignment = rows[i].alignment;
+        tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 2, 3, 5));
+        tw_tensor_set_gaps(&problem.inputs[0], SIZES(1, 2, 1));
+        assert_int_equal(tw_validate(&kernel, &problem).code == TW_DECLINED, i > 0);
+        tw_fit_gaps(&kernel, &problem.inputs[0]);
+        assert_memory_equal(problem.inputs[0].strides, rows[i].strides, sizeof rows[i].strides);
+        assert_ok(tw_validate(&kernel, &problem));
+    }
+}
+
+static void run_keeps_to_tiles_and_alignment(void **state) {
+    (void)state;
+    tw_problem problem = problem_on(&tw_op_copy, TENSOR(TW_F32, 5, 19));
+    tw_kernel kernel = counting;
+    kernel.alignment = 8;
+    plan_memory memory;
+    tw_plan *plan = &memory.plan;
+    assert_ok(tw_configure(&kernel, &problem, plan));
+    plan->tile[0] = TW_WHOLE_AXIS;
+    plan->tile[1] = 8;
+    _Alignas(8) int calls[2] = {0};
+    const tw_buffers buffers = {.scratch = calls};
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        const tw_window uneven = tw_window_part(&plan->window, axis, 0, 2);
+        assert_declined(tw_run(plan, &buffers, &uneven), "tiles");
+        size_t end = 0;
+        for (size_t i = 0; i < 4; i++) {
+            const tw_window part = tw_plan_part(plan, axis, i, 4);
+            assert_int_equal(part.begin[axis], end);
+            end = part.end[axis];
+            assert_ok(tw_run(plan, &buffers, &part));
+        }
+        assert_int_equal(end, plan->window.end[axis]);
+    }
+    assert_int_equal(calls[0], 1 + 3);
+    assert_declined(tw_run(plan, &(tw_buffers){.scratch = calls + 1}, &plan->window), "alignment");
+}
+
 int tw_test_kernels(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_types_are_all_of_a_users_op_and_the_first_of_ours),
@@ -204,6 +258,8 @@ int tw_test_kernels(void) {
         cmocka_unit_test(state_starts_as_zeros_and_reaches_each_hook),
         cmocka_unit_test(padding_sets_strides_and_margins),
         cmocka_unit_test(padding_an_empty_tensor_leaves_only_margins),
+        cmocka_unit_test(gaps_fit_the_limits),
+        cmocka_unit_test(run_keeps_to_tiles_and_alignment),
     };
     return cmocka_run_group_tests_name("kernels", tests, NULL, NULL);
 }

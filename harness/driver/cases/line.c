@@ -21,7 +21,7 @@ static size_t space_length(const char *text) {
 }
 
 char *tw_normalize_words(const char *text) {
-    static const char joiners[] = "=,<>!|";
+    static const char joiners[] = "=,<>!|%";
     char *words = tw_allocate(strlen(text) + 1, 1);
     size_t length = 0;
     while (*text != '\0' && *text != '#') {

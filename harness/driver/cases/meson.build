@@ -12,9 +12,11 @@ driver_sources += files(
   'numbers.c',
   'operands.c',
   'opt_in.c',
+  'pin.c',
   'profiles.c',
   'registry.c',
   'rows.c',
   'sparse.c',
   'where.c',
+  'where_text.c',
 )

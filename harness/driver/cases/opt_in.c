@@ -1,7 +1,7 @@
 #include "opt_in.h"
 
 #include "numbers.h"
-#include "where.h"
+#include "term.h"
 
 #include <twincheck/kernel.h>
 
@@ -32,15 +32,14 @@ char *tw_where_in_full(const tw_op *op, const char *where, const char *also) {
 }
 
 static bool check_term(const tw_term *term, const char *also, tw_error *error) {
-    if (term->fact != NULL || term->key.field->added == 0) {
-        return TW_FAIL(error, "%s has no value that a kernel must ask for",
-                       term->fact != NULL ? term->fact->field.name : term->key.field->name);
+    const tw_field *field = tw_quantity_field(&term->subject);
+    if (field->added == 0) {
+        return TW_FAIL(error, "%s has no value that a kernel must ask for", field->name);
     }
-    const tw_field *field = term->key.field;
     const char *const *choices = tw_field_choices(field);
     for (size_t i = 0; i < term->alternative_count; i++) {
         const char *choice =
-            choices != NULL ? choices[(size_t)term->alternatives[i].items[0]] : NULL;
+            choices != NULL ? choices[(size_t)term->alternatives[i].constant.items[0]] : NULL;
         if (!tw_terms_name(also, field->name, choice)) {
             return TW_FAIL(error, "write %s=%s", field->name, choice != NULL ? choice : "VALUE");
         }

@@ -107,7 +107,7 @@ static bool parse_predicate(tw_known_entry *entry, const char *text, tw_error *e
             *error = cause;
         }
         for (size_t t = 0; entry->has_op[i] && t < where->count; t++) {
-            if (where->terms[t].key.form == TW_KEY_SEED) {
+            if (where->terms[t].subject.key.form == TW_KEY_SEED) {
                 return TW_FAIL(error, "an entry cannot name a seed: describe the cases that fail");
             }
         }

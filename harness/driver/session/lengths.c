@@ -18,7 +18,8 @@ static uint32_t allowed_by(const tw_where *where, const tw_op *op, tw_vector_mod
     uint32_t set = (1U << TW_LENGTH_COUNT) - 1;
     for (size_t i = 0; i < where->count; i++) {
         tw_term *term = &where->terms[i];
-        const bool is_about_it = term->fact == NULL && tw_mode_of_key(&term->key) == mode;
+        const bool is_about_it =
+            term->subject.fact == NULL && tw_mode_of_key(&term->subject.key) == mode;
         for (tw_length length = 0; is_about_it && length < TW_LENGTH_COUNT; length++) {
             c.placement.lengths[mode] = length;
             set &= ~((uint32_t)!tw_where_matches(&(tw_where){term, 1}, &c) << length);

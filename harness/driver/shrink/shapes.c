@@ -3,6 +3,8 @@
 #include "cases/keys.h"
 #include "search.h"
 
+enum { MOST_PARTS = 64 };
+
 static const tw_tensor *tensor_at(const tw_case *c, size_t input) {
     return input == 0 ? tw_problem_subject(&c->problem) : &c->problem.inputs[input];
 }
@@ -28,14 +30,19 @@ static bool remove_some(tw_search *search, size_t input, uint32_t axis, size_t a
 }
 
 // A failure often depends on the length modulo a vector width, or on the position modulo a
-// stride, so it tries removing all but one, then each power of two, then 3.
+// stride, so it tries removing all but one, then each power of two, then 3. Last comes one of a few
+// equal parts, which keeps a multiple of any block that the kernel asks for.
 static bool cut_axis(tw_search *search, size_t input, uint32_t axis) {
     const size_t *extent = &tensor_at(&search->best, input)->shape[axis];
     bool cut = remove_some(search, input, axis, *extent - 1);
     for (size_t amount = TW_MAX_ELEMENTS; amount > 0; amount /= 2) {
         cut |= (cut || amount + 1 < *extent) && remove_some(search, input, axis, amount);
     }
-    return cut || (*extent > 4 && remove_some(search, input, axis, 3));
+    cut = cut || (*extent > 4 && remove_some(search, input, axis, 3));
+    for (size_t parts = 2; !cut && parts <= MOST_PARTS && *extent / parts > 4; parts++) {
+        cut = *extent % parts == 0 && remove_some(search, input, axis, *extent / parts);
+    }
+    return cut;
 }
 
 // The values stay as they are; for an op that minds its axes it is merely another case to try.

@@ -9,7 +9,8 @@ SOURCE = Path(__file__).resolve().parents[3]
 KERNELS = (SOURCE / "docs/your-kernels.md").read_text()
 OPS = (SOURCE / "docs/your-ops.md").read_text()
 SCALABLE = (SOURCE / "docs/scalable.md").read_text()
-C_SECTIONS = ("A first kernel", "Padding", "The libraries without the harness")
+C_SECTIONS = ("A first kernel", "A family of kernels", "Padding",
+              "The libraries without the harness")
 NUMBER = r"(?<![\w.])-?\d[\d.e+-]*"
 
 
