@@ -105,12 +105,23 @@ static function *const functions[] = {
     [TW_FN_GELU_TANH] = gelu_tanh,
 };
 
+// Whether a kernel may compare x, which a flushing processor reads as 0, and then pass it on whole.
+static bool may_pass_through(const setting *with, tw_activation_fn fn, double x) {
+    const bool selects = fn == TW_FN_RELU || fn == TW_FN_LEAKY_RELU || fn == TW_FN_ELU ||
+                         (fn == TW_FN_CLAMP && with->a <= 0 && with->b >= 0);
+    return selects && x != 0 && fabs(x) < with->job->precision.flushed_input;
+}
+
 static void compute(const tw_ref_job *job) {
     const tw_activation_params *params = &job->problem->params.activation;
     const setting with = {job, params->a, params->b, tw_ref_exact_scales(job->problem)};
     function *const apply = functions[params->fn];
     for (size_t i = 0; i < job->count; i++) {
-        tw_ref_set(&job->outputs[0], i, apply(&with, job->inputs[0][i]));
+        const double x = job->inputs[0][i];
+        tw_ref_set(&job->outputs[0], i, apply(&with, x));
+        if (may_pass_through(&with, params->fn, x)) {
+            tw_ref_add_answer(job, 0, i, (tw_ref_result){.exact = x});
+        }
     }
 }
 

@@ -106,6 +106,11 @@ static void flushing_may_take_any_operand_product_or_partial_sum(void **state) {
         {MAXIMUM "in=2e-40,1e-40 subnormals=flush", "1e-40", RIGHT},
         {"activation fn=hard_swish type=f32 shape=1 in=5e-38 subnormals=flush", "0", RIGHT},
         {"mul type=f32 shape=1 shape1=1 in=1e-19 in1=2e-19 subnormals=flush", "1.5e-38", WRONG},
+        {"mul type=f16 shape=1 shape1=1 in=0.0007663 in1=0.07965 subnormals=flush", "0", RIGHT},
+        {"mul type=f16 shape=1 shape1=1 in=0.00077 in1=0.07965 subnormals=flush", "0", WRONG},
+        {"activation fn=relu type=f32 shape=1 in=-1e-38", "-1e-38", WRONG},
+        {"activation fn=relu type=f32 shape=1 in=-1e-38 subnormals=flush", "-1e-38", RIGHT},
+        {"activation fn=relu type=f32 shape=1 in=-2e-38 subnormals=flush", "-2e-38", WRONG},
     };
     check_rows(rows, TW_COUNT(rows));
 }

@@ -157,6 +157,7 @@ static void data_for_long_sums_never_changes(void **state) {
         }
     }
     assert_int_equal(hash, 0x8d315717640c30b9U);
+    assert_int_equal(hash_data(0, lines[3], TW_DATA_IMPULSES), 0x12e90900376acae8U);
 }
 
 // Every input, since the op's constraints shape them too.

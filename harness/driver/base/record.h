@@ -77,6 +77,7 @@ struct tw_schema {
 #define TW_ROWS(record, member, of, ...)                                                           \
     TW_ENTRY(#member, record, member, TW_MEMBER_ROWS, __VA_ARGS__, .schema = &(of))
 // Whatever its value, the member is there if that bool is set, and otherwise empty and left out.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a designator
 #define TW_IF(record, member) .flag = 1 + offsetof(record, member)
 
 // Every reader of JSON holds numbers up to this exactly. Sums stop there.

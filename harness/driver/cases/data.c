@@ -14,10 +14,10 @@
 #include <stdlib.h>
 
 const char *const tw_pattern_names[] = {
-    "uniform",  "positive", "negative", "narrow", "cluster", "wide",  "log",
-    "tiny",     "extremes", "high",     "low",    "special", "nan",   "neg_inf",
-    "ties",     "bits",     "sweep",    "sparse", "peaks",   "signs", "rows",
-    "outliers", "patches",  "rising",   "masked", NULL,
+    "uniform",  "positive", "negative", "narrow", "cluster",  "wide",  "log",
+    "tiny",     "extremes", "high",     "low",    "special",  "nan",   "neg_inf",
+    "ties",     "bits",     "sweep",    "sparse", "peaks",    "signs", "rows",
+    "outliers", "patches",  "rising",   "masked", "impulses", NULL,
 };
 
 typedef struct source {
@@ -311,6 +311,8 @@ static void *make_input(const tw_case *c, size_t input) {
         }
     } else if (pattern == TW_DATA_SPARSE || pattern == TW_DATA_PEAKS) {
         tw_fill_sparse(&c->problem, input, pattern, &from.random, data);
+    } else if (pattern == TW_DATA_IMPULSES) {
+        tw_fill_impulses(&c->problem, input, &from.random, data);
     } else if (pattern == TW_DATA_ROWS && tw_type_is_float(tensor->type)) {
         tw_fill_rows(&c->problem, input, &from.random, data);
     } else if (pattern == TW_DATA_RISING) {

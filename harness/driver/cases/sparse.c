@@ -128,3 +128,31 @@ void tw_fill_sparse(const tw_problem *problem, size_t input, tw_pattern pattern,
         }
     }
 }
+
+void tw_fill_impulses(const tw_problem *problem, size_t input, tw_random *random, void *data) {
+    enum { HEIGHT = 4 };
+    const tw_tensor *tensor = &problem->inputs[input];
+    const size_t size = tw_type_size(tensor->type);
+    const size_t count = tw_tensor_count(tensor);
+    const palette values =
+        tw_type_is_float(tensor->type)
+            ? (palette){0,
+                        {tw_float_bits(tensor->type, HEIGHT), tw_float_bits(tensor->type, -HEIGHT)}}
+            : integer_palette(tensor, TW_DATA_SPARSE);
+    for (size_t i = 0; i < count; i++) {
+        tw_store_bits(data, size, i, values.background);
+    }
+    const bool is_weights =
+        tw_op_operand(problem->op, tw_input_slot(input))->role == TW_ROLE_WEIGHTS;
+    const size_t channels = is_weights || tensor->rank < 2 ? 1 : tensor->shape[tensor->rank - 1];
+    for (size_t first = 0; first < count; first += count / tensor->shape[0]) {
+        const uint32_t places = (uint32_t)(count / tensor->shape[0] / channels);
+        for (size_t channel = 0; channel < channels; channel++) {
+            // The last pixel is in the tile that kernels most often lose.
+            const bool is_last = !is_weights && tw_random_below(random, 3) == 0;
+            const size_t place = is_last ? places - 1 : tw_random_below(random, places);
+            tw_store_bits(data, size, first + place * channels + channel,
+                          values.spikes[tw_random_below(random, 2)]);
+        }
+    }
+}

@@ -12,3 +12,8 @@
 // exponentials.
 void tw_fill_sparse(const tw_problem *problem, size_t input, tw_pattern pattern, tw_random *random,
                     void *data);
+
+// One spike in each output channel of weights, and otherwise in each channel of each image. No
+// result of a convolution then has more than one term, nor many neighbours that a tile could mix
+// in.
+void tw_fill_impulses(const tw_problem *problem, size_t input, tw_random *random, void *data);

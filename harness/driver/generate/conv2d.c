@@ -138,7 +138,10 @@ static bool draw_any_shapes(tw_draw *draw) {
                                       GROUPED, DEPTHWISE, DEPTHWISE, DEPTHWISE_3X3, DEPTHWISE_3X3};
     tw_problem *problem = draw->problem;
     size_t *weights = problem->inputs[1].shape;
-    const family kind = TW_PICK(draw, families);
+    // The longest sums run along channels, and padding would hide their first and last terms.
+    const bool is_longest = draw->long_sum > 4000;
+    const family kind =
+        is_longest ? (tw_chance(draw, 50) ? DENSE : POINTWISE) : TW_PICK(draw, families);
     const bool deep = kind != DEPTHWISE_3X3 && (tw_chance(draw, 7) || draw->long_sum > 0);
     const size_t work = tw_draw_work(draw);
     problem->inputs[1].rank = 4;
@@ -152,7 +155,7 @@ static bool draw_any_shapes(tw_draw *draw) {
         weights[tw_chance(draw, 50) ? 0 : CHANNELS] = 0;
     }
     tw_pin(draw);
-    if (kind != POINTWISE || tw_chance(draw, 10)) {
+    if (!is_longest && (kind != POINTWISE || tw_chance(draw, 10))) {
         draw_padding(draw);
     }
     tw_pin(draw);
@@ -170,6 +173,20 @@ static bool draw_any_shapes(tw_draw *draw) {
     return deep;
 }
 
+// Whether a kernel might use Winograd's method.
+static bool can_tile(const tw_problem *problem) {
+    const size_t *weights = problem->inputs[1].shape;
+    const size_t *stride = problem->params.conv2d.stride;
+    return tw_type_is_float(problem->inputs[0].type) && weights[HEIGHT] * weights[WIDTH] > 1 &&
+           stride[TW_Y] == 1 && stride[TW_X] == 1;
+}
+
+// In half precision, the bound of that method is narrow for no other data.
+static void draw_impulses(tw_draw *draw) {
+    draw->patterns[0] = draw->patterns[1] = TW_DATA_IMPULSES;
+    draw->patterns[2] = draw->present[2] ? TW_DATA_NARROW : TW_DATA_UNIFORM;
+}
+
 static void draw_conv2d(tw_draw *draw) {
     bool deep = false;
     if (draw->layer > 0) {
@@ -180,6 +197,9 @@ static void draw_conv2d(tw_draw *draw) {
     tw_pin(draw);
     match_channels(draw);
     tw_draw_weighted_data(draw, tw_chance(draw, deep ? 65 : 4));
+    if (!deep && draw->layer == 0 && can_tile(draw->problem) && tw_chance(draw, 15)) {
+        draw_impulses(draw);
+    }
 }
 
 // A cut of the input's or the output's channels that falls between groups takes whole groups away.

@@ -26,10 +26,18 @@ static int sweep_number(size_t index) {
 }
 
 // Past the lengths at which 8-bit sums overflow 16 bits, half precision stops counting, and so on.
+// A short run cannot wait for the deepest, so at first every other one is.
 static size_t long_sum_terms(size_t index) {
-    enum { PERIOD = 19 };
-    static const size_t terms[] = {300, 66000, 4200, 1100, 17000, 2100, 8300};
-    return index % PERIOD == PERIOD - 1 ? terms[index / PERIOD % TW_COUNT(terms)] : 0;
+    enum { PERIOD = 19, DEEPEST = 66000, EARLY_SUMS = 16 };
+    static const size_t terms[] = {300, 4200, 1100, 17000, 2100, 8300, DEEPEST};
+    const size_t number = index / PERIOD;
+    if (index % PERIOD != PERIOD - 1) {
+        return 0;
+    }
+    if (number < EARLY_SUMS) {
+        return number % 2 == 1 ? DEEPEST : terms[number / 2 % TW_COUNT(terms)];
+    }
+    return terms[number % TW_COUNT(terms)];
 }
 
 // Each stretch of cases holds one layer, at no fixed place, lest one kernel's turns meet them all.

@@ -42,6 +42,11 @@ TW_PER_TYPE void bound_float(const tw_expected *expected, size_t i, tw_type type
         low = low == 0 ? -1 : low;
         high = high == -1 ? 0 : high;
     }
+    // The processor flushes before it rounds, so also what would round up to a normal number.
+    if (contract->subnormals == TW_SUBNORMALS_FLUSH && exact != 0 &&
+        fabs(exact) - bound < tw_ref_least_normal(type)) {
+        expected->flags[i] |= TW_OR_ZERO;
+    }
     expected->low[i] = low;
     expected->high[i] = high;
     expected->allowed[i] = isfinite(exact) ? bound + unit_in_last_place(type, exact) / 2 : 0;

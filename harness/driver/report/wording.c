@@ -55,6 +55,9 @@ void tw_describe_kernel(tw_text *out, const tw_kernel_row *kernel) {
         tw_text_add(out, " (needs ");
         tw_strings_join(out, &kernel->lacked, "+");
         tw_text_add(out, ")");
+    } else if (kernel->not_judged > kernel->elements / 4) {
+        tw_text_add(out, " (%.1f%% too wide, %.0f%% not judged)", tw_kernel_too_wide(kernel),
+                    100 * (double)kernel->not_judged / (double)kernel->elements);
     } else if (tw_kernel_too_wide(kernel) >= 0.05) {
         tw_text_add(out, " (%.1f%% too wide)", tw_kernel_too_wide(kernel));
     }

@@ -56,6 +56,7 @@ static const tw_specimen *const specimens[] = {
     &tw_specimen_winograd_2x2,
     &tw_specimen_winograd_4x4,
     &tw_specimen_winograd_6x6,
+    &tw_specimen_winograd_4x4_half,
     &tw_specimen_matmul,
     &tw_specimen_attention,
 #ifdef TW_HAS_SVE

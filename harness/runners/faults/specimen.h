@@ -75,6 +75,7 @@ extern const tw_specimen tw_specimen_fully_connected_flushing;
 extern const tw_specimen tw_specimen_winograd_2x2;
 extern const tw_specimen tw_specimen_winograd_4x4;
 extern const tw_specimen tw_specimen_winograd_6x6;
+extern const tw_specimen tw_specimen_winograd_4x4_half;
 extern const tw_specimen tw_specimen_matmul;
 extern const tw_specimen tw_specimen_attention;
 extern const tw_specimen tw_specimen_floor_sve;

@@ -31,6 +31,7 @@ typedef enum tw_pattern {
     TW_DATA_PATCHES,
     TW_DATA_RISING,
     TW_DATA_MASKED,
+    TW_DATA_IMPULSES,
 } tw_pattern;
 
 // Indexed by tw_pattern, and ended by a null.
