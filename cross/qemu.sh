@@ -27,7 +27,7 @@ qemu_from_conda_forge() {
     [[ -n $conda ]] || { echo "there is no micromamba, mamba or conda to get it from conda-forge" && return 1; }
     rm -rf -- "$prefix" &&
         "$conda" create --yes --prefix "$prefix" --override-channels --channel conda-forge qemu-execve-aarch64 &&
-        ln -s conda/bin/qemu-aarch64 .
+        ln -s conda/bin/qemu-execve-aarch64 qemu-aarch64
 }
 
 unpack_qemu() (
@@ -35,7 +35,8 @@ unpack_qemu() (
     trap 'rm -rf -- "$downloads"' EXIT
     rm -rf -- "$downloads" && mkdir -p -- "$downloads" && cd "$downloads" || exit
     { on_debian && qemu_from_debian; } || { rm -f qemu-aarch64 && qemu_from_conda_forge; } || exit
-    mv -f qemu-aarch64 "$newer_qemu"
+    mv -f qemu-aarch64 "$newer_qemu" || exit
+    "$newer_qemu" --version || { rm -f -- "$newer_qemu" && exit 1; }
 )
 
 need_newer_qemu() {

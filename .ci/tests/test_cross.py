@@ -115,7 +115,7 @@ class Cross(unittest.TestCase):
         self.assertIn("going on with the installed QEMU", messages)
         self.assertIn("--qemu PATH", self.finish(self.start("run", "--qemu", "newer"), 2)[1])
 
-        self.mock("micromamba", 'mkdir -p "$4/bin" && cp /bin/true "$4/bin/qemu-aarch64"')
+        self.mock("micromamba", 'mkdir -p "$4/bin" && cp /bin/true "$4/bin/qemu-execve-aarch64"')
         newer = self.project.resolve() / "build-cross/qemu-newer/qemu-aarch64"
         self.assertEqual(self.finish(self.start("run", "--kernel", "sme"), 0)[0], f"ran, {newer}\n")
         self.assertEqual(self.finish(self.start("run", "replay", "sme"), 0), (f"ran, {newer}\n", ""))
