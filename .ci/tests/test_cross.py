@@ -118,7 +118,8 @@ class Cross(unittest.TestCase):
         self.mock("micromamba", 'mkdir -p "$4/bin" && cp /bin/true "$4/bin/qemu-execve-aarch64"')
         newer = self.project.resolve() / "build-cross/qemu-newer/qemu-aarch64"
         self.assertEqual(self.finish(self.start("run", "--kernel", "sme"), 0)[0], f"ran, {newer}\n")
-        self.assertEqual(self.finish(self.start("run", "replay", "sme"), 0), (f"ran, {newer}\n", ""))
+        self.assertEqual(self.finish(self.start("run", "replay", "sme"), 0),
+                         (f"ran, {newer}\n", ""))
         self.assertEqual(self.finish(self.start("run", "--qemu=newer", "sme"), 0)[0],
                          f"ran, --qemu={newer}\n")
         self.assertEqual(self.finish(self.start("run", "--qemu=mine", "--kernel", "sme"), 0)[0],

@@ -161,7 +161,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
                       .sums = (float *)(scratch + self->sums),
                       .table = values[params->weights == TW_WEIGHTS_U4]};
     // A pass starts where both kinds of panel do.
-    const size_t alignment = self->lanes > TW_PANEL ? self->lanes : TW_PANEL;
+    const size_t alignment = tw_count_parts(TW_PANEL, self->lanes) * self->lanes;
     for (tw_window part = *window; part.begin[0] < window->end[0]; part.begin[0] = part.end[0]) {
         job.count =
             tw_smaller(window->end[0] - part.begin[0], tw_smaller(self->lanes, TW_BAND_ROWS));

@@ -100,10 +100,10 @@ class Lengths(DriverTest):
         self.assertNotIn("vl", report["findings"][0]["case"] + report["findings"][0]["cause"])
 
     def test_threads_get_the_length(self):
-        self.expect(0, "replay", "--exec", shlex.join([QEMU, str(BUILD / "harness/twincheck-runner")]),
-                    "--kernel", "fully_connected_sve2", "-", input="".join(
-                        f"fully_connected type=f32 shape=4x9 shape1=70x9 split=0,2 threads=2 vl={bits}\n"
-                        for bits in (128, 1024)))
+        line = "fully_connected type=f32 shape=4x9 shape1=70x9 split=0,2 threads=2"
+        command = shlex.join([QEMU, str(BUILD / "harness/twincheck-runner")])
+        self.expect(0, "replay", "--exec", command, "--kernel", "fully_connected_sve2", "-",
+                    input=f"{line} vl=128\n{line} vl=1024\n")
 
 
 class Measuring(DriverTest):
