@@ -101,6 +101,7 @@ void tw_ref_weigh(tw_ref_weights *weights) {
         term->lost = smaller(held.underflow + held.flushed, UNDERFLOWS * term->most + FLT_MIN);
         denominator += smaller(precision->unit, 2 * term->most) + term->rounding + term->lost;
     }
+    weights->top = top;
     weights->division = expm1(denominator + DIVISION_ROUNDINGS * precision->unit);
     // A lower score may overflow, since its weight is 0 anyway. Until the maximum comes, any term
     // may weigh 1.
@@ -111,6 +112,10 @@ void tw_ref_weigh(tw_ref_weights *weights) {
 tw_ref_result tw_ref_weighted_mean(const tw_ref_weights *weights, const double *values) {
     const tw_ref_job *job = weights->job;
     const tw_ref_term *const end = weights->terms + weights->count;
+    // The top term may weigh so much that the mean rounds to its value, and yet be so uncertain
+    // that their distance matters. So distances are taken from that value.
+    const double origin = values[weights->top->value];
+    double offset = 0; // of the mean
     double mean = 0;
     double size = 0;       // of the weighted values
     double signed_sum = 0; // of the values
@@ -118,6 +123,7 @@ tw_ref_result tw_ref_weighted_mean(const tw_ref_weights *weights, const double *
     for (const tw_ref_term *term = weights->terms; term < end; term++) {
         const double value = values[term->value];
         mean += term->weight * value;
+        offset += term->weight * (value - origin);
         size += term->most * fabs(value);
         signed_sum += value;
         absolute_sum += fabs(value);
@@ -130,8 +136,9 @@ tw_ref_result tw_ref_weighted_mean(const tw_ref_weights *weights, const double *
     const double step = job->precision.unit * size + tw_ref_bound(job, 2, 0);
     for (const tw_ref_term *term = weights->terms; term < end; term++) {
         const double value = values[term->value];
-        shift += term->shift * fabs(value - mean);
-        farthest = larger(farthest, fabs(value - mean));
+        const double distance = fabs(value - origin - offset);
+        shift += term->shift * distance;
+        farthest = larger(farthest, distance);
         rounding += smaller(step, 2 * term->most * fabs(value)) +
                     (term->rounding + term->lost) * fabs(value) +
                     term->most * tw_ref_input_error(job, value);

@@ -25,6 +25,7 @@ typedef struct tw_ref_weights {
     double *sorted; // room for as many
 
     // From tw_ref_weigh.
+    const tw_ref_term *top; // the one with the highest score
     bool judged;
     double division; // the relative error that the denominator and the division bring
 } tw_ref_weights;

@@ -126,6 +126,18 @@ static void a_hidden_key_that_is_not_finite_is_not_judged(void **state) {
     }
 }
 
+// The second score is -1, but its terms cancel, and a kernel may find it as low as the first.
+static void an_uncertain_maximum_may_lose_its_weight(void **state) {
+    (void)state;
+    test = new_trial(&tw_op_attention, TW_F32, SHAPE(1, 1, 1, 3));
+    ((tw_attention_params *)tw_edit_params(&test.problem))->softcap = 50;
+    add_input(1, TW_F32, SHAPE(1, 1, 2, 3), REALS(0, 0, 1, 1, 1, -1));
+    add_input(2, TW_F32, SHAPE(1, 1, 2, 1), REALS(0, 1));
+    run_on(&test, REALS(-1, -1e18, -1e18));
+    assert_near(1);
+    assert_true(test.out[0].bound[0] >= 0.5);
+}
+
 static void neighbouring_heads_share_a_key_head(void **state) {
     (void)state;
     test = new_trial(&tw_op_attention, TW_F32, SHAPE(1, 1, 16));
@@ -170,6 +182,7 @@ int main(void) {
         cmocka_unit_test(the_bias_comes_after_the_cap),
         cmocka_unit_test(a_query_without_keys_gives_zero_or_anything),
         cmocka_unit_test(a_hidden_key_that_is_not_finite_is_not_judged),
+        cmocka_unit_test(an_uncertain_maximum_may_lose_its_weight),
         cmocka_unit_test(neighbouring_heads_share_a_key_head),
         cmocka_unit_test(attention_has_rules),
     };
