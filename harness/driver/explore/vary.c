@@ -156,7 +156,7 @@ static bool repair(const change *self, double number) {
 }
 
 // Code may compare a count of bytes, the last index, a remainder or a number of vectors.
-static double near_constant(const change *self, tw_comparand constant) {
+static double near_constant(const change *self, tw_comparand constant, bool literally) {
     const double value = constant.value;
     const double unit = (double)tw_type_size(tw_case_subject(self->c)->type);
     const double step = 4 << below(self, 5);
@@ -168,16 +168,17 @@ static double near_constant(const change *self, tw_comparand constant) {
                              value * step,
                              (floor(value / step) + 1) * step,
                              value + 1 + below(self, constant.value + 1)};
-    if (chance(self, 75)) {
+    if (literally || chance(self, 75)) {
         return constant.exact ? value : value + chance(self, 60);
     }
     return others[below(self, TW_COUNT(others))];
 }
 
-static bool place_constant(const change *self, tw_comparand constant) {
-    const double number = near_constant(self, constant);
-    const bool by_output = chance(self, 8);
-    const bool is_axis = by_output || (number > LARGEST_USUAL_PARAMETER && chance(self, 90));
+static bool place_constant(const change *self, tw_comparand constant, bool literally) {
+    const double number = near_constant(self, constant, literally);
+    const bool by_output = !literally && chance(self, 8);
+    const bool is_axis =
+        by_output || (number > LARGEST_USUAL_PARAMETER && (literally || chance(self, 90)));
     const int axis = by_output ? (int)below(self, self->c->problem.outputs[0].rank + 1) : -1;
     tw_size size;
     for (size_t tries = 0; tries < PICKS && pick_size(self, is_axis, &size); tries++) {
@@ -192,8 +193,10 @@ bool tw_aim(const tw_variant *parent, const tw_decision *decision, tw_random *ra
             tw_variant *child) {
     start(child, &parent->c, &parent->pins, random);
     const change self = {&child->c, &child->pins, random};
+    // Several constants are hard enough to place as they are.
+    const bool literally = decision->count > 1 && chance(&self, 65);
     // Some of the tests may be on other things than sizes, or be passed already.
-    const uint32_t percent = chance(&self, 70) ? 100 : 60;
+    const uint32_t percent = literally || decision->count == 1 || chance(&self, 50) ? 100 : 60;
     // A size may have been pinned only for its tie to the one that matters.
     const bool loosens = chance(&self, 20);
     for (size_t i = 0; loosens && i < TW_MAX_KEYS; i++) {
@@ -204,7 +207,8 @@ bool tw_aim(const tw_variant *parent, const tw_decision *decision, tw_random *ra
     cut_down(&self, cuts[below(&self, TW_COUNT(cuts))]);
     bool placed = false;
     for (size_t i = 0; i < decision->count; i++) {
-        placed |= chance(&self, percent) && place_constant(&self, decision->constants[i]);
+        placed |=
+            chance(&self, percent) && place_constant(&self, decision->constants[i], literally);
     }
     return end(child, placed);
 }
