@@ -228,6 +228,10 @@ static void draw_pool2d(tw_draw *draw) {
         draw_huge_window(draw, params);
         return;
     }
+    if (params->layout == TW_NHWC && tw_chance(draw, 10)) { // several pixels fit in a vector
+        set_huge_window(draw, tw_between(draw, 30, 200), 7);
+        return;
+    }
     if (tw_chance(draw, params->mode == TW_POOL_L2 ? 10 : 24)) {
         draw_strip(draw, params);
         return;
