@@ -36,7 +36,7 @@ static void draw_operands(tw_draw *draw) {
     copy_shape(left, &full);
     copy_shape(right, &full);
     // Neither, left, both, right. Layers add a residual, or apply a bias or a gate on the right.
-    const size_t sides = draw->layer > 0 ? 9 * tw_take_turn(draw, 2) : tw_between(draw, 0, 9);
+    const size_t sides = draw->layer > 0 ? 9 * tw_between(draw, 0, 1) : tw_between(draw, 0, 9);
     if (sides >= 3 && sides <= 6) {
         make_broadcast(draw, left);
     }
@@ -87,5 +87,5 @@ static void follow(tw_problem *problem, const tw_cut *cut) {
     }
 }
 
-const tw_generator tw_add_generator = {.draw = draw_add, .follow = follow, .layers = 48};
-const tw_generator tw_mul_generator = {.draw = draw_mul, .follow = follow, .layers = 48};
+const tw_generator tw_add_generator = {.draw = draw_add, .follow = follow, .layers = 12};
+const tw_generator tw_mul_generator = {.draw = draw_mul, .follow = follow, .layers = 12};

@@ -98,19 +98,17 @@ static void draw_group_channels(tw_draw *draw, const layer *kind, size_t most) {
         weights[CHANNELS] = tw_draw_channels(draw, 1, taps > 1 ? 3 : 9);
         outputs = tw_draw_channels(draw, 16, 136);
     } else {
-        const size_t side = (size_t)fmin(fmax(sqrt((double)most), 12), 120);
+        const size_t side = (size_t)fmin(fmax(sqrt((double)most), 13), 80);
         const size_t least = kind->style == MANY_CHANNELS ? tw_smaller(side, 65) : 8;
-        weights[CHANNELS] = draw_count(draw, kind, least, side + side / 3);
-        outputs = draw_count(draw, kind, least, side + side / 3);
+        weights[CHANNELS] = draw_count(draw, kind, least, side + side / 4);
+        outputs = draw_count(draw, kind, least, side + side / 4);
     }
     weights[0] = outputs * draw->problem->params.conv2d.groups;
 }
 
 static void draw_channels(tw_draw *draw, const layer *kind, size_t work) {
     static const size_t few_groups[] = {2, 3, 4, 8};
-    const size_t pixels = kind->style == MANY_CHANNELS ? 20
-                          : kind->style == MANY_PIXELS ? 400
-                                                       : 100;
+    const size_t pixels = kind->style == MANY_CHANNELS ? 12 : kind->style == MANY_PIXELS ? 400 : 64;
     const size_t least = kind->style == MANY_CHANNELS ? 65 : 8;
     size_t *groups = &draw->problem->params.conv2d.groups;
     size_t *weights = draw->problem->inputs[1].shape;
@@ -141,12 +139,20 @@ static size_t count_pixels(const tw_draw *draw, const layer *kind, size_t work) 
     return affordable < 65 && terms == weights[CHANNELS] && terms < 4096 ? 65 : affordable;
 }
 
+// There are so many of these layers that each gets only the work that its style needs.
+static size_t work_of(const layer *kind) {
+    if (kind->style == MANY_CHANNELS && kind->height * kind->width <= 9) {
+        return 7 << 16; // 64 channels each way under a 3x3 window, for a dozen pixels
+    }
+    return kind->style == EVEN || kind->style == ALIGNED ? 1 << 17 : 3 << 16;
+}
+
 void tw_draw_conv2d_layer(tw_draw *draw) {
     tw_conv2d_params *params = &draw->problem->params.conv2d;
     tw_tensor *input = &draw->problem->inputs[0];
     tw_tensor *weights = &draw->problem->inputs[1];
     const layer kind = draw_layer(draw);
-    const size_t work = kind.style == MANY_CHANNELS ? 3 << 18 : draw->layer;
+    const size_t work = work_of(&kind);
     *weights = tw_dense_tensor(weights->type, 4, (size_t[]){1, kind.height, kind.width, 1});
     params->stride[TW_Y] = params->stride[TW_X] = kind.stride;
     params->dilation[TW_Y] = params->dilation[TW_X] = kind.dilation;

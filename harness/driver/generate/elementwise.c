@@ -21,7 +21,7 @@ static void draw_convert(tw_draw *draw) {
     draw->fit_percent = tw_type_is_float(type) ? 15 : 30;
 }
 
-const tw_generator tw_convert_generator = {.draw = draw_convert};
+const tw_generator tw_convert_generator = {.draw = draw_convert, .layers = 12};
 
 static float draw_slope(tw_draw *draw) {
     static const float usual[] = {0.2F, 1.0F / 6, 0.01F, 0.1F, 0.25F, 1, 0, 2};
@@ -36,7 +36,7 @@ static void draw_activation(tw_draw *draw) {
     tw_activation_params *params = &draw->problem->params.activation;
     const size_t fn = draw->sweep >= 0
                           ? (size_t)draw->sweep / TW_SWEPT_TYPES % (TW_FN_GELU_TANH + 1)
-                          : tw_take_turn(draw, TW_FN_GELU_TANH + 1);
+                          : tw_between(draw, 0, TW_FN_GELU_TANH);
     params->fn = (tw_activation_fn)fn;
     tw_draw_elementwise(draw);
     if (params->fn != TW_FN_CLAMP) {
@@ -54,4 +54,4 @@ static void draw_activation(tw_draw *draw) {
     draw->fit_percent = 50;
 }
 
-const tw_generator tw_activation_generator = {.draw = draw_activation, .layers = 60};
+const tw_generator tw_activation_generator = {.draw = draw_activation, .layers = 12};

@@ -25,15 +25,15 @@ static void draw_sizes(tw_draw *draw, size_t sizes[3]) {
 // The least and the most of each size, for products that libraries block in different ways.
 static void draw_layer_sizes(tw_draw *draw, size_t sizes[3]) {
     static const size_t layers[][3][2] = {
-        {{65, 100}, {65, 100}, {65, 100}},  // past 64 on all axes
-        {{65, 80}, {65, 80}, {129, 272}},   // and past a longer block of depth
-        {{129, 144}, {129, 144}, {65, 80}}, // or of rows and channels
+        {{65, 80}, {65, 80}, {65, 80}},     // past 64 on all axes
+        {{65, 72}, {65, 72}, {129, 144}},   // and past a longer block of depth
+        {{129, 136}, {129, 136}, {16, 33}}, // or of rows and channels
         {{16, 64}, {16, 64}, {16, 128}},    // a few tiles each way
         {{1, 1}, {256, 1024}, {64, 128}},   // a classifier
         {{1, 1}, {16, 36}, {4096, 4352}},   // a language model's next token
         {{2, 17}, {64, 272}, {128, 272}},   // a short prompt
-        {{4, 17}, {8, 20}, {4097, 4352}},   // a feed-forward's way down
-        {{257, 288}, {256, 288}, {4, 17}},  // past 65,536 results
+        {{4, 9}, {8, 17}, {4097, 4352}},    // a feed-forward's way down
+        {{257, 272}, {256, 272}, {4, 9}},   // past 65,536 results
         {{256, 1024}, {8, 33}, {16, 64}},   // a pointwise convolution
     };
     const size_t(*ranges)[2] = TW_TAKE_TURN(draw, layers);
@@ -70,4 +70,4 @@ static void draw_fully_connected(tw_draw *draw) {
     tw_draw_weighted_data(draw, tw_chance(draw, deep ? 65 : 4));
 }
 
-const tw_generator tw_fully_connected_generator = {.draw = draw_fully_connected, .layers = 125};
+const tw_generator tw_fully_connected_generator = {.draw = draw_fully_connected, .layers = 60};

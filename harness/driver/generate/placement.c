@@ -45,7 +45,7 @@ static void draw_split(tw_draw *draw, const tw_tensor *output, tw_placement *pla
         }
     }
     if (placement->split_count > 0 && !draw->state->is_lean &&
-        tw_chance(draw, draw->layer > 0 ? 60 : 20)) {
+        tw_chance(draw, draw->layer > 0 ? 40 : 20)) {
         placement->threads = tw_between(draw, 2, TW_MAX_THREADS);
     }
 }

@@ -104,4 +104,4 @@ static void follow(tw_problem *problem, const tw_cut *cut) {
     }
 }
 
-const tw_generator tw_softmax_generator = {.draw = draw_softmax, .follow = follow};
+const tw_generator tw_softmax_generator = {.draw = draw_softmax, .follow = follow, .layers = 12};
