@@ -134,18 +134,23 @@ void tw_retype_input(tw_case *c, size_t input, tw_type type) {
     c->values[input] = converted;
 }
 
-// Brings the other inputs into line with the one that was cut, or else with input 0.
-static bool refit(tw_case *c, const tw_cut *cut) {
-    const size_t leader = cut != NULL ? cut->input : 0;
+bool tw_follow_input(tw_case *c, size_t leader, const tw_cut *cause) {
     tw_tensor tied[TW_INPUT_LIMIT];
     tw_error ignored;
     bool ok = tw_tie_shapes(c, leader, tied);
     for (size_t i = 0; ok && i < TW_INPUT_LIMIT; i++) {
         ok = tw_check_element_limit(&tied[i], &ignored);
         if (ok && tw_case_has_input(c, i)) {
-            tw_resize_input(c, i, &tied[i], i != leader ? cut : NULL);
+            tw_resize_input(c, i, &tied[i], i != leader ? cause : NULL);
         }
     }
+    return ok;
+}
+
+// Brings the other inputs into line with the one that was cut, or else with input 0.
+static bool refit(tw_case *c, const tw_cut *cut) {
+    const bool ok = tw_follow_input(c, cut != NULL ? cut->input : 0, cut);
+    tw_error ignored;
     if (ok && tw_constrains_values(c->problem.op) && c->values[0] != NULL &&
         tw_case_finish(c, &ignored)) {
         tw_case_spell_out(c);

@@ -13,5 +13,7 @@ void tw_case_refit(tw_case *c);
 // Gives an input the shape of `wanted`. Its values and scales lose what `cause` took from another
 // input, or their ends if that is null; new values are 0.
 void tw_resize_input(tw_case *c, size_t input, const tw_tensor *wanted, const tw_cut *cause);
+// Likewise gives all inputs the shapes that are tied to the leader's. False if there are none.
+bool tw_follow_input(tw_case *c, size_t leader, const tw_cut *cause);
 // Its values stay the same numbers, as far as the type can hold them.
 void tw_retype_input(tw_case *c, size_t input, tw_type type);

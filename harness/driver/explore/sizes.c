@@ -72,13 +72,9 @@ bool tw_set_tied(tw_case *c, const tw_key *key, const tw_value *value) {
     const bool is_of_input =
         key->group == TW_KEYS_TENSOR && key->slot != TW_NO_SLOT && !tw_slot_is_output(key->slot);
     const size_t leader = is_of_input && tw_key_is_size(key) ? tw_slot_index(key->slot) : 0;
-    tw_tensor tied[TW_INPUT_LIMIT];
-    tw_error ignored;
-    bool ok = tw_tie_shapes(c, leader, tied);
+    const bool ok = tw_follow_input(c, leader, NULL);
     for (size_t i = 0; ok && i < TW_INPUT_LIMIT; i++) {
-        ok = tw_check_element_limit(&tied[i], &ignored);
-        if (ok && tw_case_has_input(c, i)) {
-            tw_resize_input(c, i, &tied[i], NULL);
+        if (tw_case_has_input(c, i)) {
             fit_channel_scales(c, i);
         }
     }
