@@ -41,6 +41,21 @@ if has_driver
     description: 'Ops of your own, as a shared library that twincheck loads')
 endif
 
+cmake_dir = get_option('libdir') / 'cmake/twincheck'
+foreach name : ['twincheck-config.cmake', 'twincheck-config-version.cmake']
+  configure_file(input: name + '.in', output: name, install_dir: cmake_dir, install_tag: 'devel',
+    configuration: {
+      'version': meson.project_version(),
+      'cmake_dir': get_option('prefix') / cmake_dir,
+      'include_dir': get_option('prefix') / get_option('includedir'),
+      'lib_dir': get_option('prefix') / get_option('libdir'),
+      'bin_dir': get_option('prefix') / get_option('bindir'),
+      'libraries': ' '.join(libraries.keys()),
+      'has_driver': has_driver.to_string(),
+      'driver_native': (has_driver and driver_native).to_string(),
+    })
+endforeach
+
 if has_driver and driver_native
   # Meson refuses to install a program for the build machine, but installs a copy of one.
   installed_targets += custom_target('installed-driver',

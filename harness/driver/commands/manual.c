@@ -31,7 +31,8 @@ static const char *const statuses[][2] = {
 
 static const char *const variables[][2] = {
     {"TWINCHECK_QEMU", "The emulator, unless --qemu names one."},
-    {"QEMU_LD_PREFIX", "Where a dynamically linked runner finds its C library."},
+    {"QEMU_LD_PREFIX",
+     "Where a dynamically linked runner finds its C library, unless --sysroot says."},
     {"TWINCHECK_COMMAND", "What to call twincheck in the commands that it prints."},
     {"LLVM_MCA", "The llvm-mca that bench --cycles runs."},
     {"NO_COLOR", "Turns colour off, unless empty."},

@@ -132,6 +132,10 @@ static const option_spec specs[] = {
     {"cpu", "MODEL", parse_cpu, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable", true},
     {"qemu", "PATH", parse_string, AT(qemu), "the emulator; under cross/run, `newer` fetches one",
      false},
+    {"sysroot", "DIR", parse_string, AT(sysroot), "the system that a dynamic runner was linked for",
+     false},
+    {"library-path", "DIR:...", parse_string, AT(library_path),
+     "where its other shared libraries are", false},
     {"exec", "'COMMAND'", parse_string, AT(exec), "start the runner with this, such as over ssh",
      false},
     {"kernel", "PATTERN,...", parse_string, AT(kernels), "only these kernels", false},
@@ -238,8 +242,10 @@ static bool refuse_option(const char *command, const char *word, const char *acc
 }
 
 static bool check_combination(const tw_options *options, tw_error *error) {
-    if (options->exec != NULL && options->qemu != NULL) {
-        return TW_FAIL(error, "--exec starts the runner itself, so --qemu cannot apply");
+    const tw_launch launch = tw_launch_for(options, 0);
+    if (options->exec != NULL && tw_option_for_programs(&launch) != NULL) {
+        return TW_FAIL(error, "--exec starts the runner itself, so %s cannot apply",
+                       tw_option_for_programs(&launch));
     }
     if (options->exec != NULL && (options->runners.count > 0 || options->cpus.count > 0)) {
         return TW_FAIL(error,
@@ -342,5 +348,7 @@ tw_launch tw_launch_for(const tw_options *options, size_t index) {
                        .cpu = options->cpus.count > 0 ? options->cpus.items[index] : NULL,
                        .exec = options->exec,
                        .qemu = options->qemu,
+                       .sysroot = options->sysroot,
+                       .library_path = options->library_path,
                        .timeout = options->timeout};
 }

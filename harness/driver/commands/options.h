@@ -20,6 +20,7 @@ typedef struct tw_options {
 
     tw_words runners, cpus;
     const char *qemu, *exec;
+    const char *sysroot, *library_path;
     const char *kernels;
     bool require_all;
     size_t jobs;

@@ -30,6 +30,8 @@ void tw_add_command_line(tw_text *out, const char *program, const char *command,
     add_option(out, "runner", launch->runner);
     add_option(out, "exec", launch->exec);
     add_option(out, "qemu", launch->qemu);
+    add_option(out, "sysroot", launch->sysroot);
+    add_option(out, "library-path", launch->library_path);
     add_option(out, "cpu", launch->cpu);
     if (launch->timeout > 0) {
         tw_text_add(out, " --timeout %g", launch->timeout);

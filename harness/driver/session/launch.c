@@ -2,16 +2,15 @@
 
 #include "base/memory.h"
 #include "base/tool.h"
+#include "libraries.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-// Where Debian's cross toolchain keeps the C library that dynamic runners need.
-#define CROSS_ROOT "/usr/aarch64-linux-gnu"
 
 static bool is_file(const char *path) {
     struct stat status;
@@ -56,9 +55,12 @@ char *tw_locate_runner(const char *runner, tw_error *error) {
     return path;
 }
 
-typedef enum program_kind { SCRIPT, STATIC_PROGRAM, DYNAMIC_PROGRAM } program_kind;
+typedef struct program {
+    bool is_script;
+    char loader[PATH_MAX]; // empty unless it is linked dynamically
+} program;
 
-static bool inspect(const char *path, program_kind *kind, tw_error *error) {
+static bool inspect(const char *path, program *found, tw_error *error) {
     FILE *file = fopen(path, "rbe");
     if (file == NULL) {
         return TW_FAIL(error, "%s: %s", path, strerror(errno));
@@ -66,12 +68,13 @@ static bool inspect(const char *path, program_kind *kind, tw_error *error) {
     Elf64_Ehdr header = {0};
     const bool whole = fread(&header, 1, sizeof header, file) == sizeof header;
     const bool elf = whole && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
-    *kind = elf ? STATIC_PROGRAM : SCRIPT;
+    found->is_script = !elf;
     Elf64_Phdr segment;
     for (size_t i = 0; elf && i < header.e_phnum; i++) {
         if (fseek(file, (long)(header.e_phoff + i * sizeof segment), SEEK_SET) == 0 &&
-            fread(&segment, sizeof segment, 1, file) == 1 && segment.p_type == PT_INTERP) {
-            *kind = DYNAMIC_PROGRAM;
+            fread(&segment, sizeof segment, 1, file) == 1 && segment.p_type == PT_INTERP &&
+            fseek(file, (long)segment.p_offset, SEEK_SET) == 0) {
+            found->loader[fread(found->loader, 1, sizeof found->loader - 1, file)] = '\0';
         }
     }
     fclose(file);
@@ -85,7 +88,7 @@ static bool inspect(const char *path, program_kind *kind, tw_error *error) {
     return access(path, X_OK) == 0 || TW_FAIL(error, "%s is not executable", path);
 }
 
-static void add(tw_start *start, const char *argument) {
+void tw_start_add(tw_start *start, const char *argument) {
     start->arguments = tw_resize((void *)start->arguments, start->count + 2, sizeof(char *));
     start->arguments[start->count++] = tw_duplicate_string(argument);
     start->arguments[start->count] = NULL;
@@ -98,8 +101,7 @@ static bool is_on_path(const char *name) {
     return found;
 }
 
-static bool add_emulator(const tw_launch *launch, program_kind kind, tw_start *start,
-                         tw_error *error) {
+static bool add_emulator(const tw_launch *launch, tw_start *start, tw_error *error) {
     const char *qemu = launch->qemu != NULL ? launch->qemu : getenv("TWINCHECK_QEMU");
     if (qemu == NULL) {
         qemu = is_on_path("qemu-aarch64-static") ? "qemu-aarch64-static" : "qemu-aarch64";
@@ -112,20 +114,12 @@ static bool add_emulator(const tw_launch *launch, program_kind kind, tw_start *s
     }
     start->emulated = true;
     start->cpu = launch->cpu != NULL ? launch->cpu : TW_DEFAULT_CPU;
-    add(start, qemu);
-    add(start, "-cpu");
-    add(start, start->cpu);
-    if (kind == DYNAMIC_PROGRAM && getenv("QEMU_LD_PREFIX") == NULL &&
-        access(CROSS_ROOT, F_OK) == 0) {
-        // -L alone would pair this loader with a multiarch libc, if one is installed.
-        add(start, "-L");
-        add(start, CROSS_ROOT);
-        add(start, "-E");
-        add(start, "LD_LIBRARY_PATH=" CROSS_ROOT "/lib");
-    }
+    tw_start_add(start, qemu);
+    tw_start_add(start, "-cpu");
+    tw_start_add(start, start->cpu);
     for (const char *const *extra = launch->qemu_arguments; extra != NULL && *extra != NULL;
          extra++) {
-        add(start, *extra);
+        tw_start_add(start, *extra);
     }
     return true;
 }
@@ -145,27 +139,35 @@ const char *tw_launch_name(const tw_launch *launch) {
     return name != NULL ? name : "neon";
 }
 
+const char *tw_option_for_programs(const tw_launch *launch) {
+    return launch->qemu != NULL           ? "--qemu"
+           : launch->sysroot != NULL      ? "--sysroot"
+           : launch->library_path != NULL ? "--library-path"
+                                          : NULL;
+}
+
 bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error) {
     *start = (tw_start){.cpu = launch->exec != NULL ? "exec" : "native"};
     if (launch->exec != NULL) {
-        add(start, "/bin/sh");
-        add(start, "-c");
-        add(start, launch->exec);
+        tw_start_add(start, "/bin/sh");
+        tw_start_add(start, "-c");
+        tw_start_add(start, launch->exec);
         return true;
     }
     char *path = tw_locate_runner(launch->runner, error);
-    program_kind kind = SCRIPT;
-    bool ok = path != NULL && inspect(path, &kind, error);
-    if (ok && kind == SCRIPT) {
+    program runner = {0};
+    bool ok = path != NULL && inspect(path, &runner, error);
+    if (ok && runner.is_script) {
+        const char *option = launch->cpu != NULL ? "--cpu" : tw_option_for_programs(launch);
         start->cpu = "exec";
-        ok = (launch->cpu == NULL && launch->qemu == NULL) ||
-             TW_FAIL(error, "%s is a script, so %s cannot apply", path,
-                     launch->cpu != NULL ? "--cpu" : "--qemu");
+        ok = option == NULL || TW_FAIL(error, "%s is a script, so %s cannot apply", path, option);
     } else if (ok && needs_emulator(launch)) {
-        ok = add_emulator(launch, kind, start, error);
+        ok = add_emulator(launch, start, error);
     }
+    ok = ok && (runner.loader[0] == '\0' ||
+                tw_add_library_arguments(launch, runner.loader, start, error));
     if (ok) {
-        add(start, path);
+        tw_start_add(start, path);
     }
     free(path);
     return ok;

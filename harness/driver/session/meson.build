@@ -5,6 +5,7 @@ driver_sources += files(
   'history.c',
   'launch.c',
   'lengths.c',
+  'libraries.c',
   'process.c',
   'session.c',
 )

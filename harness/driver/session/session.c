@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "cases/opt_in.h"
 #include "lengths.h"
+#include "libraries.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,6 +30,9 @@ static bool explain_no_hello(tw_session *session, tw_traffic traffic, double pat
     }
     if (traffic == TW_RECEIVED) {
         return TW_FAIL(error, "the runner keeps talking, but not twincheck's protocol");
+    }
+    if (tw_explain_missing_libraries(&session->start, error)) {
+        return false;
     }
     return TW_FAIL(error, "the runner %s before its hello%s%s", end,
                    session->launch.cpu != NULL ? ", with --cpu " : "",

@@ -12,7 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tutorial import C_SECTIONS, OPS, SCALABLE, SOURCE, TutorialTest, blocks
+from tutorial import C_SECTIONS, OPS, SCALABLE, SOURCE, TutorialTest, blocks, write_file
 
 MESON, *COMPILER = sys.argv[1:]
 
@@ -72,6 +72,82 @@ class Installed(TutorialTest):
                 self.skipTest("no C++ compiler for aarch64")
             self.follow_cpp(self.folder)
 
+    @unittest.skipUnless(shutil.which("cmake"), "no cmake")
+    def test_cmake(self):
+        project = self.folder / "cmake project"
+        write_file(project, blocks("A first kernel")[0][1])
+        self.follow("With CMake", project)
+        # The driver must not be sent through the project's emulator.
+        output = self.shell("""
+            sed -i 's/i + 4 <= count/i < count/' leaky_relu.c
+            cmake build-cmake -DCMAKE_CROSSCOMPILING_EMULATOR=false
+            cmake --build build-cmake
+            ctest --test-dir build-cmake --output-on-failure""", project, 8)
+        self.assertIn("FAIL leaky_relu_f32: over", output)
+
+    @unittest.skipUnless(shutil.which("cmake"), "no cmake")
+    def test_cmake_has_every_target_and_a_version(self):
+        project = self.folder / "cmake targets"
+        write_file(project, blocks("The libraries without the harness")[0][1])
+        for _, text in blocks("A gated activation", OPS)[:2]:
+            write_file(project, text)
+        write_file(project, """# CMakeLists.txt
+            cmake_minimum_required(VERSION 3.17)
+            project(targets C)
+            find_package(twincheck ${WANTED} REQUIRED)
+            find_package(twincheck REQUIRED)
+            add_executable(direct direct.c)
+            target_link_libraries(direct twincheck::neon twincheck::ref -static)
+            add_library(swiglu MODULE swiglu_module.c)
+            target_link_libraries(swiglu twincheck::module)""")
+        output = self.shell("""
+            CC=aarch64-linux-gnu-gcc cmake -B arm -DCMAKE_SYSTEM_NAME=Linux -DWANTED=0.1
+            cmake --build arm --target direct; qemu-aarch64-static arm/direct
+            cmake -B native; cmake --build native --target swiglu
+            twincheck list --module native/libswiglu.so --op swiglu""", project)
+        self.assertIn("1.1250, exactly 1.1250", output)
+        self.assertIn("swish(x) * y", output)
+        self.assertIn("compatible", self.shell("cmake native -DWANTED=99 2>&1", project, 1))
+
+    def test_shared_libraries(self):
+        project = self.folder / "dynamic"
+        write_file(project, blocks("A first kernel")[0][1])
+        # As packages unpack: all under usr.
+        self.shell("""
+            pkg-config --cflags --libs twincheck-runner >flags
+            cc=aarch64-linux-gnu-gcc libraries='a root/usr/lib/aarch64-linux-gnu'
+            mkdir -p 'our libs' old "$libraries"
+            for name in libc.so.6 libm.so.6; do
+                cp "$($cc -print-file-name=$name)" "$libraries"
+            done
+            cp "$($cc -print-file-name=ld-linux-aarch64.so.1)" 'a root/usr/lib'
+            echo 'float one(void) { return 1; }' >one.c
+            library() {
+                echo "$1 { global: one; };" >versions
+                $cc -shared -fPIC -Wl,--version-script=versions one.c -o "$2"
+            }
+            library NEW 'our libs/libone.so'; library OLD old/libone.so
+            library NEW "$libraries/libtwo.so"
+            sed -i 's/in.i. \\* alpha/(in[i] * alpha + one())/' leaky_relu.c
+            sed -i '1a float one(void);' leaky_relu.c
+            $cc leaky_relu.c @flags -Wl,--no-as-needed -L'our libs' -L"$libraries" -lone -ltwo \\
+                -o runner""", project)
+
+        def run(options, status=2):
+            command = f"twincheck run --runner ./runner --cases 20 --jobs 1 {options} 2>&1"
+            return self.shell(command, project, status)
+
+        self.assertIn("needs libone.so, libtwo.so, which the loader cannot find", run(""))
+        self.assertIn("needs libone.so, which", run("--sysroot 'a root'"))
+        self.assertIn("newer libraries than the loader found (version `NEW' not found)",
+                      run("--sysroot 'a root' --library-path old"))
+        self.assertIn("old lacks the runner's loader", run("--sysroot old"))
+        self.assertIn("--library-path: absent is not a folder", run("--library-path old:absent"))
+        output = run("--sysroot 'a root' --library-path 'our libs:old'", 1)
+        self.shell(re.search(r"^ +replay +(.*)", output, re.M)[1], project, 1)
+        self.assertIn("--sysroot cannot apply",
+                      self.shell("twincheck run --exec true --sysroot old 2>&1", project, 2))
+
     def test_tutorial_on_ops(self):
         self.follow_ops(self.folder)
         sources = [text for language, text in blocks("A gated activation", OPS) if language == "c"]
@@ -82,7 +158,8 @@ class Installed(TutorialTest):
         self.follow("An example", self.folder, SCALABLE)
 
     def test_tutorial_shows_the_example(self):
-        for title, name in ("A first kernel", "leaky_relu.c"), ("With Meson", "meson.build"):
+        for title, name in ("A first kernel", "leaky_relu.c"), ("With Meson", "meson.build"), \
+                ("With CMake", "CMakeLists.txt"):
             text = (SOURCE / "harness/runners/examples" / name).read_text()
             self.assertEqual(blocks(title)[0][1], text)
             self.assertLess(text.count("\n"), 50)

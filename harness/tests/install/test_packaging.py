@@ -90,6 +90,7 @@ class Packaging(TutorialTest):
         self.write_example()
         self.shell(f'meson setup build {CROSS} --pkg-config-path "$PKG_CONFIG_PATH"; '
                    "meson test -C build", self.project)
+        self.follow("With CMake", self.project)
         self.check_headers(prefix / "include")
 
         self.follow_ops(self.project)
@@ -111,6 +112,8 @@ class Packaging(TutorialTest):
         self.environment["PATH"] = f"{prefix / 'tools/bin'}:{os.environ['PATH']}"
         self.shell("twincheck run --cases 10; twincheck list --runner faults", self.project)
         self.follow("A first kernel", self.project)
+        self.environment["twincheck_DIR"] = str(prefix / "lib/arm64/cmake/twincheck")
+        self.follow("With CMake", self.project)
 
     def test_subproject(self):
         self.write_example()
