@@ -405,3 +405,10 @@ void tw_output(const tw_ref_job *job, size_t output, size_t index, tw_real x) {
     }
     tw_ref_set(&job->outputs[output], index, result_of(x));
 }
+
+void tw_output_padding(const tw_ref_job *job, size_t output, size_t index) {
+    if (tw_ref_has_element(job, true, output, index)) {
+        tw_ref_set(&job->outputs[output], index,
+                   (tw_ref_result){.flags = TW_REF_NOT_JUDGED | TW_REF_PADDING});
+    }
+}

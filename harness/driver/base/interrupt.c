@@ -3,10 +3,24 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <time.h>
 
 static atomic_int caught;
 
+static atomic_llong caught_at;
+
+// A module's reference may run for hours without looking, so asking again ends the program at once.
+// Tools such as `timeout` send two signals together, which count as one.
 static void on_signal(int number) {
+    enum { SECONDS_APART = 2 };
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long long first = 0;
+    if (!atomic_compare_exchange_strong(&caught_at, &first, now.tv_sec + 1) &&
+        now.tv_sec + 1 - first >= SECONDS_APART) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
     caught = number;
 }
 

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <twincheck/shape.h>
 
 tw_case tw_new_case(const tw_op *op) {
     tw_case c;
@@ -105,6 +106,22 @@ static bool explain_refusal(const tw_problem *problem, const char *reason, tw_er
         }
         if (!tw_check_element_limit(made, error)) {
             return false;
+        }
+    }
+    tw_sizes sizes;
+    tw_start_sizes(&sizes, problem);
+    for (size_t place = 0; place < TW_SLOT_COUNT; place++) {
+        const size_t slot = tw_slot_at(place);
+        const tw_operand *operand = tw_op_operand(problem->op, slot);
+        tw_tensor tensor = *tw_problem_tensor(problem, slot);
+        if (operand == NULL || operand->shape == NULL ||
+            (!tw_slot_is_output(slot) && tensor.rank == 0)) {
+            continue;
+        }
+        const tw_status status = tw_fit_shape(&sizes, operand->shape, &tensor);
+        if (tw_failed(status) && strcmp(status.reason, reason) == 0) {
+            return TW_FAIL(error, "the axes of %s are %s, and %s", operand->name, operand->shape,
+                           reason);
         }
     }
     return TW_FAIL(error, "%s", reason);

@@ -53,9 +53,12 @@ const tw_op *tw_require_op(const char *name, tw_error *error) {
         tw_text_add(&names, "%s", tw_registered_op(i)->name);
     }
     if (suggestion.best != NULL) {
-        tw_error_set(error, "unknown op '%.60s'; did you mean %s?", name, suggestion.best);
+        tw_error_set(error,
+                     "unknown op '%.60s'; did you mean %s? (An op of your own needs --module.)",
+                     name, suggestion.best);
     } else {
-        tw_error_set(error, "unknown op '%.60s'; expected one of %s", name, tw_text_string(&names));
+        tw_error_set(error, "unknown op '%.60s'; expected one of %s, or --module for your own",
+                     name, tw_text_string(&names));
     }
     tw_text_free(&names);
     return NULL;

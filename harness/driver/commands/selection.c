@@ -75,7 +75,9 @@ static void add_constraint(const tw_selectors *selectors, tw_selected_op *select
         selected->constraints[selected->constraint_count++] = where;
         return;
     }
-    if (why.progress > best->progress) {
+    // Whoever gives a module most likely means its ops.
+    if (why.progress > best->progress ||
+        (why.progress == best->progress && tw_module_of(selected->op) != NULL)) {
         *best = why;
     }
     tw_where_free(&where);

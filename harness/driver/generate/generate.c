@@ -8,6 +8,9 @@
 
 enum { MAX_ATTEMPTS = 3000 };
 
+// More work than this is drawn only where the constraints seem to leave no choice.
+enum { SLOW_WORK = 1 << 24, QUICK_ATTEMPTS = 100 };
+
 // The cases of a default run meet every kind of slow case. After them those come more rarely.
 enum { FIRST_CASES = 2000, RARER = 8 };
 
@@ -97,7 +100,19 @@ static bool rehearse(const tw_draw *draw, tw_error *error) {
     return meets;
 }
 
-static bool attempt(tw_draw *draw, tw_error *error) {
+// Only an op's own `work` can tell that its reference takes far more than a step for each term.
+static bool is_too_slow(const tw_draw *draw) {
+    const tw_op *op = draw->problem->op;
+    if (tw_module_of(op) == NULL || tw_reference_of(op)->work == NULL) {
+        return false;
+    }
+    tw_case copy;
+    const bool is_slow = tw_finish_copy(draw, &copy) && tw_case_work(&copy) > SLOW_WORK;
+    tw_case_free(&copy);
+    return is_slow;
+}
+
+static bool attempt(tw_draw *draw, bool avoids_slow, tw_error *error) {
     tw_draw_state *state = draw->state;
     tw_case *c = state->c;
     const tw_op *op = c->problem.op;
@@ -112,6 +127,9 @@ static bool attempt(tw_draw *draw, tw_error *error) {
     tw_blame_crashes_on(op, NULL);
     tw_pin(draw);
     tw_draw_beside_lanes(draw);
+    if (avoids_slow && is_too_slow(draw)) {
+        return false;
+    }
     const bool rehearses = draw->layer > 0 && state->where->count > 0;
     return (!rehearses || rehearse(draw, error)) && complete(draw, true, error);
 }
@@ -145,7 +163,7 @@ bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *w
             draw.large = !is_lean && other % LARGE_PERIOD == FIRST_LARGE;
             draw.long_sum = is_lean ? 0 : long_sum_terms(other);
         }
-        if (attempt(&draw, error)) {
+        if (attempt(&draw, attempts < QUICK_ATTEMPTS, error)) {
             return true;
         }
         tw_case_free(c);

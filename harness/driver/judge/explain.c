@@ -193,7 +193,8 @@ static void summarize(summary *found, const tw_evidence *evidence) {
     for (size_t i = 0; i < expected->count; i++) {
         const uint32_t bits = tw_load_bits(evidence->data, tw_type_size(tensor->type), i);
         const bool wrong = evidence->second != NULL
-                               ? tw_is_unwritten(tensor, evidence->data, evidence->second, i)
+                               ? tw_is_unwritten(evidence->expectation, evidence->output,
+                                                 evidence->data, evidence->second, i)
                                : !tw_accepts(evidence->expectation, evidence->output, i, bits);
         char *cell = &found->map[i / columns * tw_smaller(rows, MAP_ROWS) / rows]
                                 [i % columns * tw_smaller(columns, MAP_COLUMNS) / columns];

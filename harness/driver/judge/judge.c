@@ -116,9 +116,11 @@ tw_judgement tw_judge(const tw_expectation *expectation,
     return judgement;
 }
 
-bool tw_is_unwritten(const tw_tensor *tensor, const void *first, const void *second, size_t index) {
-    const size_t size = tw_type_size(tensor->type);
+bool tw_is_unwritten(const tw_expectation *expectation, size_t output, const void *first,
+                     const void *second, size_t index) {
+    const size_t size = tw_type_size(expectation->problem->outputs[output].type);
     const uint32_t ones = 0x01010101U >> (32 - 8 * size);
     return tw_load_bits(first, size, index) == ones * tw_poisons[1] &&
-           tw_load_bits(second, size, index) == ones * tw_poisons[0];
+           tw_load_bits(second, size, index) == ones * tw_poisons[0] &&
+           (expectation->outputs[output].flags[index] & TW_REF_PADDING) == 0;
 }

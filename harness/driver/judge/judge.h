@@ -32,8 +32,10 @@ typedef struct tw_judgement {
 tw_judgement tw_judge(const tw_expectation *expectation,
                       const void *const outputs[TW_OUTPUT_LIMIT]);
 
-// Of two runs with different poison: whether that element held the poison after both.
-bool tw_is_unwritten(const tw_tensor *tensor, const void *first, const void *second, size_t index);
+// Of two runs with different poison: whether that element held the poison after both, and is
+// not padding.
+bool tw_is_unwritten(const tw_expectation *expectation, size_t output, const void *first,
+                     const void *second, size_t index);
 
 // A loose kernel is biased if its mean lean, for results of one sign, is beyond this many steps.
 // Truncation leans by 0.5; rounding twice, which `loose` is there to allow, by far less.

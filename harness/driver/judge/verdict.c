@@ -41,30 +41,50 @@ bool tw_result_has_run(const tw_result *result, const tw_problem *problem, size_
 }
 
 // A wrong byte can equal the poison by chance, but then most of the bytes that differ do not.
-static bool is_mere_chance(const tw_tensor *tensor, const uint8_t *first, const uint8_t *second) {
+static bool is_mere_chance(const tw_expectation *expectation, size_t output, const uint8_t *first,
+                           const uint8_t *second) {
+    const tw_tensor *tensor = &expectation->problem->outputs[output];
+    const uint8_t *flags = expectation->outputs[output].flags;
     const size_t count = tw_type_size(tensor->type) == 1 ? tw_tensor_count(tensor) : 0;
     size_t differing = 0;
     size_t poisoned = 0;
     for (size_t i = 0; i < count; i++) {
-        differing += first[i] != second[i];
-        poisoned += tw_is_unwritten(tensor, first, second, i);
+        differing += first[i] != second[i] && (flags[i] & TW_REF_PADDING) == 0;
+        poisoned += tw_is_unwritten(expectation, output, first, second, i);
     }
     return 2 * poisoned < differing;
 }
 
-static bool find_unwritten(const tw_result *result, const tw_problem *problem,
+static bool find_unwritten(const tw_result *result, const tw_expectation *expectation,
                            tw_evidence *evidence) {
     for (size_t output = 0; output < TW_OUTPUT_LIMIT; output++) {
-        const tw_tensor *tensor = &problem->outputs[output];
+        const tw_tensor *tensor = &expectation->problem->outputs[output];
         const void *first = result->outputs[0][output].data;
         const void *second = result->outputs[1][output].data;
-        const size_t count = is_mere_chance(tensor, first, second) ? 0 : tw_tensor_count(tensor);
+        const size_t count =
+            is_mere_chance(expectation, output, first, second) ? 0 : tw_tensor_count(tensor);
         for (size_t i = 0; i < count; i++) {
-            if (tw_is_unwritten(tensor, first, second, i)) {
+            if (tw_is_unwritten(expectation, output, first, second, i)) {
                 evidence->output = output;
                 evidence->data = first;
                 evidence->second = second;
                 evidence->index = i;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// That is cause enough for the runner to report poison.
+static bool padding_differs(const tw_result *result, const tw_expectation *expectation) {
+    for (size_t output = 0; output < TW_OUTPUT_LIMIT; output++) {
+        const tw_expected *expected = &expectation->outputs[output];
+        const size_t size = tw_type_size(expectation->problem->outputs[output].type);
+        for (size_t i = 0; i < expected->count; i++) {
+            if ((expected->flags[i] & TW_REF_PADDING) != 0 &&
+                tw_load_bits(result->outputs[0][output].data, size, i) !=
+                    tw_load_bits(result->outputs[1][output].data, size, i)) {
                 return true;
             }
         }
@@ -167,9 +187,10 @@ static bool mend_differences(const tw_result *result, const tw_expectation *expe
                                      tw_load_bits(second, size, i)};
             if (bits[0] != bits[1]) {
                 memcpy(copy + i * size, right + i * size, size);
-                any_wrong = any_wrong || (!tw_is_unwritten(tensor, first.data, second, i) &&
-                                          !(tw_accepts(expectation, output, i, bits[0]) &&
-                                            tw_accepts(expectation, output, i, bits[1])));
+                any_wrong =
+                    any_wrong || (!tw_is_unwritten(expectation, output, first.data, second, i) &&
+                                  !(tw_accepts(expectation, output, i, bits[0]) &&
+                                    tw_accepts(expectation, output, i, bits[1])));
             }
         }
         mended[output] = (tw_span){copy, first.length};
@@ -216,13 +237,13 @@ tw_verdict tw_judge_result(const tw_result *result, const tw_criteria *criteria)
     for (size_t i = 0; i < result->violation_count; i++) {
         const tw_violation *violation = &result->violations[i];
         if (differs && strcmp(violation->kind, TW_KIND_POISON) == 0) {
-            poison = violation;
+            poison = padding_differs(result, expectation) ? NULL : violation;
         } else {
             add_failure(&verdict, criteria, violation->kind, violation->detail, 0);
         }
     }
     tw_evidence unwritten = {0};
-    const bool has_unwritten = differs && find_unwritten(result, expectation->problem, &unwritten);
+    const bool has_unwritten = differs && find_unwritten(result, expectation, &unwritten);
     if (poison != NULL || has_unwritten) {
         judge_poisoned(&verdict, result, criteria, poison, has_unwritten ? &unwritten : NULL);
     } else if (expectation != NULL) {

@@ -1,5 +1,5 @@
 modules = []
-foreach mistake : ['NONE', 'OTHER_RANGE', 'CRASH', 'UNSET', 'STRAY_READ']
+foreach mistake : ['NONE', 'OTHER_RANGE', 'CRASH', 'UNSET', 'STRAY_READ', 'ENDLESS']
   modules += shared_module(mistake.to_lower(), 'module.c', name_prefix: '',
     c_args: '-DMISTAKE=' + mistake, dependencies: module_dep, native: driver_native)
 endforeach

@@ -1,7 +1,9 @@
 #include "ops.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <twincheck/module.h>
+#include <unistd.h>
 
 static void lookup(const tw_ref_job *job) {
     const lookup_params *params = tw_params_of(job->problem);
@@ -25,6 +27,12 @@ static void argmax(const tw_ref_job *job) {
     if (MISTAKE == CRASH) {
         abort();
     }
+    if (MISTAKE == ENDLESS) {
+        fputs("started\n", stderr);
+        for (;;) {
+            pause();
+        }
+    }
     for (size_t m = MISTAKE == UNSET; m < job->count; m++) {
         tw_real largest = tw_input(job, 0, (m + (MISTAKE == STRAY_READ)) * depth);
         for (size_t k = 1; k < depth; k++) {
@@ -39,7 +47,26 @@ static void argmax(const tw_ref_job *job) {
     }
 }
 
+static void widen(const tw_ref_job *job) {
+    const size_t depth = job->problem->inputs[0].shape[1];
+    const size_t width = job->problem->outputs[0].shape[1];
+    for (size_t i = 0; i < job->count; i++) {
+        if (i % width < depth) {
+            tw_output(job, 0, i, tw_input(job, 0, i / width * depth + i % width));
+        } else {
+            tw_output_padding(job, 0, i);
+        }
+    }
+}
+
+static double cube_of_row(const tw_problem *problem) {
+    const double depth = (double)problem->inputs[0].shape[1];
+    return depth * depth * depth;
+}
+
+static const tw_reference widen_reference = {.compute = widen, .work = cube_of_row};
 static const tw_reference lookup_reference = {.compute = lookup};
 static const tw_reference argmax_reference = {.compute = argmax};
 TW_MODULE({.op = &lookup_op, .reference = &lookup_reference},
-          {.op = &argmax_op, .reference = &argmax_reference});
+          {.op = &argmax_op, .reference = &argmax_reference},
+          {.op = &widen_op, .reference = &widen_reference});

@@ -6,7 +6,7 @@
 #ifndef MISTAKE
 #define MISTAKE NONE
 #endif
-enum { NONE, OTHER_RANGE, OTHER_RULES, CRASH, UNSET, STRAY_READ };
+enum { NONE, OTHER_RANGE, OTHER_RULES, CRASH, UNSET, STRAY_READ, ENDLESS };
 
 typedef struct lookup_params {
     bool counts;
@@ -56,4 +56,13 @@ static const tw_op argmax_op = {
     .infer = check_rows,
     .inputs = {{.name = "x", .shape = "M, K"}},
     .outputs = {{.name = "index", .shape = "M", .types = TW_TYPE(TW_S32)}},
+};
+
+// Copies each row into whole vectors, whose other bytes are padding. It claims that its work grows
+// with the cube of a row's length.
+static const tw_op widen_op = {
+    .name = "widen",
+    .types = TW_TYPE(TW_U8),
+    .inputs = {{.name = "x", .shape = "M, K"}},
+    .outputs = {{.name = "panels", .shape = "M, 16*ceil(K/16)", .types = TW_TYPE(TW_OPAQUE)}},
 };

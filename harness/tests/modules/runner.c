@@ -1,6 +1,7 @@
 // Right and wrong kernels for the module's ops.
 #include "ops.h"
 
+#include <string.h>
 #include <twincheck/runner.h>
 
 static void lookup(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
@@ -85,6 +86,17 @@ static void argmax_no_tail(const tw_plan *plan, const tw_buffers *buffers,
     argmax(plan, buffers, plan->problem.inputs[0].shape[1] / 4 * 4, false);
 }
 
+static void widen(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    const char *name = plan->kernel->name;
+    const size_t depth = plan->problem.inputs[0].shape[1];
+    const size_t copied = strcmp(name, "widen_short") == 0 && depth > 256 ? depth - 1 : depth;
+    for (size_t m = 0; m < window->end[0]; m++) {
+        uint8_t *row = (uint8_t *)buffers->outputs[0] + m * window->end[1];
+        memcpy(row, (const uint8_t *)buffers->inputs[0] + m * depth, copied);
+        row[0] ^= strcmp(name, "widen_wrong") == 0 && depth % 16 != 0;
+    }
+}
+
 #define KERNEL(label, of, function)                                                                \
     &(const tw_kernel) {                                                                           \
         .name = (label), .op = &(of), .limits = TW_SIMPLE, .run = (function)                       \
@@ -98,6 +110,9 @@ int main(int argc, char **argv) {
         KERNEL("fifth_wrong", lookup_op, lookup_fifth_wrong),
         KERNEL("overread", lookup_op, lookup_overread),
         KERNEL("hidden", lookup_op, lookup_hidden),
+        KERNEL("widen", widen_op, widen),
+        KERNEL("widen_short", widen_op, widen),
+        KERNEL("widen_wrong", widen_op, widen),
         KERNEL("no_tail", argmax_op, argmax_no_tail),
     };
     return tw_runner_main(argc, argv, kernels, TW_COUNT(kernels));

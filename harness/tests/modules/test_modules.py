@@ -1,10 +1,12 @@
 """Every command, on ops that come from a module."""
 
+import contextlib
 import shutil
+import signal
 import subprocess
 import unittest
 
-from support import BUILD, DriverTest
+from support import BUILD, DRIVER, DriverTest
 
 HERE = BUILD / "harness/tests/modules"
 MODULE = ["--module", HERE / "none.so"]
@@ -27,6 +29,24 @@ class Commands(DriverTest):
         finding = self.finding("fifth_wrong")
         self.assertEqual(finding["kind"], "value")
         self.assertRegex(finding["case"], r"^lookup type=f32 shape=1x1 shape1=5 ")
+
+    def test_only_padding_may_stay_unwritten(self):
+        self.expect(0, "run", *MODULE, *RUNNER, "--kernel", "widen", "--cases", 100)
+        self.assertEqual(self.finding("widen_wrong")["kind"], "value")
+        text = self.expect(1, "replay", *MODULE, *RUNNER, "--kernel", "widen_short", "--no-shrink",
+                           "widen type=u8 shape=1x257").stdout
+        self.assertIn("output0[0,256] is never written", text)
+
+    def test_slow_cases_are_drawn_only_when_asked_for(self):
+        run = "run", *MODULE, *RUNNER, "--kernel", "widen_short", "--no-shrink", "--cases"
+        self.expect(0, *run, 200)
+        self.expect(1, *run, 5, "--where", "K=300")
+
+    def test_messages_speak_of_the_modules_op(self):
+        self.refuses("widen has no key 'bogus'", "run", *MODULE, *RUNNER, "--where", "bogus=1")
+        self.refuses("--module", "replay", *RUNNER, TIE)
+        result = self.refuses("give a case line", "bench", *RIGHT)
+        self.assertNotIn("pool2d", result.stdout)
 
     def test_the_last_input_is_guarded(self):
         finding = self.finding("overread")
@@ -99,6 +119,19 @@ class Mistakes(DriverTest):
                             ("stray_read", "it reads element 5 of input 0, which has 5")):
             result = self.refuses(cause, "replay", "--module", HERE / f"{name}.so", *RUNNER, TIE)
             self.assertIn(f"{name}.so", result.stderr)
+
+    def test_a_second_interrupt_ends_a_reference_that_hangs(self):
+        command = [*DRIVER, "replay", "--module", HERE / "endless.so", *RUNNER, TIE]
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+            self.addCleanup(process.kill)
+            self.assertEqual(process.stderr.readline(), b"started\n")
+            for _ in range(100):
+                process.terminate()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(0.3)
+            status = process.poll()
+            process.kill()
+        self.assertEqual(status, -signal.SIGTERM)
 
     def test_a_runner_with_another_description(self):
         self.refuses("disagree on the op lookup, in the parameter signed",

@@ -32,6 +32,9 @@ tw_real tw_not_judged(void);
 
 // Gives an element of an output its value. Each needs one.
 void tw_output(const tw_ref_job *job, size_t output, size_t index, tw_real x);
+// In place of that: the element is padding, which a kernel may leave unwritten or fill with
+// anything.
+void tw_output_padding(const tw_ref_job *job, size_t output, size_t index);
 // Gives it a further value that is right too.
 void tw_also_right(const tw_ref_job *job, size_t output, size_t index, tw_real x);
 

@@ -15,6 +15,7 @@ enum {
     TW_REF_OR_NAN = 1 << 3,      // NaN is right too
     TW_REF_NEVER_LOOSE = 1 << 4, // tolerance=loose does not apply
     TW_REF_EXACT_MATH = 1 << 5,  // float32 arithmetic gets it exactly, so a tie rule applies
+    TW_REF_PADDING = 1 << 6,     // not judged, and a kernel need not write it
 };
 
 // One output. The caller provides each array, with an item per element.

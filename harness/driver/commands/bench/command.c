@@ -26,6 +26,14 @@ static tw_launch *list_launches(const tw_options *options, size_t *count) {
     return launches;
 }
 
+static bool any_kernel_took_a_case(const tw_bench_results *out) {
+    bool any = false;
+    for (size_t i = 0; i < out->results.count; i++) {
+        any = any || out->results.items[i]->kernel != NULL;
+    }
+    return any;
+}
+
 static tw_exit bench(const tw_options *options) {
     tw_case_list cases = {0};
     tw_model model = {0};
@@ -51,7 +59,14 @@ static tw_exit bench(const tw_options *options) {
         tw_run_bench(&plan, &reporter.findings, &error);
     reporter.findings.report->more = &out;
     reporter.findings.report->more_schema = &tw_bench_results_schema;
-    tw_write_bench_table(&out, plan.launch_count, tw_text_stream(options));
+    // The built-in list has no case for an op from a module.
+    if (ok && options->arguments.count == 0 && !any_kernel_took_a_case(&out)) {
+        fputs("twincheck: no kernel takes any of the built-in cases: give a case line, or a file "
+              "of them\n",
+              stderr);
+    } else {
+        tw_write_bench_table(&out, plan.launch_count, tw_text_stream(options));
+    }
     const tw_exit status = tw_reporter_end(&reporter, options, ok ? NULL : &error);
     tw_model_close(&model);
     tw_record_free(&tw_bench_results_schema, baseline);
