@@ -32,6 +32,9 @@ static void draw_operands(tw_draw *draw) {
     tw_tensor full = left->rank > 0 ? *left : *right;
     if (full.rank == 0) {
         tw_draw_shape(draw, &full, tw_draw_budget(draw));
+        copy_shape(left, &full);
+        tw_pin(draw);
+        copy_shape(&full, left);
     }
     copy_shape(left, &full);
     copy_shape(right, &full);

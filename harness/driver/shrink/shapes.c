@@ -3,8 +3,6 @@
 #include "cases/keys.h"
 #include "search.h"
 
-enum { MOST_PARTS = 64 };
-
 static const tw_tensor *tensor_at(const tw_case *c, size_t input) {
     return input == 0 ? tw_problem_subject(&c->problem) : &c->problem.inputs[input];
 }
@@ -39,8 +37,9 @@ static bool cut_axis(tw_search *search, size_t input, uint32_t axis) {
         cut |= (cut || amount + 1 < *extent) && remove_some(search, input, axis, amount);
     }
     cut = cut || (*extent > 4 && remove_some(search, input, axis, 3));
-    for (size_t parts = 2; !cut && parts <= MOST_PARTS && *extent / parts > 4; parts++) {
-        cut = *extent % parts == 0 && remove_some(search, input, axis, *extent / parts);
+    static const size_t primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};
+    for (size_t i = 0; !cut && i < TW_COUNT(primes) && *extent / primes[i] > 4; i++) {
+        cut = *extent % primes[i] == 0 && remove_some(search, input, axis, *extent / primes[i]);
     }
     return cut;
 }
