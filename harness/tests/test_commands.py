@@ -149,7 +149,8 @@ class Runs(DriverTest):
 
     def test_a_failure_in_a_large_case_shrinks(self):
         line = "floor type=f32 shape=1x224x224x64"
-        [finding] = self.report(1, "replay", line, *UNRULY, "deep")["findings"]
+        report = self.report(1, "replay", line, *UNRULY, "deep", "--shrink-time", 100)
+        [finding] = report["findings"]
         self.assertRegex(finding["case"], r"^floor type=f32 shape=1 in=7\.9999\d+$")
 
 
