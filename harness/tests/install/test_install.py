@@ -72,7 +72,7 @@ class Installed(TutorialTest):
                 self.skipTest("no C++ compiler for aarch64")
             self.follow_cpp(self.folder)
 
-    @unittest.skipUnless(shutil.which("cmake"), "no cmake")
+    @unittest.skipUnless(shutil.which("cmake") and shutil.which("make"), "no cmake or make")
     def test_cmake(self):
         project = self.folder / "cmake project"
         write_file(project, blocks("A first kernel")[0][1])
@@ -85,7 +85,7 @@ class Installed(TutorialTest):
             ctest --test-dir build-cmake --output-on-failure""", project, 8)
         self.assertIn("FAIL leaky_relu_f32: over", output)
 
-    @unittest.skipUnless(shutil.which("cmake"), "no cmake")
+    @unittest.skipUnless(shutil.which("cmake") and shutil.which("make"), "no cmake or make")
     def test_cmake_has_every_target_and_a_version(self):
         project = self.folder / "cmake targets"
         write_file(project, blocks("The libraries without the harness")[0][1])
