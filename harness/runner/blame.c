@@ -1,10 +1,10 @@
 // Says what a kernel did wrong, from the kind and the address of its fault.
 #include "arch.h"
-#include "stage.h"
+#include "fixture.h"
 
-static bool report_tensor_access(tw_stage *stage, const void *address) {
+static bool report_tensor_access(tw_fixture *fixture, const void *address) {
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
-        const tw_placed *placed = &stage->placed[slot];
+        const tw_placed *placed = &fixture->placed[slot];
         const uint8_t *place = NULL;
         if (placed->arena == NULL || !tw_arena_locate(placed->arena, address, &place)) {
             continue;
@@ -12,46 +12,47 @@ static bool report_tensor_access(tw_stage *stage, const void *address) {
         char where[TW_DETAIL_SIZE];
         tw_placed_describe(placed, tw_slot_name(slot), place, where, sizeof where);
         if (tw_placed_holds(placed, place)) { // mapped, so it was the write that faulted
-            tw_result_fail(stage->result, TW_KIND_INPUT_WRITE, "%s wrote at %s", stage->phase,
+            tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE, "%s wrote at %s", fixture->phase,
                            where);
         } else {
-            tw_result_fail(stage->result,
+            tw_result_fail(fixture->result,
                            tw_slot_is_output(slot) ? TW_KIND_OVERWRITE : TW_KIND_OVERREAD,
-                           "%s touched %s", stage->phase, where);
+                           "%s touched %s", fixture->phase, where);
         }
         return true;
     }
     return false;
 }
 
-static const char *name_of(const tw_stage *stage, const tw_workspace *space) {
-    return space == &stage->state    ? "the state"
-           : space == &stage->packed ? "the packed weights"
-                                     : "scratch";
+static const char *name_of(const tw_fixture *fixture, const tw_workspace *space) {
+    return space == &fixture->state    ? "the state"
+           : space == &fixture->packed ? "the packed weights"
+                                       : "scratch";
 }
 
-static void report_stray(tw_stage *stage, const tw_workspace *space, const char *verb,
+static void report_stray(tw_fixture *fixture, const tw_workspace *space, const char *verb,
                          ptrdiff_t offset) {
-    tw_result_fail(stage->result, TW_KIND_OVERWRITE, "%s %s offset %td, %s of %s (%zu bytes)",
-                   stage->phase, verb, offset, offset < 0 ? "before the start" : "past the end",
-                   name_of(stage, space), space->size);
+    tw_result_fail(fixture->result, TW_KIND_OVERWRITE, "%s %s offset %td, %s of %s (%zu bytes)",
+                   fixture->phase, verb, offset, offset < 0 ? "before the start" : "past the end",
+                   name_of(fixture, space), space->size);
 }
 
-void tw_stage_report_damage(tw_stage *stage, const tw_workspace *space, const uint8_t *damage) {
+void tw_fixture_report_damage(tw_fixture *fixture, const tw_workspace *space,
+                              const uint8_t *damage) {
     if (damage != NULL) {
-        report_stray(stage, space, "wrote at", damage - space->data);
+        report_stray(fixture, space, "wrote at", damage - space->data);
     }
 }
 
-void tw_stage_report_state(tw_stage *stage, uint32_t damage) {
+void tw_fixture_report_state(tw_fixture *fixture, uint32_t damage) {
     if (damage != 0) {
         char what[TW_DETAIL_SIZE];
         tw_describe_damage(damage, what, sizeof what);
-        tw_result_fail(stage->result, TW_KIND_ABI, "%s %s", stage->phase, what);
+        tw_result_fail(fixture->result, TW_KIND_ABI, "%s %s", fixture->phase, what);
     }
 }
 
-static bool report_workspace_access(tw_stage *stage, const tw_workspace *space,
+static bool report_workspace_access(tw_fixture *fixture, const tw_workspace *space,
                                     const void *address) {
     const uint8_t *place = NULL;
     if (!tw_arena_locate(&space->arena, address, &place)) {
@@ -60,46 +61,46 @@ static bool report_workspace_access(tw_stage *stage, const tw_workspace *space,
     const ptrdiff_t offset = place - space->data;
     const ptrdiff_t in_plan = offset + (ptrdiff_t)tw_state_offset();
     const bool is_plan =
-        space == &stage->state && in_plan >= 0 && (size_t)in_plan < sizeof(tw_plan);
+        space == &fixture->state && in_plan >= 0 && (size_t)in_plan < sizeof(tw_plan);
     if (is_plan || (offset >= 0 && (size_t)offset < space->size)) {
-        tw_result_fail(stage->result, TW_KIND_INPUT_WRITE,
-                       "%s wrote at offset %td of %s, which it may only read", stage->phase,
-                       is_plan ? in_plan : offset, is_plan ? "the plan" : name_of(stage, space));
+        tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE,
+                       "%s wrote at offset %td of %s, which it may only read", fixture->phase,
+                       is_plan ? in_plan : offset, is_plan ? "the plan" : name_of(fixture, space));
     } else {
-        report_stray(stage, space, "touched", offset);
+        report_stray(fixture, space, "touched", offset);
     }
     return true;
 }
 
-static bool report_access(tw_stage *stage, const void *address) {
-    if (report_workspace_access(stage, &stage->state, address)) {
+static bool report_access(tw_fixture *fixture, const void *address) {
+    if (report_workspace_access(fixture, &fixture->state, address)) {
         return true;
     }
-    const bool has_plan = stage->plan != NULL;
-    bool found = has_plan && (report_tensor_access(stage, address) ||
-                              report_workspace_access(stage, &stage->packed, address));
+    const bool has_plan = fixture->plan != NULL;
+    bool found = has_plan && (report_tensor_access(fixture, address) ||
+                              report_workspace_access(fixture, &fixture->packed, address));
     for (size_t i = 0; has_plan && !found && i < TW_MAX_THREADS; i++) {
-        found = report_workspace_access(stage, &stage->scratch[i], address);
+        found = report_workspace_access(fixture, &fixture->scratch[i], address);
     }
     return found;
 }
 
-void tw_stage_report_trap(tw_stage *stage, tw_trap trap) {
-    tw_result *result = stage->result;
+void tw_fixture_report_trap(tw_fixture *fixture, tw_trap trap) {
+    tw_result *result = fixture->result;
     const bool bad_access = trap.kind == TW_TRAP_ACCESS;
     if (trap.kind == TW_TRAP_INSTRUCTION) {
-        tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed %s", stage->phase,
+        tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed %s", fixture->phase,
                        tw_describe_illegal(trap.address, trap.in_streaming_mode));
     } else if (bad_access && (uintptr_t)trap.address < tw_page_size()) {
-        tw_result_fail(result, TW_KIND_CRASH, "%s used a null pointer", stage->phase);
-    } else if (!bad_access || !report_access(stage, trap.address)) {
+        tw_result_fail(result, TW_KIND_CRASH, "%s used a null pointer", fixture->phase);
+    } else if (!bad_access || !report_access(fixture, trap.address)) {
         // It may have been stopped anywhere, or have written anywhere.
         result->runner_exits = true;
         if (trap.kind == TW_TRAP_HANG) {
-            tw_result_fail(result, TW_KIND_HANG, "%s did not return within %.3g s", stage->phase,
-                           stage->request->timeout);
+            tw_result_fail(result, TW_KIND_HANG, "%s did not return within %.3g s", fixture->phase,
+                           fixture->request->timeout);
         } else {
-            tw_result_fail(result, TW_KIND_CRASH, "%s crashed: %s%s", stage->phase,
+            tw_result_fail(result, TW_KIND_CRASH, "%s crashed: %s%s", fixture->phase,
                            tw_trap_name(trap), bad_access ? ", far from any tensor" : "");
         }
     }

@@ -8,6 +8,7 @@ runner_sources = files(
   'arch/scalable.c',
   'blame.c',
   'check.c',
+  'fixture.c',
   'lengths.c',
   'measure.c',
   'os/arena.c',
@@ -21,7 +22,6 @@ runner_sources = files(
   'placed.c',
   'plan.c',
   'serve.c',
-  'stage.c',
   'transfer.c',
   'workspace.c',
 )

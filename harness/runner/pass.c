@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct pass {
-    tw_stage *stage;
+    tw_fixture *fixture;
     const tw_setting *setting;
     const void *const *inputs;
     void *const *outputs;
@@ -18,18 +18,19 @@ typedef struct pass {
 } pass;
 
 static void call_kernel(pass *self, const tw_window *window, size_t thread) {
-    tw_stage *stage = self->stage;
-    tw_buffers buffers = stage->buffers;
-    buffers.scratch = tw_stage_scratch(stage, thread, tw_poisons[self->setting->memory_poison],
-                                       self->setting->at_start);
-    const tw_plan *plan = tw_stage_protect(stage, &stage->state, stage->plan);
+    tw_fixture *fixture = self->fixture;
+    tw_buffers buffers = fixture->buffers;
+    buffers.scratch = tw_fixture_scratch(fixture, thread, tw_poisons[self->setting->memory_poison],
+                                         self->setting->at_start);
+    const tw_plan *plan = tw_fixture_protect(fixture, &fixture->state, fixture->plan);
     const uint64_t poison = tw_poisons[self->setting->register_poison] * 0x0101010101010101U;
-    const uint32_t clobbered = tw_checked_call(plan, &buffers, window, stage->kernel->run, poison);
+    const uint32_t clobbered =
+        tw_checked_call(plan, &buffers, window, fixture->kernel->run, poison);
     if (clobbered != 0) {
         self->clobbered |= clobbered;
     }
     if (self->scratch_damage[thread] == NULL) {
-        self->scratch_damage[thread] = tw_workspace_find_damage(&stage->scratch[thread]);
+        self->scratch_damage[thread] = tw_workspace_find_damage(&fixture->scratch[thread]);
     }
 }
 
@@ -48,32 +49,32 @@ static bool others_are_unchanged(const tw_placed *placed, const tw_window *windo
         tw_window after = rest;
         before.end[axis] = rest.begin[axis] = window->begin[axis];
         after.begin[axis] = rest.end[axis] = window->end[axis];
-        tw_placed_harvest(placed, &before, copy);
-        tw_placed_harvest(placed, &after, copy);
+        tw_placed_gather(placed, &before, copy);
+        tw_placed_gather(placed, &after, copy);
     }
     return memcmp(copy, original, size) == 0;
 }
 
 // Moves a window's share out of an output, and checks that nothing else there was written.
 static void collect(const pass *self, size_t output, const tw_window *window) {
-    tw_stage *stage = self->stage;
+    tw_fixture *fixture = self->fixture;
     const size_t slot = tw_output_slot(output);
-    const tw_placed *placed = &stage->placed[slot];
-    const tw_in_place in_place = output == 0 ? stage->placement.in_place : TW_APART;
-    const bool is_part = !tw_window_contains(window, &stage->plan->window);
+    const tw_placed *placed = &fixture->placed[slot];
+    const tw_in_place in_place = output == 0 ? fixture->placement.in_place : TW_APART;
+    const bool is_part = !tw_window_contains(window, &fixture->plan->window);
     const void *original = in_place != TW_APART ? self->inputs[in_place - TW_OVER_INPUT0] : NULL;
     const tw_window whole = tw_whole_window(&placed->tensor); // outputs may differ in shape
-    tw_placed_harvest(placed, is_part ? window : &whole, self->outputs[output]);
+    tw_placed_gather(placed, is_part ? window : &whole, self->outputs[output]);
     if (is_part && original != NULL && !others_are_unchanged(placed, window, original)) {
-        tw_result_fail(stage->result, TW_KIND_OVERWRITE,
+        tw_result_fail(fixture->result, TW_KIND_OVERWRITE,
                        "run changed elements of output 0 outside its window");
     }
-    const bool owns_padding = stage->plan->margins[slot].requested;
+    const bool owns_padding = fixture->plan->margins[slot].requested;
     const uint8_t *damage = owns_padding ? NULL : tw_placed_find_damage(placed);
     if (damage != NULL) {
         char where[TW_DETAIL_SIZE];
         tw_placed_describe(placed, tw_slot_name(slot), damage, where, sizeof where);
-        tw_result_fail(stage->result, TW_KIND_OVERWRITE, "run wrote at %s%s", where,
+        tw_result_fail(fixture->result, TW_KIND_OVERWRITE, "run wrote at %s%s", where,
                        tw_placed_holds(placed, damage) ? ", outside its window" : "");
         tw_placed_poison(placed);
     }
@@ -83,23 +84,23 @@ static void collect(const pass *self, size_t output, const tw_window *window) {
 }
 
 static void check_workspaces(const pass *self) {
-    tw_stage *stage = self->stage;
+    tw_fixture *fixture = self->fixture;
     for (size_t i = 0; i < TW_MAX_THREADS; i++) {
         if (self->scratch_damage[i] != NULL) {
-            tw_stage_report_damage(stage, &stage->scratch[i], self->scratch_damage[i]);
+            tw_fixture_report_damage(fixture, &fixture->scratch[i], self->scratch_damage[i]);
         }
     }
-    if (tw_stage_is_lenient(stage)) { // otherwise they are read-only
-        tw_stage_check_workspace(stage, &stage->state);
-        tw_stage_check_workspace(stage, &stage->packed);
+    if (tw_fixture_is_lenient(fixture)) { // otherwise they are read-only
+        tw_fixture_check_workspace(fixture, &fixture->state);
+        tw_fixture_check_workspace(fixture, &fixture->packed);
     }
 }
 
 static void check_after(const pass *self, const tw_window *window) {
-    tw_stage_report_state(self->stage, self->clobbered);
+    tw_fixture_report_state(self->fixture, self->clobbered);
     check_workspaces(self);
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
-        if (tw_output_data(&self->stage->buffers, i) != NULL) {
+        if (tw_output_data(&self->fixture->buffers, i) != NULL) {
             collect(self, i, window);
         }
     }
@@ -114,58 +115,59 @@ static void run_in_turn(pass *self) {
 
 static void run_share(void *context, size_t thread) {
     pass *self = context;
-    for (size_t i = thread; i < self->pieces.count; i += self->stage->placement.threads) {
+    for (size_t i = thread; i < self->pieces.count; i += self->fixture->placement.threads) {
         call_kernel(self, &self->pieces.windows[i], thread);
     }
 }
 
 static bool run_on_threads(pass *self) {
-    const tw_placed *output = &self->stage->placed[tw_output_slot(0)];
+    const tw_placed *output = &self->fixture->placed[tw_output_slot(0)];
     const tw_gate gate = {output->zone, output->zone_count == 1 ? output->zone_size : 0};
-    const size_t threads = self->stage->placement.threads;
+    const size_t threads = self->fixture->placement.threads;
     const tw_trap trap = tw_run_on_threads(
         threads < self->pieces.count ? threads : self->pieces.count, gate, run_share, self);
     if (trap.kind != TW_TRAP_NONE) {
-        tw_stage_report_trap(self->stage, trap);
+        tw_fixture_report_trap(self->fixture, trap);
         return false;
     }
-    check_after(self, &self->stage->plan->window);
+    check_after(self, &self->fixture->plan->window);
     return true;
 }
 
 // Poisons the inputs, for a kernel that keeps pointers to them.
 static void retire_inputs(const pass *self) {
-    tw_stage *stage = self->stage;
+    tw_fixture *fixture = self->fixture;
     for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
-        const tw_placed *placed = &stage->placed[tw_input_slot(i)];
+        const tw_placed *placed = &fixture->placed[tw_input_slot(i)];
         if (placed->arena == NULL) {
             continue;
         }
         const tw_window nothing = {.rank = placed->tensor.rank};
-        if (tw_stage_input_is_writable(stage, i) &&
+        if (tw_fixture_input_is_writable(fixture, i) &&
             !others_are_unchanged(placed, &nothing, self->inputs[i])) {
-            tw_result_fail(stage->result, TW_KIND_INPUT_WRITE, "run changed input %zu", i);
+            tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE, "run changed input %zu", i);
         }
         tw_placed_poison(placed);
     }
 }
 
-bool tw_run_pass(tw_stage *stage, const tw_setting *setting,
+bool tw_run_pass(tw_fixture *fixture, const tw_setting *setting,
                  const void *const inputs[TW_INPUT_LIMIT], void *const outputs[TW_OUTPUT_LIMIT]) {
-    if (!tw_stage_arrange(stage, setting, inputs)) {
+    if (!tw_fixture_arrange(fixture, setting, inputs)) {
         return false;
     }
     pass self;
-    self.stage = stage;
+    self.fixture = fixture;
     self.setting = setting;
     self.inputs = inputs;
     self.outputs = outputs;
     atomic_init(&self.clobbered, 0);
     memset((void *)self.scratch_damage, 0, sizeof self.scratch_damage);
-    tw_cut_window(&stage->plan->window, &stage->placement, stage->request->seed, &self.pieces);
-    stage->phase = "run";
+    tw_cut_window(&fixture->plan->window, &fixture->placement, fixture->request->seed,
+                  &self.pieces);
+    fixture->phase = "run";
     const bool threaded =
-        setting->on_threads && stage->placement.threads > 1 && self.pieces.count > 1;
+        setting->on_threads && fixture->placement.threads > 1 && self.pieces.count > 1;
     if (!threaded) {
         run_in_turn(&self);
     } else if (!run_on_threads(&self)) {

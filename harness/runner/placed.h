@@ -40,7 +40,7 @@ void tw_placed_poison(const tw_placed *placed);
 // `dense` always holds the whole tensor without gaps.
 void tw_placed_store(const tw_placed *placed, const void *dense);
 // Moves a window's elements to `dense`, and leaves poison in their place.
-void tw_placed_harvest(const tw_placed *placed, const tw_window *window, void *dense);
+void tw_placed_gather(const tw_placed *placed, const tw_window *window, void *dense);
 
 // The first byte that is not poison; null if there is none.
 const uint8_t *tw_placed_find_damage(const tw_placed *placed);

@@ -15,7 +15,7 @@ typedef struct server {
     size_t kernel_count;
     const tw_op **ops; // of the kernels, each once; ended by a null
     tw_bytes received, results;
-    tw_stage stage;
+    tw_fixture fixture;
 } server;
 
 static void flush(server *self) {
@@ -44,7 +44,7 @@ static bool answer(server *self, tw_span records) {
         if (tw_failed(status)) {
             tw_result_skip(&result, status.reason);
         } else {
-            tw_check_kernel(&self->stage, self->kernels[result.kernel], &request, &result);
+            tw_check_kernel(&self->fixture, self->kernels[result.kernel], &request, &result);
         }
         tw_put_result(&self->results, &result);
         // Results wait for company, but never so long that the driver takes it for silence.
@@ -69,7 +69,7 @@ static bool answer_all(server *self) {
     }
     tw_bytes_drop_front(&self->received, self->received.length - rest.length);
     flush(self);
-    tw_stage_trim(&self->stage);
+    tw_fixture_trim(&self->fixture);
     return state == TW_FRAME_PARTIAL;
 }
 

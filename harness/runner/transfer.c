@@ -49,7 +49,7 @@ TW_BLOCK_INLINE bool next_runs(runs *all) {
     return false;
 }
 
-// For runs of at least `unit` bytes. With a poison it harvests, and without one it stores.
+// For runs of at least `unit` bytes. With a poison it gathers, and without one it stores.
 TW_BLOCK_INLINE void move_runs(runs *all, const uint8_t *poison, size_t size, size_t unit) {
     const struct run_axis inner = all->axes[0];
     const tw_pattern_block pattern = tw_repeat_byte(poison != NULL ? *poison : 0);
@@ -96,6 +96,6 @@ void tw_placed_store(const tw_placed *placed, const void *dense) {
     move_window(placed, &whole, (uint8_t *)dense, NULL);
 }
 
-void tw_placed_harvest(const tw_placed *placed, const tw_window *window, void *dense) {
+void tw_placed_gather(const tw_placed *placed, const tw_window *window, void *dense) {
     move_window(placed, window, dense, &placed->poison);
 }

@@ -41,7 +41,7 @@ def check_external_data(proto: TensorProto, folder: Path) -> None:
 def to_array(proto: TensorProto, folder: Path) -> Array:
     """Releases of onnx differ on bfloat16, so it is read as uint16, which is stored alike."""
     if proto.data_type != TensorProto.BFLOAT16:
-        return numpy_helper.to_array(proto, str(folder))
+        return np.asarray(numpy_helper.to_array(proto, str(folder)))
     bits = TensorProto()
     bits.CopyFrom(proto)
     bits.data_type = TensorProto.UINT16

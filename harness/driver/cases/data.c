@@ -24,9 +24,9 @@ typedef struct source {
     tw_random random;
     tw_type type;
     const tw_tensor *output;
-    uint64_t mood;    // bits drawn once per tensor
-    double centre;    // of a float cluster
-    uint32_t ceiling; // the bits of the highest float
+    uint64_t per_tensor; // bits drawn once per tensor
+    double centre;       // of a float cluster
+    uint32_t ceiling;    // the bits of the highest float
     // Integer types: the range of ordinary values, and the stored value of real 0.
     int32_t low, high, zero;
     uint32_t patch_left; // elements in the present patch
@@ -113,16 +113,17 @@ TW_PER_TYPE uint32_t near_tie(source *from) {
 }
 
 // Anywhere from 1/4 to 1024 from zero.
-static double cluster_centre(uint64_t mood) {
-    const double size = ldexp(1 + (double)(mood >> 8 & 255) / 256, (int)(mood % 12) - 2);
-    return (mood >> 16 & 1) != 0 ? size : -size;
+static double cluster_centre(uint64_t per_tensor) {
+    const double size =
+        ldexp(1 + (double)(per_tensor >> 8 & 255) / 256, (int)(per_tensor % 12) - 2);
+    return (per_tensor >> 16 & 1) != 0 ? size : -size;
 }
 
 // The largest finite value, or a lower one at which sums and squares still fit.
-static uint32_t ceiling_bits(tw_type type, uint64_t mood) {
+static uint32_t ceiling_bits(tw_type type, uint64_t per_tensor) {
     const uint32_t ceilings[] = {tw_infinity_bits(type) - 1, tw_float_bits(type, 65504),
                                  tw_float_bits(type, 1000), tw_float_bits(type, 1)};
-    return ceilings[mood % TW_COUNT(ceilings)];
+    return ceilings[per_tensor % TW_COUNT(ceilings)];
 }
 
 TW_PER_TYPE uint32_t high_float(source *from) {
@@ -130,13 +131,13 @@ TW_PER_TYPE uint32_t high_float(source *from) {
 }
 
 TW_PER_TYPE bool is_outlier(source *from) {
-    return below(from, 8U << from->mood % 6) == 0;
+    return below(from, 8U << from->per_tensor % 6) == 0;
 }
 
 // That of the next element. A patch has up to 512 elements, and a third of the patches are zeros.
 TW_PER_TYPE double next_patch_size(source *from) {
     if (from->patch_left == 0) {
-        from->patch_left = 1 + below(from, 4U << from->mood % 8);
+        from->patch_left = 1 + below(from, 4U << from->per_tensor % 8);
         from->patch_size = below(from, 3) == 0 ? 0 : ldexp(1, (int)below(from, 13) - 7);
     }
     from->patch_left--;
@@ -170,13 +171,15 @@ TW_PER_TYPE uint32_t next_float(source *from, tw_pattern pattern) {
     case TW_DATA_LOW:
         return high_float(from) | tw_sign_bit(type);
     case TW_DATA_SPECIAL:
-        return below(from, 1U << from->mood % 4) == 0 ? special_float(from) : between(from, -8, 8);
+        return below(from, 1U << from->per_tensor % 4) == 0 ? special_float(from)
+                                                            : between(from, -8, 8);
     case TW_DATA_NAN:
-        return below(from, 2U << from->mood % 5) == 0 ? tw_quiet_nan_bits(type)
-                                                      : between(from, -8, 8);
+        return below(from, 2U << from->per_tensor % 5) == 0 ? tw_quiet_nan_bits(type)
+                                                            : between(from, -8, 8);
     case TW_DATA_NEG_INF:
-        return below(from, 2U << from->mood % 8) != 0 ? tw_infinity_bits(type) | tw_sign_bit(type)
-                                                      : between(from, -8, 8);
+        return below(from, 2U << from->per_tensor % 8) != 0
+                   ? tw_infinity_bits(type) | tw_sign_bit(type)
+                   : between(from, -8, 8);
     case TW_DATA_TIES:
         return near_tie(from);
     case TW_DATA_SIGNS:
@@ -212,7 +215,8 @@ TW_PER_TYPE int64_t next_integer(source *from, tw_pattern pattern) {
     case TW_DATA_TINY:
         return integer_between(from, from->zero - 3, from->zero + 3);
     case TW_DATA_CLUSTER:
-        return from->low + (int64_t)(from->mood % (uint32_t)range) + integer_between(from, -3, 3);
+        return from->low + (int64_t)(from->per_tensor % (uint32_t)range) +
+               integer_between(from, -3, 3);
     case TW_DATA_WIDE:
     case TW_DATA_LOG:
         magnitude = raw_bits(from) >> 1;
@@ -283,9 +287,9 @@ static source open_source(const tw_case *c, size_t input) {
                    .type = tensor->type,
                    .output = &c->problem.outputs[0],
                    .zero = tensor->quantization.zero_point};
-    from.mood = tw_random_bits(&from.random);
-    from.centre = cluster_centre(from.mood);
-    from.ceiling = ceiling_bits(from.type, from.mood);
+    from.per_tensor = tw_random_bits(&from.random);
+    from.centre = cluster_centre(from.per_tensor);
+    from.ceiling = ceiling_bits(from.type, from.per_tensor);
     // An ordinary 32-bit integer is a bias, which must not swamp the sum.
     const bool is_wide = tw_type_max(tensor->type) > UINT16_MAX;
     from.low = is_wide ? INT16_MIN : tw_type_min(tensor->type);
@@ -307,7 +311,7 @@ static void *make_input(const tw_case *c, size_t input) {
         // An odd step meets every bit pattern once; 32-bit types are sampled evenly.
         const uint32_t step = size == 4 ? 0x10001 : 1;
         for (size_t i = 0; i < count; i++) {
-            tw_store_bits(data, size, i, (uint32_t)(from.mood + i * step));
+            tw_store_bits(data, size, i, (uint32_t)(from.per_tensor + i * step));
         }
     } else if (pattern == TW_DATA_SPARSE || pattern == TW_DATA_PEAKS) {
         tw_fill_sparse(&c->problem, input, pattern, &from.random, data);

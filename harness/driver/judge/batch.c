@@ -70,7 +70,7 @@ static void vary(tw_request *request, unsigned variation) {
     }
     request->action =
         (variation & TW_VARY_LENIENT) != 0 ? TW_ACTION_CHECK_LENIENTLY : request->action;
-    if ((variation & TW_VARY_ROOMY) != 0) {
+    if ((variation & TW_VARY_MARGINS) != 0) {
         placement->row_guard = false;
         for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
             placement->offsets[slot] = TW_MAX_OFFSET;

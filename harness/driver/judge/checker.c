@@ -206,8 +206,8 @@ bool tw_check(tw_checker *checker, tw_trial *trials, size_t count, tw_error *err
             const review self = {checker, trial, &checker->session.kernels[verdict->kernel], error};
             // A runner of 0.1.0 can make room, but declines to be lenient.
             ok = confirm_hang(&self, verdict) && unmask(&self, 0, verdict) &&
-                 look_past_guard(&self, TW_VARY_ROOMY, verdict) &&
-                 look_past_guard(&self, TW_VARY_ROOMY | TW_VARY_LENIENT, verdict);
+                 look_past_guard(&self, TW_VARY_MARGINS, verdict) &&
+                 look_past_guard(&self, TW_VARY_MARGINS | TW_VARY_LENIENT, verdict);
         }
     }
     return ok;

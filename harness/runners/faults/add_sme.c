@@ -1,6 +1,6 @@
 // add in f32 with SME. The faults are in the way for tensors of more than a few elements.
 #include "add_sme.h"
-#include "specimen.h"
+#include "fault_set.h"
 
 static const char skips_zero[] = "sme_state.za_not_zeroed";
 static const char keeps_streaming[] = "sme_state.streaming_left_on";
@@ -43,14 +43,14 @@ static tw_status validate(const tw_problem *problem) {
     .op = &tw_op_add, .types = TW_TYPE(TW_F32), .features = TW_CPU_SME, .limits = TW_SIMPLE,       \
     .validate = validate, .run = run
 
-const tw_specimen tw_specimen_add_sme = {
+const tw_fault_set tw_fault_set_add_sme = {
     {.name = "add_sme", ADD, .where = "clamp=-inf,inf"},
     {skips_zero, keeps_streaming, keeps_za, loses_vectors, uses_neon, counts_sve_lanes,
      loads_all_lanes},
 };
 
 // Apart, so that the fault is skipped where no core has SME alone.
-const tw_specimen tw_specimen_add_sme_alone = {
+const tw_fault_set tw_fault_set_add_sme_alone = {
     {.name = "add_sme_alone", ADD, .where = "clamp=-inf,inf vl=none"},
     {uses_sve},
 };

@@ -66,7 +66,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     } while (tw_next_position(window, last, position));
 }
 
-const tw_specimen tw_specimen_addressing = {
+const tw_fault_set tw_fault_set_addressing = {
     {.name = "floor_rows",
      .op = &tw_op_floor,
      .types = TW_TYPE(TW_F32),

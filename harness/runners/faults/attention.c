@@ -140,7 +140,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     } while (tw_next_position(window, 3, at));
 }
 
-const tw_specimen tw_specimen_attention = {
+const tw_fault_set tw_fault_set_attention = {
     {.name = "attention_f32",
      .op = &tw_op_attention,
      .types = TW_TYPE(TW_F32),

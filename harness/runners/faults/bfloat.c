@@ -43,7 +43,7 @@ static void run_convert(const tw_plan *plan, const tw_buffers *buffers, const tw
     tw_each_row(plan, buffers, window, narrow_row);
 }
 
-const tw_specimen tw_specimen_to_bf16 = {
+const tw_fault_set tw_fault_set_to_bf16 = {
     {.name = "to_bf16",
      .op = &tw_op_convert,
      .types = TW_TYPE(TW_F32),
@@ -80,7 +80,7 @@ static void run_product(const tw_plan *plan, const tw_buffers *buffers, const tw
     }
 }
 
-const tw_specimen tw_specimen_fully_connected_bf16 = {
+const tw_fault_set tw_fault_set_fully_connected_bf16 = {
     {.name = "fully_connected_bf16",
      .op = &tw_op_fully_connected,
      .types = TW_TYPE(TW_BF16),

@@ -64,7 +64,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, window, plan->problem.op == &tw_op_add ? add_row : mul_row);
 }
 
-const tw_specimen tw_specimen_add = {
+const tw_fault_set tw_fault_set_add = {
     {.name = "add_f32",
      .op = &tw_op_add,
      .types = TW_TYPE(TW_F32),
@@ -73,7 +73,7 @@ const tw_specimen tw_specimen_add = {
     {reads_whole_second, broadcast_unclamped, copies_then_adds},
 };
 
-const tw_specimen tw_specimen_mul = {
+const tw_fault_set tw_fault_set_mul = {
     {.name = "mul_qu8",
      .op = &tw_op_mul,
      .types = TW_TYPE(TW_QU8),

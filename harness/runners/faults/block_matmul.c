@@ -160,7 +160,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     }
 }
 
-const tw_specimen tw_specimen_block_matmul = {
+const tw_fault_set tw_fault_set_block_matmul = {
     {.name = "block_matmul_f32",
      .op = &tw_op_block_matmul,
      .types = TW_TYPE(TW_F32),

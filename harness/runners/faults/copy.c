@@ -87,7 +87,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     }
 }
 
-const tw_specimen tw_specimen_copy = {
+const tw_fault_set tw_fault_set_copy = {
     {.name = "copy",
      .op = &tw_op_copy,
      .validate = tw_validate_rows,

@@ -1,5 +1,5 @@
 // copy of dense tensors, with its main loop in assembly.
-#include "specimen.h"
+#include "fault_set.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     }
 }
 
-const tw_specimen tw_specimen_copy_assembly = {
+const tw_fault_set tw_fault_set_copy_assembly = {
     {.name = "copy_assembly", .op = &tw_op_copy, .limits = TW_SIMPLE, .run = run},
     {loses_vectors, loses_pointers, size_in_16_bits},
 };

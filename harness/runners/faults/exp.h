@@ -1,7 +1,7 @@
 // The exponential that logistic, tanh and softmax share, and the faults that can be planted in it.
 #pragma once
 
-#include "specimen.h"
+#include "fault_set.h"
 #include "vectors.h"
 
 extern const char tw_exp_unclamped[];

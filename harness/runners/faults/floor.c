@@ -50,7 +50,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, &share, floor_row);
 }
 
-const tw_specimen tw_specimen_floor = {
+const tw_fault_set tw_fault_set_floor = {
     {.name = "floor_f32",
      .op = &tw_op_floor,
      .types = TW_TYPE(TW_F32),

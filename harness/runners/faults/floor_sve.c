@@ -1,5 +1,5 @@
 // floor in f32 with SVE: whole vectors, then a predicated tail, each by way of scratch.
-#include "specimen.h"
+#include "fault_set.h"
 
 #include <arm_sve.h>
 #include <sys/prctl.h>
@@ -71,13 +71,13 @@ static tw_status configure(tw_plan *plan, void *state) {
     .op = &tw_op_floor, .types = TW_TYPE(TW_F32), .features = TW_CPU_SVE, .limits = TW_SIMPLE,     \
     .configure = configure, .run = run
 
-const tw_specimen tw_specimen_floor_sve = {
+const tw_fault_set tw_fault_set_floor_sve = {
     {.name = "floor_sve", FLOOR},
     {fixed_lanes, all_true_load, all_true_store, stale_predicate, unset_predicate, unset_ffr},
 };
 
 // Apart, so that a CPU whose vectors are too short to show these faults skips them.
-const tw_specimen tw_specimen_floor_long_sve = {
+const tw_fault_set tw_fault_set_floor_long_sve = {
     {.name = "floor_long_sve", FLOOR, .where = "vl=512|1024|2048"},
     {short_buffer, unset_upper_lanes, changes_length},
 };

@@ -31,7 +31,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, window, hard_swish_row);
 }
 
-const tw_specimen tw_specimen_hard_swish = {
+const tw_fault_set tw_fault_set_hard_swish = {
     {.name = "hard_swish_f32",
      .op = &tw_op_activation,
      .types = TW_TYPE(TW_F32),

@@ -200,7 +200,7 @@ static void run_flushing(const tw_plan *plan, const tw_buffers *buffers, const t
     .configure = configure
 #define GLOBAL "layout=nchw window=global pad=0 dilation=1"
 
-const tw_specimen tw_specimen_avg_half = {
+const tw_fault_set tw_fault_set_avg_half = {
     {.name = "avg_half",
      .op = &tw_op_pool2d,
      HALF_KERNEL,
@@ -209,7 +209,7 @@ const tw_specimen tw_specimen_avg_half = {
     {first_term, middle_term, last_term, last_block},
 };
 
-const tw_specimen tw_specimen_l2_half = {
+const tw_fault_set tw_fault_set_l2_half = {
     {.name = "l2_half",
      .op = &tw_op_pool2d,
      HALF_KERNEL,
@@ -218,7 +218,7 @@ const tw_specimen tw_specimen_l2_half = {
     {middle_term, last_block},
 };
 
-const tw_specimen tw_specimen_reduce_half = {
+const tw_fault_set tw_fault_set_reduce_half = {
     {.name = "reduce_half",
      .op = &tw_op_reduce,
      HALF_KERNEL,
@@ -227,7 +227,7 @@ const tw_specimen tw_specimen_reduce_half = {
     {middle_term, last_term},
 };
 
-const tw_specimen tw_specimen_softmax_half = {
+const tw_fault_set tw_fault_set_softmax_half = {
     {.name = "softmax_half",
      .op = &tw_op_softmax,
      HALF_KERNEL,
@@ -236,7 +236,7 @@ const tw_specimen tw_specimen_softmax_half = {
     {last_term},
 };
 
-const tw_specimen tw_specimen_fully_connected_half = {
+const tw_fault_set tw_fault_set_fully_connected_half = {
     {.name = "fully_connected_half",
      .op = &tw_op_fully_connected,
      HALF_KERNEL,
@@ -244,7 +244,7 @@ const tw_specimen tw_specimen_fully_connected_half = {
     {first_term, middle_term, last_term, last_block},
 };
 
-const tw_specimen tw_specimen_pointwise_half = {
+const tw_fault_set tw_fault_set_pointwise_half = {
     {.name = "pointwise_half",
      .op = &tw_op_conv2d,
      HALF_KERNEL,
@@ -253,7 +253,7 @@ const tw_specimen tw_specimen_pointwise_half = {
     {last_block},
 };
 
-const tw_specimen tw_specimen_fully_connected_flushing = {
+const tw_fault_set tw_fault_set_fully_connected_flushing = {
     {.name = "fully_connected_flushing",
      .op = &tw_op_fully_connected,
      .types = TW_TYPE(TW_F32),

@@ -55,7 +55,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     } while (tw_next_position(window, rank - 1, position));
 }
 
-const tw_specimen tw_specimen_matmul = {
+const tw_fault_set tw_fault_set_matmul = {
     {.name = "matmul_f32",
      .op = &tw_op_matmul,
      .types = TW_TYPE(TW_F32),

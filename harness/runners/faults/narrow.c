@@ -45,7 +45,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     }
 }
 
-const tw_specimen tw_specimen_narrow = {
+const tw_fault_set tw_fault_set_narrow = {
     {.name = "narrow_f32",
      .op = &tw_op_convert,
      .types = TW_TYPE(TW_F32),

@@ -143,12 +143,12 @@ static void run_welford(const tw_plan *plan, const tw_buffers *buffers, const tw
 #define NORM .op = &tw_op_norm, .limits = TW_DENSE_ONLY | TW_WHOLE_WINDOW_ONLY
 #define INNERMOST "axis=-1 statistics=no"
 
-const tw_specimen tw_specimen_norm = {
+const tw_fault_set tw_fault_set_norm = {
     {.name = "norm_f32", NORM, .types = TW_TYPE(TW_F32), .where = INNERMOST, .run = run},
     {epsilon_outside, unbiased, undeclared_one_pass, one_newton_step, spare_lanes},
 };
 
-const tw_specimen tw_specimen_norm_f16 = {
+const tw_fault_set tw_fault_set_norm_f16 = {
     {.name = "norm_f16",
      NORM,
      .types = TW_TYPE(TW_F16),
@@ -157,7 +157,7 @@ const tw_specimen tw_specimen_norm_f16 = {
     {epsilon_outside, half_squares},
 };
 
-const tw_specimen tw_specimen_norm_half = {
+const tw_fault_set tw_fault_set_norm_half = {
     {.name = "norm_half",
      NORM,
      .types = TW_TYPE(TW_F16),
@@ -167,7 +167,7 @@ const tw_specimen tw_specimen_norm_half = {
     {last_square},
 };
 
-const tw_specimen tw_specimen_norm_one_pass = {
+const tw_fault_set tw_fault_set_norm_one_pass = {
     {.name = "norm_one_pass",
      NORM,
      .types = TW_FLOAT_TYPES,
@@ -177,7 +177,7 @@ const tw_specimen tw_specimen_norm_one_pass = {
     {unbiased, last_square},
 };
 
-const tw_specimen tw_specimen_norm_welford = {
+const tw_fault_set tw_fault_set_norm_welford = {
     {.name = "norm_welford",
      NORM,
      .types = TW_FLOAT_TYPES,

@@ -46,7 +46,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     }
 }
 
-const tw_specimen tw_specimen_pad = {
+const tw_fault_set tw_fault_set_pad = {
     {.name = "pad_q8", .op = &tw_op_pad, .types = TW_BYTE_TYPES, .limits = TW_SIMPLE, .run = run},
     {zero_is_byte_zero, value_wraps, value_truncated, copies_one_row_anyway},
 };

@@ -202,7 +202,7 @@ static void run_conv2d(const tw_plan *plan, const tw_buffers *buffers, const tw_
     }
 }
 
-const tw_specimen tw_specimen_conv2d_paths = {
+const tw_fault_set tw_fault_set_conv2d_paths = {
     {.name = "conv2d_float",
      .op = &tw_op_conv2d,
      .types = TW_TYPE(TW_F32) | TW_TYPE(TW_F16),
@@ -246,7 +246,7 @@ static void run_fully_connected(const tw_plan *plan, const tw_buffers *buffers,
     }
 }
 
-const tw_specimen tw_specimen_blocked_product = {
+const tw_fault_set tw_fault_set_blocked_product = {
     {.name = "fully_connected_blocked",
      .op = &tw_op_fully_connected,
      .types = TW_TYPE(TW_F32),

@@ -52,7 +52,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     } while (tw_next_position(window, last, position));
 }
 
-const tw_specimen tw_specimen_permute = {
+const tw_fault_set tw_fault_set_permute = {
     {.name = "permute_f32", .op = &tw_op_permute, .types = TW_TYPE(TW_F32), .run = run},
     {inverse_order, unit_step, quietens_nans, starts_at_zero},
 };

@@ -32,7 +32,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     }
 }
 
-const tw_specimen tw_specimen_avg_2x2 = {
+const tw_fault_set tw_fault_set_avg_2x2 = {
     {.name = "avg_2x2_f32",
      .op = &tw_op_pool2d,
      .types = TW_TYPE(TW_F32),

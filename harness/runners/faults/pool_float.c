@@ -94,7 +94,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
                   plan->problem.params.pool2d.mode == TW_POOL_L2 ? l2 : average);
 }
 
-const tw_specimen tw_specimen_avg_float = {
+const tw_fault_set tw_fault_set_avg_float = {
     {.name = "avg_float",
      TW_POOLING_KERNEL,
      .types = TW_FLOAT_TYPES,
@@ -104,7 +104,7 @@ const tw_specimen tw_specimen_avg_float = {
      register_minus_itself, tw_taps_unsigned, tw_input_address_kept},
 };
 
-const tw_specimen tw_specimen_l2_f32 = {
+const tw_fault_set tw_fault_set_l2_f32 = {
     {.name = "l2_f32",
      TW_POOLING_KERNEL,
      .types = TW_TYPE(TW_F32),

@@ -76,7 +76,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_pixel(plan, buffers, window, plan->problem.inputs[0].type == TW_QU8 ? average : l2);
 }
 
-const tw_specimen tw_specimen_avg_qu8 = {
+const tw_fault_set tw_fault_set_avg_qu8 = {
     {.name = "avg_qu8",
      .op = &tw_op_pool2d,
      .types = TW_TYPE(TW_QU8),
@@ -88,7 +88,7 @@ const tw_specimen tw_specimen_avg_qu8 = {
      input_scale, reciprocal_in_16_bits},
 };
 
-const tw_specimen tw_specimen_l2_qs16 = {
+const tw_fault_set tw_fault_set_l2_qs16 = {
     {.name = "l2_qs16",
      TW_POOLING_KERNEL,
      .types = TW_TYPE(TW_QS16),

@@ -109,7 +109,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
                   plan->problem.inputs[0].type == TW_F32 ? in_f32 : maximum_qs8);
 }
 
-const tw_specimen tw_specimen_max_f32 = {
+const tw_fault_set tw_fault_set_max_f32 = {
     {.name = "max_f32",
      TW_POOLING_KERNEL,
      .types = TW_TYPE(TW_F32),
@@ -120,7 +120,7 @@ const tw_specimen tw_specimen_max_f32 = {
      tw_output_unmoved, tw_images_accumulate},
 };
 
-const tw_specimen tw_specimen_argmax = {
+const tw_fault_set tw_fault_set_argmax = {
     {.name = "argmax_f32",
      TW_POOLING_KERNEL,
      .types = TW_TYPE(TW_F32),
@@ -129,7 +129,7 @@ const tw_specimen tw_specimen_argmax = {
     {index_starts_negative, index_in_batch, last_tie_wins, tap_in_a_byte, last_nan_wins},
 };
 
-const tw_specimen tw_specimen_max_qs8 = {
+const tw_fault_set tw_fault_set_max_qs8 = {
     {.name = "max_qs8",
      TW_POOLING_KERNEL,
      .types = TW_TYPE(TW_QS8),

@@ -58,7 +58,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, window, quantize_row);
 }
 
-const tw_specimen tw_specimen_quantize = {
+const tw_fault_set tw_fault_set_quantize = {
     {.name = "quantize_f32",
      .op = &tw_op_convert,
      .types = TW_TYPE(TW_F32),

@@ -77,7 +77,7 @@ static void run_qu8(const tw_plan *plan, const tw_buffers *buffers, const tw_win
     }
 }
 
-const tw_specimen tw_specimen_reduce_f32 = {
+const tw_fault_set tw_fault_set_reduce_f32 = {
     {.name = "reduce_f32",
      .op = &tw_op_reduce,
      .types = TW_TYPE(TW_F32),
@@ -87,7 +87,7 @@ const tw_specimen tw_specimen_reduce_f32 = {
     {starts_at_zero, padded_divisor, tail_ignores_nan},
 };
 
-const tw_specimen tw_specimen_reduce_qu8 = {
+const tw_fault_set tw_fault_set_reduce_qu8 = {
     {.name = "reduce_qu8",
      .op = &tw_op_reduce,
      .types = TW_TYPE(TW_QU8),

@@ -100,13 +100,13 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     .op = &tw_op_convert, .types = TW_BYTE_TYPES, .where = "out_type=qu8|qs8",                     \
     .state_size = sizeof(ratio), .validate = tw_validate_rows, .run = run
 
-const tw_specimen tw_specimen_requantize = {
+const tw_fault_set tw_fault_set_requantize = {
     {.name = "requantize_q31", REQUANTIZES, .configure = configure_q31},
     {fifteen_bits, shift_wraps, rounds_twice, truncating_shift, input_zero_point,
      same_scale_copies},
 };
 
-const tw_specimen tw_specimen_requantize_q15 = {
+const tw_fault_set tw_fault_set_requantize_q15 = {
     {.name = "requantize_q15",
      REQUANTIZES,
      .contract = {.tolerance = TW_LOOSE},

@@ -70,7 +70,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     } while (tw_next_position(window, last, position));
 }
 
-const tw_specimen tw_specimen_rope = {
+const tw_fault_set tw_fault_set_rope = {
     {.name = "rope_f32",
      .op = &tw_op_rope,
      .types = TW_TYPE(TW_F32),

@@ -1,7 +1,7 @@
 // Walks the window of an elementwise op one innermost row at a time.
 #pragma once
 
-#include "specimen.h"
+#include "fault_set.h"
 #include "vectors.h"
 
 typedef struct tw_row {

@@ -53,7 +53,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, window, is_tanh ? tanh_row : logistic_row);
 }
 
-const tw_specimen tw_specimen_logistic = {
+const tw_fault_set tw_fault_set_logistic = {
     {.name = "logistic_f32",
      .op = &tw_op_activation,
      .types = TW_TYPE(TW_F32),
@@ -65,7 +65,7 @@ const tw_specimen tw_specimen_logistic = {
      tw_exp_term_dropped},
 };
 
-const tw_specimen tw_specimen_tanh = {
+const tw_fault_set tw_fault_set_tanh = {
     {.name = "tanh_f16",
      .op = &tw_op_activation,
      .types = TW_TYPE(TW_F16),

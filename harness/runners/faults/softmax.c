@@ -47,7 +47,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, window, softmax_row);
 }
 
-const tw_specimen tw_specimen_softmax = {
+const tw_fault_set tw_fault_set_softmax = {
     {.name = "softmax_f32",
      .op = &tw_op_softmax,
      .types = TW_TYPE(TW_F32),

@@ -51,7 +51,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, window, look_up_row);
 }
 
-const tw_specimen tw_specimen_table = {
+const tw_fault_set tw_fault_set_table = {
     {.name = "hard_swish_qu8",
      .op = &tw_op_activation,
      .types = TW_TYPE(TW_QU8),

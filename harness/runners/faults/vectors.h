@@ -1,4 +1,4 @@
-// Vector helpers for the specimens, which share no code with the library's kernels.
+// Vector helpers for the fault sets, which share no code with the library's kernels.
 #pragma once
 
 #include <arm_neon.h>

@@ -137,7 +137,7 @@ static void run_conv2d(const tw_plan *plan, const tw_buffers *buffers, const tw_
     } while (tw_next_position(window, 3, position));
 }
 
-const tw_specimen tw_specimen_fully_connected = {
+const tw_fault_set tw_fault_set_fully_connected = {
     {.name = "fully_connected_q",
      .op = &tw_op_fully_connected,
      .types = TW_TYPE(TW_QS8) | TW_TYPE(TW_QS16),
@@ -147,7 +147,7 @@ const tw_specimen tw_specimen_fully_connected = {
      depth_remainder},
 };
 
-const tw_specimen tw_specimen_conv2d = {
+const tw_fault_set tw_fault_set_conv2d = {
     {.name = "conv2d_qs8",
      .op = &tw_op_conv2d,
      .types = TW_TYPE(TW_QS8),

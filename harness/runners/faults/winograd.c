@@ -202,24 +202,24 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     .where = "shape1[1]=3 shape1[2]=3 groups=1 stride=1 dilation=1 " sizes,                        \
     .state_size = sizeof(method), .configure = configure, .prepare = prepare, .run = run
 
-const tw_specimen tw_specimen_winograd_2x2 = {
+const tw_fault_set tw_fault_set_winograd_2x2 = {
     {.name = "winograd_2x2", WINOGRAD_KERNEL(TW_F32, ""), .contract = {.winograd = 2}},
     {short_coefficient, wrong_sign, corner_tile},
 };
 
-const tw_specimen tw_specimen_winograd_4x4 = {
+const tw_fault_set tw_fault_set_winograd_4x4 = {
     {.name = "winograd_4x4", WINOGRAD_KERNEL(TW_F32, ""), .contract = {.winograd = 4}},
     {short_coefficient, wrong_sign, corner_tile},
 };
 
-const tw_specimen tw_specimen_winograd_6x6 = {
+const tw_fault_set tw_fault_set_winograd_6x6 = {
     {.name = "winograd_6x6", WINOGRAD_KERNEL(TW_F32, ""), .contract = {.winograd = 6}},
     {short_coefficient, wrong_sign, corner_tile},
 };
 
 // Half precision has no room for a slight error: only the response to an impulse shows a gross one.
 // It is slow to emulate, so this kernel takes only small cases.
-const tw_specimen tw_specimen_winograd_4x4_half = {
+const tw_fault_set tw_fault_set_winograd_4x4_half = {
     {.name = "winograd_4x4_half",
      WINOGRAD_KERNEL(TW_F16, "shape[3]<=4 shape1[0]<=8 elements<=1024"),
      .contract = {.math = TW_MATH_F16, .winograd = 4}},

@@ -63,7 +63,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     tw_each_row(plan, buffers, window, floor_row);
 }
 
-const tw_specimen tw_specimen_workspace = {
+const tw_fault_set tw_fault_set_workspace = {
     {.name = "staged_floor",
      .op = &tw_op_floor,
      .types = TW_TYPE(TW_F32),

@@ -59,20 +59,20 @@ bool tw_set_open(tw_set *set, const char *folder, bool force, tw_error *error) {
     if (!may_write(set, TW_SUMS_FILE, error)) {
         return false;
     }
-    set->stage = tw_join(folder, TW_STAGING_FOLDER);
+    set->staging = tw_join(folder, TW_STAGING_FOLDER);
     if (!mark_unfinished(set, error)) {
         return false;
     }
-    tw_remove_folder(set->stage.text); // of a run that was killed
-    if (!tw_make_folders(tw_join(set->stage.text, DONE_FOLDER).text, error)) {
+    tw_remove_folder(set->staging.text); // of a run that was killed
+    if (!tw_make_folders(tw_join(set->staging.text, DONE_FOLDER).text, error)) {
         return false;
     }
-    set->sums = fopen(tw_join(set->stage.text, NEW_SUMS).text, "wbe");
+    set->sums = fopen(tw_join(set->staging.text, NEW_SUMS).text, "wbe");
     return set->sums != NULL || tw_fail_errno(error, folder);
 }
 
 static tw_path done_marker(const tw_set *set, const char *entry) {
-    return tw_join(tw_join(set->stage.text, DONE_FOLDER).text, entry);
+    return tw_join(tw_join(set->staging.text, DONE_FOLDER).text, entry);
 }
 
 bool tw_set_has(const tw_set *set, const char *entry) {
@@ -99,7 +99,7 @@ static bool write_file(const char *path, const char *shown, tw_file_writer *writ
 
 bool tw_set_add(tw_set *set, const char *name, tw_file_writer *writer, const void *context,
                 tw_error *error) {
-    tw_path staged = tw_join(set->stage.text, NEW_ENTRY);
+    tw_path staged = tw_join(set->staging.text, NEW_ENTRY);
     tw_path listed = set->entry;
     if (name != NULL) {
         if (set->files.length == 0 && mkdir(staged.text, 0777) != 0) {
@@ -146,7 +146,7 @@ bool tw_set_commit(tw_set *set, tw_error *error) {
     if (marker < 0 || close(marker) != 0 || fflush(set->sums) != 0 || ferror(set->sums)) {
         return tw_fail_errno(error, set->folder);
     }
-    const tw_path from = tw_join(set->stage.text, NEW_ENTRY);
+    const tw_path from = tw_join(set->staging.text, NEW_ENTRY);
     const tw_path to = tw_join(set->folder, set->entry.text);
     set->is_unfinished = true;
     const bool merges = set->files.length > 0 && tw_is_folder(to.text);
@@ -175,7 +175,7 @@ bool tw_set_list(const tw_set *set, tw_sum_handler *handler, void *context, tw_e
     if (tw_exists(earlier.text) && !tw_read_sums(earlier.text, pass_survivor, &through, error)) {
         return false;
     }
-    return tw_read_sums(tw_join(set->stage.text, NEW_SUMS).text, handler, context, error);
+    return tw_read_sums(tw_join(set->staging.text, NEW_SUMS).text, handler, context, error);
 }
 
 static bool print_sum(void *stream, const tw_digest *digest, const char *name, tw_error *error) {
@@ -189,7 +189,7 @@ static bool write_sums(FILE *stream, const void *set, tw_error *error) {
 }
 
 bool tw_set_finish(tw_set *set, tw_error *error) {
-    const tw_path from = tw_join(set->stage.text, NEW_ENTRY);
+    const tw_path from = tw_join(set->staging.text, NEW_ENTRY);
     const tw_path to = tw_join(set->folder, TW_SUMS_FILE);
     const bool ok =
         write_file(from.text, to.text, write_sums, set, error) && move(from.text, to.text, error);
@@ -201,8 +201,8 @@ void tw_set_close(tw_set *set) {
     if (set->sums != NULL) {
         fclose(set->sums);
     }
-    if (set->stage.text[0] != '\0') {
-        tw_remove_folder(set->stage.text);
+    if (set->staging.text[0] != '\0') {
+        tw_remove_folder(set->staging.text);
         if (!set->is_unfinished) {
             unlink(tw_join(set->folder, TW_UNFINISHED_FILE).text);
         }

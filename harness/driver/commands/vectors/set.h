@@ -18,7 +18,7 @@ typedef struct tw_set {
     const char *folder;
     bool force;
     int lock;            // the folder, open
-    tw_path stage;       // empty until it is ours
+    tw_path staging;     // empty until it is ours
     FILE *sums;          // of the entries done so far
     bool was_unfinished; // before this run
     bool is_unfinished;  // likewise, or this run has changed it and not yet listed it

@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "fixture.h"
 
 #include "protocol/far.h"
 
@@ -13,12 +13,12 @@ const char *tw_slot_name(size_t slot) {
 }
 
 // Leaves out of the case what the kernel has declared that it cannot do.
-static void fit_to_kernel(tw_stage *stage, tw_problem *problem) {
-    const tw_request *request = stage->request;
-    const uint32_t limits = stage->kernel->limits;
-    tw_placement *placement = &stage->placement;
+static void fit_to_kernel(tw_fixture *fixture, tw_problem *problem) {
+    const tw_request *request = fixture->request;
+    const uint32_t limits = fixture->kernel->limits;
+    tw_placement *placement = &fixture->placement;
     *placement = request->placement;
-    stage->slack = request->overrides_slack ? request->slack : stage->kernel->contract.slack;
+    fixture->slack = request->overrides_slack ? request->slack : fixture->kernel->contract.slack;
     if ((limits & TW_WHOLE_WINDOW_ONLY) != 0) {
         placement->split_count = 0;
     }
@@ -27,16 +27,16 @@ static void fit_to_kernel(tw_stage *stage, tw_problem *problem) {
     }
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         tw_tensor *tensor = tw_problem_edit_tensor(problem, slot);
-        stage->striped[slot] = false;
+        fixture->striped[slot] = false;
         if (tensor->rank == 0) {
             continue;
         }
-        if (!tw_takes_any_gaps(stage->kernel)) {
-            tw_fit_gaps(stage->kernel, tensor);
+        if (!tw_takes_any_gaps(fixture->kernel)) {
+            tw_fit_gaps(fixture->kernel, tensor);
         }
         if (placement->row_guard && (limits & TW_DENSE_ONLY) == 0) {
-            stage->striped[slot] =
-                tw_spread_rows(tensor, stage->slack + 2 * stage->kernel->alignment);
+            fixture->striped[slot] =
+                tw_spread_rows(tensor, fixture->slack + 2 * fixture->kernel->alignment);
         }
     }
 }
@@ -72,23 +72,23 @@ static void print_shape(const tw_tensor *tensor, char *text, size_t size) {
 }
 
 // Whether the op itself, and not the kernel, disagrees with the driver.
-static bool has_other_rules(const tw_stage *stage) {
-    tw_problem problem = stage->request->problem;
+static bool has_other_rules(const tw_fixture *fixture) {
+    tw_problem problem = fixture->request->problem;
     return tw_failed(tw_problem_complete(&problem));
 }
 
-static bool check_shapes(tw_stage *stage, const tw_problem *expected) {
+static bool check_shapes(tw_fixture *fixture, const tw_problem *expected) {
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         const tw_tensor *right = &expected->outputs[i];
-        const tw_tensor *made = &stage->plan->problem.outputs[i];
+        const tw_tensor *made = &fixture->plan->problem.outputs[i];
         if (!tw_same_shape(right, made) || (right->rank > 0 && right->type != made->type)) {
             char right_text[64];
             char made_text[64];
             print_shape(right, right_text, sizeof right_text);
             print_shape(made, made_text, sizeof made_text);
-            tw_result_fail(stage->result, TW_KIND_SHAPE, "configure made output %zu %s, not %s", i,
-                           made_text, right_text);
-            stage->result->has_other_rules = has_other_rules(stage);
+            tw_result_fail(fixture->result, TW_KIND_SHAPE, "configure made output %zu %s, not %s",
+                           i, made_text, right_text);
+            fixture->result->has_other_rules = has_other_rules(fixture);
             return false;
         }
     }
@@ -96,141 +96,142 @@ static bool check_shapes(tw_stage *stage, const tw_problem *expected) {
 }
 
 // The driver has completed the problem, so it is what validate would see, unless strides change.
-bool tw_stage_offer(tw_stage *stage) {
-    const tw_kernel *kernel = stage->kernel;
+bool tw_fixture_offer(tw_fixture *fixture) {
+    const tw_kernel *kernel = fixture->kernel;
     if (kernel->validate == NULL || !tw_takes_any_gaps(kernel) ||
-        stage->request->placement.row_guard) {
+        fixture->request->placement.row_guard) {
         return true;
     }
-    stage->phase = "validate";
-    const tw_status status = kernel->validate(&stage->request->problem);
+    fixture->phase = "validate";
+    const tw_status status = kernel->validate(&fixture->request->problem);
     if (status.code == TW_DECLINED) {
-        tw_result_skip(stage->result, status.reason);
+        tw_result_skip(fixture->result, status.reason);
     }
     return status.code != TW_DECLINED;
 }
 
-bool tw_stage_configure(tw_stage *stage, const tw_problem *problem) {
+bool tw_fixture_configure(tw_fixture *fixture, const tw_problem *problem) {
     tw_problem fitted = *problem;
-    fit_to_kernel(stage, &fitted);
+    fit_to_kernel(fixture, &fitted);
     forget_outputs(&fitted, false);
     tw_plan *plan = NULL;
-    tw_status status = tw_stage_build_plan(stage, &fitted, &plan);
+    tw_status status = tw_fixture_build_plan(fixture, &fitted, &plan);
     if (status.code == TW_INVALID) { // perhaps it expects another output shape
         forget_outputs(&fitted, true);
-        status = tw_stage_build_plan(stage, &fitted, &plan);
+        status = tw_fixture_build_plan(fixture, &fitted, &plan);
     }
     if (tw_failed(status)) {
-        stage->result->has_other_rules |= status.code == TW_INVALID && has_other_rules(stage);
-        tw_result_skip(stage->result, status.reason);
+        fixture->result->has_other_rules |= status.code == TW_INVALID && has_other_rules(fixture);
+        tw_result_skip(fixture->result, status.reason);
         return false;
     }
-    stage->plan = plan;
-    stage->prepared = false;
-    stage->result->yields = stage->kernel->yields != NULL && stage->kernel->yields(&plan->problem);
-    fit_cuts(&stage->placement, plan->tile);
+    fixture->plan = plan;
+    fixture->prepared = false;
+    fixture->result->yields =
+        fixture->kernel->yields != NULL && fixture->kernel->yields(&plan->problem);
+    fit_cuts(&fixture->placement, plan->tile);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         if (plan->margins[slot].requested) {
-            stage->striped[slot] = false;
-            stage->placement.in_place = TW_APART;
+            fixture->striped[slot] = false;
+            fixture->placement.in_place = TW_APART;
         }
     }
-    return check_shapes(stage, problem);
+    return check_shapes(fixture, problem);
 }
 
 // False if there is no room.
-static bool place_slot(tw_stage *stage, size_t slot, const tw_setting *setting) {
-    const tw_tensor *tensor = tw_problem_tensor(&stage->plan->problem, slot);
+static bool place_slot(tw_fixture *fixture, size_t slot, const tw_setting *setting) {
+    const tw_tensor *tensor = tw_problem_tensor(&fixture->plan->problem, slot);
     const tw_site site = {
         .at_start = setting->at_start,
-        .offset = stage->placement.offsets[slot],
-        .slack = stage->slack,
-        .alignment = stage->kernel->alignment,
-        .margin = stage->plan->margins[slot],
+        .offset = fixture->placement.offsets[slot],
+        .slack = fixture->slack,
+        .alignment = fixture->kernel->alignment,
+        .margin = fixture->plan->margins[slot],
         .poison = tw_poisons[setting->memory_poison ^ tw_slot_is_output(slot)],
     };
-    tw_placed *placed = &stage->placed[slot];
+    tw_placed *placed = &fixture->placed[slot];
     if (!tw_has_far_gaps(tensor)) {
         tw_arena *arena =
-            &(stage->striped[slot] ? stage->striped_arenas : stage->dense_arenas)[slot];
-        arena->striped = stage->striped[slot];
+            &(fixture->striped[slot] ? fixture->striped_arenas : fixture->dense_arenas)[slot];
+        arena->striped = fixture->striped[slot];
         *placed = tw_place(arena, tensor, &site);
         return true;
     }
-    *placed = tw_place_apart(&stage->island_arenas[slot], slot, tensor, &site);
+    *placed = tw_place_apart(&fixture->island_arenas[slot], slot, tensor, &site);
     if (placed->data == NULL) {
         placed->arena = NULL;
-        tw_result_skip(stage->result, "the runner has no address space for gaps so wide");
+        tw_result_skip(fixture->result, "the runner has no address space for gaps so wide");
     }
     return placed->data != NULL;
 }
 
-static bool place_input(tw_stage *stage, size_t index, const tw_setting *setting,
+static bool place_input(tw_fixture *fixture, size_t index, const tw_setting *setting,
                         const void *data) {
-    const bool shared = stage->placement.in_place == TW_OVER_INPUT0 + index;
-    if (!shared && !place_slot(stage, tw_input_slot(index), setting)) {
+    const bool shared = fixture->placement.in_place == TW_OVER_INPUT0 + index;
+    if (!shared && !place_slot(fixture, tw_input_slot(index), setting)) {
         return false;
     }
-    const tw_placed *input = &stage->placed[shared ? tw_output_slot(0) : tw_input_slot(index)];
-    const bool writable = shared || tw_stage_input_is_writable(stage, index);
+    const tw_placed *input = &fixture->placed[shared ? tw_output_slot(0) : tw_input_slot(index)];
+    const bool writable = shared || tw_fixture_input_is_writable(fixture, index);
     tw_placed_store(input, data);
-    tw_set_input_data(&stage->buffers, index,
+    tw_set_input_data(&fixture->buffers, index,
                       writable ? input->data : tw_arena_read_only(input->arena, input->data));
     return true;
 }
 
-static bool prepare(tw_stage *stage, const tw_setting *setting) {
-    if (!stage->prepared) {
-        stage->prepared = true;
-        const tw_status status = tw_stage_prepare(stage);
+static bool prepare(tw_fixture *fixture, const tw_setting *setting) {
+    if (!fixture->prepared) {
+        fixture->prepared = true;
+        const tw_status status = tw_fixture_prepare(fixture);
         if (tw_failed(status)) {
-            tw_result_skip(stage->result, status.reason);
+            tw_result_skip(fixture->result, status.reason);
             return false;
         }
     }
     // What run reads there must not matter.
-    tw_workspace_arm(&stage->state, tw_poisons[setting->memory_poison]);
-    tw_workspace_arm(&stage->packed, tw_poisons[setting->memory_poison]);
-    stage->buffers.packed = tw_stage_protect(stage, &stage->packed, stage->packed.data);
+    tw_workspace_arm(&fixture->state, tw_poisons[setting->memory_poison]);
+    tw_workspace_arm(&fixture->packed, tw_poisons[setting->memory_poison]);
+    fixture->buffers.packed = tw_fixture_protect(fixture, &fixture->packed, fixture->packed.data);
     return true;
 }
 
-bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
-                      const void *const inputs[TW_INPUT_LIMIT]) {
-    stage->buffers = (tw_buffers){0};
+bool tw_fixture_arrange(tw_fixture *fixture, const tw_setting *setting,
+                        const void *const inputs[TW_INPUT_LIMIT]) {
+    fixture->buffers = (tw_buffers){0};
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
-        stage->placed[slot].arena = NULL;
+        fixture->placed[slot].arena = NULL;
     }
-    const tw_problem *problem = &stage->plan->problem;
+    const tw_problem *problem = &fixture->plan->problem;
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         if (problem->outputs[i].rank > 0) {
-            if (!place_slot(stage, tw_output_slot(i), setting)) {
+            if (!place_slot(fixture, tw_output_slot(i), setting)) {
                 return false;
             }
-            tw_set_output_data(&stage->buffers, i, stage->placed[tw_output_slot(i)].data);
+            tw_set_output_data(&fixture->buffers, i, fixture->placed[tw_output_slot(i)].data);
         }
     }
     for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {
-        if (problem->inputs[i].rank > 0 && !place_input(stage, i, setting, inputs[i])) {
+        if (problem->inputs[i].rank > 0 && !place_input(fixture, i, setting, inputs[i])) {
             return false;
         }
     }
-    return prepare(stage, setting);
+    return prepare(fixture, setting);
 }
 
-void tw_stage_release(tw_stage *stage) {
-    tw_plan *plan = stage->plan;
-    stage->plan = NULL;
+void tw_fixture_release(tw_fixture *fixture) {
+    tw_plan *plan = fixture->plan;
+    fixture->plan = NULL;
     if (plan != NULL) {
-        stage->phase = "release";
+        fixture->phase = "release";
         tw_release(plan);
     }
 }
 
-void tw_stage_trim(tw_stage *stage) {
-    tw_arenas_trim(stage->dense_arenas, TW_SLOT_COUNT);
+void tw_fixture_trim(tw_fixture *fixture) {
+    tw_arenas_trim(fixture->dense_arenas, TW_SLOT_COUNT);
     for (size_t i = 0; i < TW_MAX_THREADS; i++) {
-        tw_arenas_trim(&stage->scratch[i].arena, 1);
+        tw_arenas_trim(&fixture->scratch[i].arena, 1);
     }
-    tw_arenas_trim(&stage->packed.arena, 1);
+    tw_arenas_trim(&fixture->packed.arena, 1);
 }

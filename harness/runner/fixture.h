@@ -16,7 +16,7 @@ typedef struct tw_setting {
 } tw_setting;
 
 // Kept from request to request, for its arenas. Start from all zeros.
-typedef struct tw_stage {
+typedef struct tw_fixture {
     const tw_kernel *kernel;
     const tw_request *request;
     tw_result *result;
@@ -35,54 +35,55 @@ typedef struct tw_stage {
     tw_arena island_arenas[TW_SLOT_COUNT];
     tw_workspace state; // the plan lies just before it
     tw_workspace packed, scratch[TW_MAX_THREADS];
-} tw_stage;
+} tw_fixture;
 
 // The functions that return bool are false once they have put a refusal or a fault in the result.
 
 // Lets the kernel decline before anything is set up, as most variants of an op do for most cases.
-bool tw_stage_offer(tw_stage *stage);
+bool tw_fixture_offer(tw_fixture *fixture);
 // Configures the kernel for a problem of the request's shapes, and checks the output's.
-bool tw_stage_configure(tw_stage *stage, const tw_problem *problem);
+bool tw_fixture_configure(tw_fixture *fixture, const tw_problem *problem);
 // Lays the tensors out and fills `buffers`. Prepares the plan the first time.
-bool tw_stage_arrange(tw_stage *stage, const tw_setting *setting,
-                      const void *const inputs[TW_INPUT_LIMIT]);
-void tw_stage_release(tw_stage *stage);
+bool tw_fixture_arrange(tw_fixture *fixture, const tw_setting *setting,
+                        const void *const inputs[TW_INPUT_LIMIT]);
+void tw_fixture_release(tw_fixture *fixture);
 // Between requests: gives back the memory that only a large case needs.
-void tw_stage_trim(tw_stage *stage);
+void tw_fixture_trim(tw_fixture *fixture);
 
 // In plan.c: tw_configure and tw_prepare on guarded memory.
-tw_status tw_stage_build_plan(tw_stage *stage, tw_problem *problem, tw_plan **plan);
-tw_status tw_stage_prepare(tw_stage *stage);
+tw_status tw_fixture_build_plan(tw_fixture *fixture, tw_problem *problem, tw_plan **plan);
+tw_status tw_fixture_prepare(tw_fixture *fixture);
 // Scratch for one call on one thread, with poison in it and round it.
-void *tw_stage_scratch(tw_stage *stage, size_t thread, uint8_t poison, bool at_start);
+void *tw_fixture_scratch(tw_fixture *fixture, size_t thread, uint8_t poison, bool at_start);
 
-static inline bool tw_stage_is_lenient(const tw_stage *stage) {
-    return stage->request->action == TW_ACTION_CHECK_LENIENTLY;
+static inline bool tw_fixture_is_lenient(const tw_fixture *fixture) {
+    return fixture->request->action == TW_ACTION_CHECK_LENIENTLY;
 }
 
 // If so, a write to it shows only by comparison.
-static inline bool tw_stage_input_is_writable(const tw_stage *stage, size_t input) {
-    return stage->plan->margins[tw_input_slot(input)].requested || tw_stage_is_lenient(stage);
+static inline bool tw_fixture_input_is_writable(const tw_fixture *fixture, size_t input) {
+    return fixture->plan->margins[tw_input_slot(input)].requested || tw_fixture_is_lenient(fixture);
 }
 
 // The address that run gets for a place in the plan or the packed weights.
-static inline void *tw_stage_protect(const tw_stage *stage, const tw_workspace *space,
-                                     void *place) {
-    return tw_stage_is_lenient(stage) ? place : tw_arena_read_only(&space->arena, place);
+static inline void *tw_fixture_protect(const tw_fixture *fixture, const tw_workspace *space,
+                                       void *place) {
+    return tw_fixture_is_lenient(fixture) ? place : tw_arena_read_only(&space->arena, place);
 }
 
-// Fails the result if `damage`, a changed canary byte of one of the stage's workspaces, is not
+// Fails the result if `damage`, a changed canary byte of one of the fixture's workspaces, is not
 // null.
-void tw_stage_report_damage(tw_stage *stage, const tw_workspace *space, const uint8_t *damage);
+void tw_fixture_report_damage(tw_fixture *fixture, const tw_workspace *space,
+                              const uint8_t *damage);
 
-static inline void tw_stage_check_workspace(tw_stage *stage, const tw_workspace *space) {
-    tw_stage_report_damage(stage, space, tw_workspace_find_damage(space));
+static inline void tw_fixture_check_workspace(tw_fixture *fixture, const tw_workspace *space) {
+    tw_fixture_report_damage(fixture, space, tw_workspace_find_damage(space));
 }
 
 // Fails the result unless `damage`, as tw_checked_call returns it, is 0.
-void tw_stage_report_state(tw_stage *stage, uint32_t damage);
+void tw_fixture_report_state(tw_fixture *fixture, uint32_t damage);
 
 // Fails the result with the kind and the place of a fault.
-void tw_stage_report_trap(tw_stage *stage, tw_trap trap);
+void tw_fixture_report_trap(tw_fixture *fixture, tw_trap trap);
 
 const char *tw_slot_name(size_t slot);
