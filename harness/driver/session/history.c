@@ -32,13 +32,16 @@ static void clear_out(tw_history *history) {
     }
     history->count = kept;
     history->latest = 0;
-    history->cases = tw_resize((void *)history->cases, kept + LATEST_CASES, sizeof(void *));
 }
 
 // A case that spells out many values is too large to keep, and is kept with seeded ones.
 void tw_history_add(tw_history *history, const tw_case *c) {
-    if (history->cases == NULL || history->latest == LATEST_CASES) {
+    if (history->latest == LATEST_CASES) {
         clear_out(history);
+    }
+    if (history->latest == 0) {
+        history->cases =
+            tw_resize((void *)history->cases, history->count + LATEST_CASES, sizeof(void *));
     }
     tw_case light = *c;
     for (size_t i = 0; i < TW_INPUT_LIMIT; i++) {

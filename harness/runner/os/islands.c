@@ -84,11 +84,12 @@ bool tw_arena_map_islands(tw_arena *arena, size_t number, const size_t offsets[]
         return true;
     }
     clear(arena);
-    arena->islands = malloc(count * sizeof(tw_island));
+    arena->islands = calloc(count, sizeof(tw_island));
     size_t total = 0;
     for (size_t i = 0; arena->islands != NULL && i < count; i++) {
         arena->islands[i] = island_at(offsets[i], size);
-        total += arena->islands[arena->island_count++].size;
+        total += arena->islands[i].size;
+        arena->island_count++;
     }
     arena->file = memfd_create("twincheck", MFD_CLOEXEC);
     if (total == 0 || arena->file < 0 || ftruncate(arena->file, (off_t)total) != 0) {
