@@ -128,12 +128,24 @@ static void the_default_generator_grows_large_products(void **state) {
     }
 }
 
+static void the_first_case_leaves_room_for_longer_ones(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        tw_case c;
+        tw_error error;
+        assert_true(tw_generate(&tw_op_conv2d, seed, 0, &(tw_where){0}, &c, &error));
+        assert_in_range(c.problem.inputs[0].shape[3], 0, 1024);
+        tw_case_free(&c);
+    }
+}
+
 int tw_test_layers(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(turns_meet_every_combination_before_any_repeats),
         cmocka_unit_test(channels_lie_in_range_on_and_beside_multiples),
         cmocka_unit_test(convolutions_reach_the_tuned_routines),
         cmocka_unit_test(every_type_gets_large_products_and_pools),
+        cmocka_unit_test(the_first_case_leaves_room_for_longer_ones),
         cmocka_unit_test(the_default_generator_grows_large_products),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

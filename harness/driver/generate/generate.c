@@ -134,6 +134,16 @@ static bool attempt(tw_draw *draw, bool avoids_slow, tw_error *error) {
     return (!rehearses || rehearse(draw, error)) && complete(draw, true, error);
 }
 
+// A buffer that keeps the size of a process's first case shows only if a later case outgrows it.
+static bool is_too_long_to_come_first(const tw_case *c) {
+    const tw_tensor *subject = tw_problem_subject(&c->problem);
+    bool too_long = false;
+    for (uint32_t axis = 0; axis < subject->rank; axis++) {
+        too_long |= subject->shape[axis] > 1024;
+    }
+    return too_long;
+}
+
 bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *where, tw_case *c,
                  tw_error *error) {
     const uint64_t op_seed = tw_random_stream(seed, hash_name(op->name)).state;
@@ -163,7 +173,9 @@ bool tw_generate(const tw_op *op, uint64_t seed, size_t index, const tw_where *w
             draw.large = !is_lean && other % LARGE_PERIOD == FIRST_LARGE;
             draw.long_sum = is_lean ? 0 : long_sum_terms(other);
         }
-        if (attempt(&draw, attempts < QUICK_ATTEMPTS, error)) {
+        const bool is_first = index == 0 && attempts < LARGE_ATTEMPTS;
+        if (attempt(&draw, attempts < QUICK_ATTEMPTS, error) &&
+            !(is_first && is_too_long_to_come_first(c))) {
             return true;
         }
         tw_case_free(c);
