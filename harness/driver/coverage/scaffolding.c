@@ -165,7 +165,10 @@ void tw_drop_scaffolding(tw_image *image) {
     size_t kept = 0;
     for (size_t i = 0; i < image->function_count; i++) {
         const unit *its = &units[image->functions[i].unit];
-        if (its->is_own || !(its->is_scaffolding || (its->places > 0 && its->plain == 0))) {
+        // The linker's veneers, such as those for Cortex-A53's errata, are in a file of no name.
+        const bool is_veneer = image->symbols.units[image->functions[i].unit][0] == '\0';
+        if (its->is_own ||
+            !(its->is_scaffolding || is_veneer || (its->places > 0 && its->plain == 0))) {
             image->functions[kept++] = image->functions[i];
         }
     }

@@ -14,11 +14,11 @@ static const char unset_ffr[] = "predicate.ffr_never_set";
 static const char unset_upper_lanes[] = "vector_length.upper_lanes_never_set";
 static const char changes_length[] = "abi_clobber.vector_length";
 
-// The compiler has no use for p15 or z31 here, so they hold what the caller left.
+// The compiler has no use for p9 or z31 here, so they hold what the caller left.
 static svbool_t tail_predicate(size_t left, tw_fault fault) {
     svbool_t tail = svwhilelt_b32((uint64_t)0, (uint64_t)left);
     if (fault == unset_predicate) {
-        __asm__ volatile("and %0.b, %0/z, %0.b, p15.b" : "+Upl"(tail));
+        __asm__ volatile("and %0.b, %0/z, %0.b, p9.b" : "+Upl"(tail));
     } else if (fault == unset_ffr) {
         __asm__ volatile("rdffr %0.b, %0/z" : "+Upl"(tail));
     }
