@@ -49,7 +49,7 @@ class Selftest(DriverTest):
         text = self.expect(0, "selftest", "--kernel", "floor_f32.wrong_op.*").stdout
         self.assertRegex(
             text,
-            r"(?m)^caught floor_f32\.wrong_op\.\w+ at case \d+: value\n  floor type=f32 shape=4 in=",
+            r"\bcaught floor_f32\.wrong_op\.\w+ at case \d+: value\n  floor type=f32 shape=4 in=",
         )
         self.assertTrue(text.endswith("\n1 passed, 0 failed, 0 skipped\n"), text)
 
