@@ -5,6 +5,7 @@ import resource
 import shlex
 import subprocess
 import unittest
+from pathlib import Path
 
 from support import BUILD, DRIVER, DriverTest
 
@@ -81,7 +82,7 @@ class CaseFiles(DriverTest):
         def limit():
             resource.setrlimit(resource.RLIMIT_AS, (500_000 * 1024,) * 2)
 
-        if b"__asan_init" in open(DRIVER[0], "rb").read():
+        if b"__asan_init" in Path(DRIVER[0]).read_bytes():
             self.skipTest("ASan needs the address space")
         for message, line in [
             ("limit", "floor type=f32 shape=1x1x1x1x1x1x1"),

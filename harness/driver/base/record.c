@@ -167,8 +167,15 @@ void tw_record_join(const tw_schema *schema, void *into, const void *from) {
 
 void tw_record_sort(const tw_schema *schema, void *record) {
     for (const tw_member *member = schema->members; member->name != NULL; member++) {
-        if (member->type == TW_MEMBER_ROWS && member->schema->compare != NULL) {
-            tw_list_sort(at(member, record), member->schema->compare);
+        if (member->type != TW_MEMBER_ROWS) {
+            continue;
+        }
+        tw_list *rows = at(member, record);
+        if (member->schema->compare != NULL) {
+            tw_list_sort(rows, member->schema->compare);
+        }
+        for (size_t i = 0; i < rows->count; i++) {
+            tw_record_sort(member->schema, rows->items[i]);
         }
     }
 }
