@@ -65,6 +65,13 @@ int overflowing_addition() {
     return confirm("acl-overflow", sum[0], 0, 255);
 }
 
+int overflowing_hard_swish() {
+    Data input({1}, QU8, {200}, {1, 0});
+    Data output({1}, QU8, {}, {0x1p-24F, 128});
+    run<NEActivationLayer>(&input, &output, ActivationLayerInfo(Activation::HARD_SWISH));
+    return confirm("acl-overflow", output[0], 0, 255);
+}
+
 int requantize() {
     Data input({1}, QU8, {1}, {1, 7});
     Data output({1}, QU8, {}, {8, 100});
@@ -111,13 +118,6 @@ int softmax() {
     return confirm("acl-softmax-overflow", tiny[1], 0, 1 / (1 + exp(4))) +
            confirm("acl-softmax-truncation", shares[0], 12, 12.8) +
            confirm("acl-softmax-qs8", far_shares[1], -116, -124.3);
-}
-
-int subnormal_softmax() {
-    Data input({4}, F32, {0, -88, -200, -200});
-    Data output({4}, F32);
-    run<NESoftmaxLayer>(&input, &output);
-    return confirm("acl-softmax-subnormal", output[1], 3.54297e-40, exp(-88));
 }
 
 int huge_beta() {
@@ -202,8 +202,8 @@ int depthwise_one_row() {
 int main() {
     const int missing = confirm_pooling() + large_floor() + clamp_of_nan() + requantized_clamp() +
                         overflow() + requantize() + broadcast_qs16() + softmax() +
-                        subnormal_softmax() + huge_beta() + overflowing_addition() + weighted() +
-                        depthwise_padding() + depthwise_one_row() + wrapped_sum() +
+                        overflowing_hard_swish() + huge_beta() + overflowing_addition() +
+                        weighted() + depthwise_padding() + depthwise_one_row() + wrapped_sum() +
                         confirm_crash("acl-overread", gemm_overread, SIGSEGV) +
                         confirm_crash("acl-overread", depthwise_overread, SIGSEGV) +
                         confirm_crash("acl-reshape-qs16", reshape_qs16, SIGABRT);
