@@ -171,7 +171,8 @@ static void attend(tw_ref_weights *weights, const size_t at[AXES]) {
         tw_ref_weigh(weights);
     }
     run value = run_of(job, TW_ATTENTION_VALUE, at);
-    for (size_t column = 0; column<out.of[COLUMN]; column++, value.first += values.of[ROW]> 0) {
+    const size_t step = values.of[ROW] > 0;
+    for (size_t column = 0; column < out.of[COLUMN]; column++, value.first += step) {
         tw_ref_result result = weights->count > 0 ? tw_ref_weighted_mean(weights, value.first)
                                                   : (tw_ref_result){.flags = TW_REF_EITHER_ZERO};
         if (!known || !are_finite(job, value, values.of[ROW])) {

@@ -1,8 +1,7 @@
 // Template of a tw_tile_routine, named `multiply`. The including file defines:
 //
-//     FEWEST_ROWS, ROW_STEP         the height of the pieces in which it takes a short tile, and
-//     the
-//                                   method's row_step
+//     FEWEST_ROWS, ROW_STEP         the height of the pieces in which it takes a short tile,
+//                                   and the method's row_step
 //     add_granule(dots, granule, panel, rows, in_nibbles)
 //                                   adds the products of a granule's first `rows` rows to `dots`,
 //                                   and moves `*panel` past its weights
@@ -28,8 +27,10 @@ TW_INLINE void correct(const tw_block_layer *layer, const tw_segment_header *hea
     if (layer->is_flipped) {
         TW_UNROLLED
         for (size_t i = 0; i < rows * VECTORS; i++) {
-            dots[i] =
-                vaddq_s32(dots[i], vdupq_n_s32(header->flip_corrections[first + i / VECTORS]));
+            // Unsigned, since the spare rows of a short tile hold anything.
+            const uint32x4_t correction =
+                vdupq_n_u32((uint32_t)header->flip_corrections[first + i / VECTORS]);
+            dots[i] = vreinterpretq_s32_u32(vaddq_u32(vreinterpretq_u32_s32(dots[i]), correction));
         }
     }
 }
