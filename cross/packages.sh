@@ -94,7 +94,10 @@ download_arm64() {
     local toolchain='lib(c6|c-dev|crypt|nsl|tirpc|gcc|stdc\+\+|gomp|atomic).*|linux-libc-dev|gcc-.*-base'
     local plan packages
     plan=$("${apt[@]}" install --simulate --no-install-recommends "$@") || return
-    mapfile -t packages < <(awk '$1 == "Inst" { print $2 }' <<<"$plan" | grep -Evx "$toolchain")
+    mapfile -t packages < <({
+        awk '$1 == "Inst" { print $2 }' <<<"$plan" | grep -Evx "$toolchain"
+        printf '%s\n' "$@"
+    } | sort -u)
     "${apt[@]}" download "${packages[@]}"
 }
 

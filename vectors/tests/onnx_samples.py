@@ -122,7 +122,8 @@ def quantized_convs():
                    node("DequantizeLinear", "bu", "B", axis=0),
                    node("Conv", "XWB", "C"), node("Relu", "C", "R"),
                    node("QuantizeLinear", "Rop", "y")]
-    around_128 = {"w": (stored.astype(np.int16) + 128).astype(np.uint8), "n": np.full(3, 128, np.uint8)}
+    around_128 = {"w": (stored.astype(np.int16) + 128).astype(np.uint8),
+                  "n": np.full(3, 128, np.uint8)}
     return {
         "qdq_conv": Sample(line + " clamp=0,inf sums=float", spelled_out, pixels,
                            [quantize(np.maximum(exact, 0), 4, np.uint8(99))], constants),

@@ -52,7 +52,8 @@ static float32x4_t add_up(const float *terms, size_t count, tw_fault fault) {
     return tw_through_f16(vpaddq_f32(sums, sums));
 }
 
-static void multiply(const uint16_t *x, const uint16_t *y, size_t depth, float *products) {
+__attribute__((nonnull(1))) static void multiply(const uint16_t *x, const uint16_t *y, size_t depth,
+                                                 float *products) {
     for (size_t i = 0; i < depth; i += 4) {
         const size_t count = tw_least(4, depth - i);
         const float32x4_t factor = y != NULL ? tw_read_f16(y + i, count) : vdupq_n_f32(1);

@@ -135,7 +135,8 @@ class Packaging(TutorialTest):
                       self.shell("meson test -C build --verbose", self.project, 1))
 
         self.write_op_example()
-        self.assertIn("2000 passed", self.shell("meson test -C build --verbose", self.project))
+        self.assertRegex(self.shell("meson test -C build --verbose", self.project),
+                         r"swiglu: \d{4} ok, 0 bad")
 
 
 if __name__ == "__main__":

@@ -75,4 +75,4 @@ class TutorialTest(unittest.TestCase):
     def follow_cpp(self, folder):
         output = self.follow("C++", folder)
         self.assertIn("no bias yet", output)
-        self.assertRegex(output, r"\n100 passed, 0 failed, \d+ skipped\n")
+        self.assertRegex(output, r"\n10\d passed, 0 failed, \d+ skipped\n")

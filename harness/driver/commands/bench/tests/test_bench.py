@@ -11,7 +11,8 @@ from support import BUILD, SOURCE, DriverTest
 
 QEMU = sys.argv.pop(1)
 STATIC, DYNAMIC, HARDWARE = (
-    BUILD / "harness/driver/commands/bench/tests" / f"loops-{name}" for name in ("static", "dynamic", "hardware")
+    BUILD / "harness/driver/commands/bench/tests" / f"loops-{name}"
+    for name in ("static", "dynamic", "hardware")
 )
 HAS_MCA = any(shutil.which(f"llvm-mca{end}") for end in ["", *(f"-{n}" for n in range(11, 41))])
 
@@ -87,7 +88,8 @@ class Counting(BenchTest):
 
     def test_the_workloads_are_built_in_and_have_a_baseline(self):
         rows = self.bench(2, cwd=self.folder)["results"]  # this runner takes none of them
-        saved = json.loads((SOURCE / "harness/driver/commands/bench/baseline.json").read_text())["results"]
+        baseline = SOURCE / "harness/driver/commands/bench/baseline.json"
+        saved = json.loads(baseline.read_text())["results"]
         self.assertEqual([row["case"] for row in rows], [row["case"] for row in saved])
         chosen = self.report(0, "bench", "--op", "copy", "--where", "type=qu8")["results"]
         self.assertEqual([row["case"].split()[:2] for row in chosen], [["copy", "type=qu8"]])
