@@ -318,7 +318,7 @@ static void *make_input(const tw_case *c, size_t input) {
     } else if (pattern == TW_DATA_IMPULSES) {
         tw_fill_impulses(&c->problem, input, &from.random, data);
     } else if (pattern == TW_DATA_ROWS && tw_type_is_float(tensor->type)) {
-        tw_fill_rows(&c->problem, input, &from.random, data);
+        tw_fill_by_row(&c->problem, input, &from.random, data);
     } else if (pattern == TW_DATA_RISING) {
         tw_fill_rising(tensor, &from.random, data);
     } else if (pattern == TW_DATA_MASKED) {

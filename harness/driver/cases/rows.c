@@ -46,7 +46,7 @@ static size_t row_length(const tw_problem *problem, size_t input) {
     return length > 0 ? length : 1;
 }
 
-void tw_fill_rows(const tw_problem *problem, size_t input, tw_random *random, void *data) {
+void tw_fill_by_row(const tw_problem *problem, size_t input, tw_random *random, void *data) {
     const tw_type type = problem->inputs[input].type;
     const size_t count = tw_tensor_count(&problem->inputs[input]);
     const size_t length = row_length(problem, input);
