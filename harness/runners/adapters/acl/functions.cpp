@@ -197,6 +197,12 @@ void build_conv2d(Layer &layer) {
     if (groups == 1) {
         layer.build<NEConvolutionLayer>(layer.input(0), layer.input(1), layer.input(2),
                                         layer.output(0), geometry, WeightsInfo(), dilation, clamp);
+        const ConvolutionMethod method = NEConvolutionLayer::get_convolution_method(
+            layer.input(0)->info(), layer.input(1)->info(), layer.output(0)->info(), geometry,
+            WeightsInfo(), dilation, clamp);
+        if ((method == ConvolutionMethod::WINOGRAD) != layer.wants_winograd()) {
+            throw std::runtime_error("ACL picks the method of another entry");
+        }
         return;
     }
     if (!tw_adapter_is_depthwise(&problem)) {

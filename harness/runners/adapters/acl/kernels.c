@@ -62,6 +62,8 @@ static const tw_adapter_entry entries[] = {
     {"acl_fully_connected_f32", &tw_op_fully_connected, F32, NULL},
     {"acl_fully_connected_q8", &tw_op_fully_connected, U8 | S8, "per_channel=no"},
     {"acl_conv2d_f32", &tw_op_conv2d, F32, "groups=1"},
+    {"acl_conv2d_winograd_f32", &tw_op_conv2d, F32,
+     "groups=1 stride=1x1 dilation=1x1 shape[3]>=16 shape1[1]=1|3|5|7 shape1[2]=1|3|5|7"},
     {"acl_conv2d_q8", &tw_op_conv2d, U8 | S8, "groups=1"},
     {"acl_depthwise_f32", &tw_op_conv2d, F32, "groups>=2 shape1[3]=1"},
     {"acl_depthwise_q8", &tw_op_conv2d, U8 | S8, "groups>=2 shape1[3]=1"},

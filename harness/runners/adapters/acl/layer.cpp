@@ -48,7 +48,8 @@ void check(const arm_compute::Status &status) {
     }
 }
 
-Layer::Layer(tw_plan &plan) : problem_(plan.problem) {
+Layer::Layer(tw_plan &plan)
+    : problem_(plan.problem), wants_winograd_(plan.kernel->contract.winograd > 0) {
     if (tw_adapter_has_empty_tensor(&problem_)) {
         throw std::runtime_error("ACL takes an empty tensor for one that is not yet described");
     }
@@ -173,5 +174,9 @@ void tw_acl_complete(tw_kernel *kernel) {
     // The vector exponential, in the library's NEMath.inl, sets a result that underflows to 0.
     if (kernel->op == &tw_op_softmax) {
         kernel->contract.subnormals = TW_SUBNORMALS_FLUSH;
+    }
+    // Its largest tile is that of F(6, 3), for windows of one row or column.
+    if (std::strstr(kernel->name, "winograd") != nullptr) {
+        kernel->contract.winograd = 6;
     }
 }

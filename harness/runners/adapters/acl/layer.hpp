@@ -24,6 +24,11 @@ class Layer {
         return problem_;
     }
 
+    // Whether the kernel entry is the one for Winograd's method, which has a contract of its own.
+    bool wants_winograd() const {
+        return wants_winograd_;
+    }
+
     // Null for a tensor that the problem does not have.
     arm_compute::Tensor *input(size_t index) {
         return present(index);
@@ -76,6 +81,7 @@ class Layer {
     void load_constant(size_t slot, const void *data);
 
     tw_problem problem_;
+    bool wants_winograd_;
     std::array<arm_compute::Tensor, TW_MAX_TENSORS> tensors_;
     std::unique_ptr<arm_compute::IFunction> function_;
     std::function<void()> after_run_;
