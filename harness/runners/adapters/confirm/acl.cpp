@@ -2,6 +2,7 @@
 
 #include <arm_compute/runtime/NEON/functions/NEActivationLayer.h>
 #include <arm_compute/runtime/NEON/functions/NEArithmeticAddition.h>
+#include <arm_compute/runtime/NEON/functions/NEConvolutionLayer.h>
 #include <arm_compute/runtime/NEON/functions/NEDepthwiseConvolutionLayer.h>
 #include <arm_compute/runtime/NEON/functions/NEFloor.h>
 #include <arm_compute/runtime/NEON/functions/NEFullyConnectedLayer.h>
@@ -188,6 +189,16 @@ int depthwise_padding() {
     return confirm("acl-depthwise-padding", output[0], STALE_FLOAT, 1);
 }
 
+// With padding only below, the row that needs it is left as it was.
+int winograd_padding() {
+    Data input({16, 1, 2}, F32, {1}, {}, NHWC);
+    Data weights({16, 1, 3, 1}, F32, {1}, {}, NHWC);
+    Data output({1, 1, 1}, F32, {-7}, {}, NHWC);
+    run<NEConvolutionLayer>(&input, &weights, nullptr, &output,
+                            PadStrideInfo(1, 1, 0, 0, 0, 1, DimensionRoundingType::FLOOR));
+    return confirm("acl-winograd-padding", output[0], -7, 32);
+}
+
 // Every output is computed from the first pixel.
 int depthwise_one_row() {
     Data input({2, 2, 1}, F32, {1, 2, 3, 4}, {}, NHWC);
@@ -203,7 +214,8 @@ int main() {
     const int missing = confirm_pooling() + large_floor() + clamp_of_nan() + requantized_clamp() +
                         overflow() + requantize() + broadcast_qs16() + softmax() +
                         overflowing_hard_swish() + huge_beta() + overflowing_addition() +
-                        weighted() + depthwise_padding() + depthwise_one_row() + wrapped_sum() +
+                        weighted() + depthwise_padding() + winograd_padding() +
+                        depthwise_one_row() + wrapped_sum() +
                         confirm_crash("acl-overread", gemm_overread, SIGSEGV) +
                         confirm_crash("acl-overread", depthwise_overread, SIGSEGV) +
                         confirm_crash("acl-reshape-qs16", reshape_qs16, SIGABRT);
