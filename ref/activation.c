@@ -5,6 +5,7 @@ typedef struct setting {
     const tw_ref_job *job;
     double a, b;
     unsigned exact_math; // the flag, if the scales allow it
+    double a_error, b_error;
 } setting;
 
 typedef tw_ref_result function(const setting *with, double x);
@@ -112,13 +113,38 @@ static bool may_pass_through(const setting *with, tw_activation_fn fn, double x)
     return selects && x != 0 && fabs(x) < with->job->precision.flushed_input;
 }
 
+// What it does to a result that the kernel holds `a` and `b` in its own arithmetic, where they may
+// underflow, be flushed or overflow.
+static double parameter_error(const setting *with, tw_activation_fn fn, double x) {
+    const double slope_error = with->a_error > 0 ? with->a_error * fabs(x) : 0;
+    if (fn == TW_FN_HARD_SIGMOID) {
+        return slope_error + with->b_error;
+    }
+    if (!(x < 0)) {
+        return 0;
+    }
+    return fn == TW_FN_LEAKY_RELU ? slope_error : fn == TW_FN_ELU ? with->a_error : 0;
+}
+
 static void compute(const tw_ref_job *job) {
     const tw_activation_params *params = &job->problem->params.activation;
-    const setting with = {job, params->a, params->b, tw_ref_exact_scales(job->problem)};
+    const setting with = {job,
+                          params->a,
+                          params->b,
+                          tw_ref_exact_scales(job->problem),
+                          tw_ref_range_error(job, params->a),
+                          tw_ref_range_error(job, params->b)};
     function *const apply = functions[params->fn];
     for (size_t i = 0; i < job->count; i++) {
         const double x = job->inputs[0][i];
-        tw_ref_set(&job->outputs[0], i, apply(&with, x));
+        const double error = parameter_error(&with, params->fn, x);
+        tw_ref_result result = apply(&with, x);
+        if (isfinite(error)) {
+            result.bound += error;
+        } else {
+            result.flags = TW_REF_NOT_JUDGED;
+        }
+        tw_ref_set(&job->outputs[0], i, result);
         if (may_pass_through(&with, params->fn, x)) {
             tw_ref_add_answer(job, 0, i, (tw_ref_result){.exact = x});
         }

@@ -103,12 +103,24 @@ static void conversions(void **state) {
     assert_bounds(test, 0, 0, 0, 0);
 }
 
+static void a_slope_may_underflow_in_half_precision(void **state) {
+    (void)state;
+    trial test = activate(TW_FN_LEAKY_RELU, 0x1p-26F, NAN, REALS(-8192, 1, -INFINITY));
+    assert_true(test.out[0].bound[0] < 0x1p-36);
+    test.contract.math = TW_MATH_F16;
+    run_trial(&test);
+    assert_true(test.out[0].bound[0] >= 0x1p-13 && test.out[0].bound[0] < 0x1.01p-13);
+    assert_true(test.out[0].bound[1] < 0x1.01p-11);
+    assert_flags(test, 0, 0, TW_REF_NOT_JUDGED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hard_functions),
         cmocka_unit_test(rectifiers),
         cmocka_unit_test(smooth_functions_keep_their_tails),
         cmocka_unit_test(the_contract_sets_units_and_flushes),
+        cmocka_unit_test(a_slope_may_underflow_in_half_precision),
         cmocka_unit_test(floor_is_exact_at_the_extremes),
         cmocka_unit_test(conversions),
     };
