@@ -12,8 +12,9 @@ on_debian() {
     [[ $(os_fact ID) == debian ]]
 }
 
-on_debian_12() {
-    on_debian && [[ $(os_fact VERSION_ID) == 12 ]]
+# is_own_suite SUITE: whether it is empty, or names this machine's release.
+is_own_suite() {
+    [[ -z $1 || $1 == "$(os_fact VERSION_CODENAME)" ]]
 }
 
 # Ubuntu and its other descendants have the same names for what we need.
@@ -73,35 +74,63 @@ need_packages() {
     unlock
 }
 
-# start_private_apt OPTION...: sets $apt to an apt-get whose state is in the current folder.
+# list_sources SUITE: apt's lines for a Debian suite, on the mirror that this machine uses.
+list_sources() {
+    local codename mirror suite
+    codename=$(os_fact VERSION_CODENAME)
+    # shellcheck disable=SC2016 # The variables are apt's.
+    mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
+        awk -v release="$codename" '$1 == release && $2 ~ /debian/ && !found++ { print $2 }')
+    [[ -n $mirror ]] || { echo "apt has no Debian mirror for $codename" >&2 && return 1; }
+    # Backports depend on their release.
+    for suite in "${1%-backports}" "$1"; do
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+    done | uniq
+}
+
+# start_private_apt SUITE OPTION...: sets $apt to an apt-get whose state is in the current folder.
 start_private_apt() {
+    local suite=$1
+    shift
     mkdir -p lists/partial cache/archives/partial || return
     : >status
     # The system's hooks act on the system's state.
     printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >apt.conf
     apt=(apt-get -q -c apt.conf -o "Dir::State::Lists=$PWD/lists" -o "Dir::State::status=$PWD/status"
-        -o "Dir::Cache=$PWD/cache" "$@")
+        -o "Dir::Cache=$PWD/cache" -o Acquire::Languages=none "$@")
+    if ! is_own_suite "$suite"; then
+        list_sources "$suite" >sources.list || return
+        apt+=(-o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
+            -o "APT::Default-Release=$suite")
+    fi
     "${apt[@]}" update || true
 }
 
-# download_arm64 PACKAGE...: fetches them and their dependencies into the current folder, with an
-# apt state of its own. Enabling arm64 in dpkg instead can upgrade this machine's libc.
+# download_arm64 SUITE PACKAGE...: fetches them and their dependencies into the current folder, with
+# an apt state of its own. Enabling arm64 in dpkg instead can upgrade this machine's libc.
 download_arm64() {
-    local apt
-    start_private_apt -o APT::Architecture=arm64 -o APT::Architectures=arm64 || return
-
-    # The cross toolchain has its own C and C++ runtimes, and two builds of glibc do not mix.
-    local toolchain='lib(c6|c-dev|crypt|nsl|tirpc|gcc|stdc\+\+|gomp|atomic).*|linux-libc-dev|gcc-.*-base'
-    local plan packages
+    local apt plan packages
+    start_private_apt "$1" -o APT::Architecture=arm64 -o APT::Architectures=arm64 || return
+    shift
     plan=$("${apt[@]}" install --simulate --no-install-recommends "$@") || return
+
+    # Programs are built with the toolchain's C and C++ runtimes, and run with those too, as two
+    # builds of glibc do not mix. Only packages from a later release bring their own to run with.
+    local unwanted='lib(c6|c-dev|crypt|nsl|tirpc|gcc|stdc\+\+|gomp|atomic).*|linux-libc-dev|gcc-.*-base'
+    local ours theirs
+    ours=$(getconf GNU_LIBC_VERSION)
+    theirs=$(sed -En 's/^Inst libc6 \(([0-9.]+).*/\1/p' <<<"$plan")
+    if dpkg --compare-versions "${theirs:-0}" gt "${ours#* }"; then
+        unwanted='lib(c6|c|crypt|nsl|tirpc|gcc|stdc\+\+)(-[0-9]+)?-dev.*|linux-libc-dev|gcc-.*-base'
+    fi
     mapfile -t packages < <({
-        awk '$1 == "Inst" { print $2 }' <<<"$plan" | grep -Evx "$toolchain"
+        awk '$1 == "Inst" { print $2 }' <<<"$plan" | grep -Evx "$unwanted"
         printf '%s\n' "$@"
     } | sort -u)
     "${apt[@]}" download "${packages[@]}"
 }
 
-# unpack_arm64 FOLDER PACKAGE...: the packages and their dependencies, as a tree under FOLDER.
+# unpack_arm64 FOLDER SUITE PACKAGE...: the packages and their dependencies, as a tree under FOLDER.
 unpack_arm64() (
     folder=$1
     shift
@@ -134,16 +163,22 @@ relocate_pkg_config() {
     find "$1" -type f -name '*.pc' -exec sed -Ei "s|([= ](-[IL])?)/usr\\b|\\1$folder/usr|g" {} +
 }
 
-# need_arm64_packages NAME PACKAGE...: makes arm64 libraries available to a build. Sets $arm64_root
-# to the tree that holds them and $arm64_options to the options for `configure`. On Arm they are
-# simply installed, and both are empty.
+# need_arm64_packages [--suite SUITE] NAME PACKAGE...: makes arm64 libraries available to a build,
+# from this machine's release or the Debian suite given. Sets $arm64_root to the tree that holds
+# them and $arm64_options to the options for `configure`. On Arm, those of the machine's own
+# release are simply installed, and both are empty.
 # shellcheck disable=SC2034 # The callers read the two variables.
 need_arm64_packages() {
-    local name=$1
+    local suite=
+    if [[ $1 == --suite ]]; then
+        suite=$2
+        shift 2
+    fi
+    local name=$1${suite:+-$suite}
     shift
     arm64_root=
     arm64_options=()
-    if on_arm; then
+    if on_arm && { is_own_suite "$suite" || ! on_debian; }; then
         need_packages "$@"
         return
     fi
@@ -156,7 +191,7 @@ need_arm64_packages() {
         on_debian || die "this is not Debian, so it cannot fetch these for arm64: $*"
         say "unpacking $* for arm64 into $arm64_root"
         quietly "empty $arm64_root" rm -rf -- "$arm64_root"/{usr,lib} "$stamp"
-        quietly "unpack $* for arm64" unpack_arm64 "$arm64_root" "$@"
+        quietly "unpack $* for arm64" unpack_arm64 "$arm64_root" "$suite" "$@"
         quietly "adjust the pkg-config files" relocate_pkg_config "$arm64_root"
         { write_arm64_cross_file "$arm64_root" >"$cross_file" && echo "$arm64_root $*" >"$stamp"; } ||
             die "cannot write to $arm64_root"

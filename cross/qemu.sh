@@ -8,16 +8,8 @@ newer_qemu=$builds/qemu-newer/qemu-aarch64
 
 # Both leave the program in the current folder. Debian's is static, and runs on any release.
 qemu_from_debian() {
-    local codename mirror
-    codename=$(os_fact VERSION_CODENAME)
-    # shellcheck disable=SC2016 # The variables are apt's.
-    mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
-        awk -v release="$codename" '$1 == release && $2 ~ /debian/ && !found++ { print $2 }')
-    [[ -n $mirror ]] || { echo "apt has no Debian mirror for $codename" && return 1; }
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie-backports main" >sources.list
     local apt
-    start_private_apt -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=- &&
-        "${apt[@]}" download qemu-user &&
+    start_private_apt trixie-backports && "${apt[@]}" download qemu-user &&
         dpkg-deb --fsys-tarfile qemu-user_*.deb | tar -x --strip-components=3 ./usr/bin/qemu-aarch64
 }
 

@@ -89,7 +89,7 @@ if has_driver
 endif
 
 foreach adapter : adapter_runners
-  name = adapter.name().split('-')[-1]
+  name = adapter.name().replace('twincheck-runner-', '')
   known = source_root / 'harness/runners/adapters' / name / 'known.txt'
   if import('fs').exists(known)
     install_data(known, install_dir: get_option('datadir') / 'twincheck/known', rename: name + '.txt')
