@@ -9,15 +9,37 @@ project('twincheck', 'c',
 
 has_driver = get_option('driver') != 'none'
 driver_native = meson.is_cross_build() and get_option('driver') == 'build'
-has_runner = host_machine.cpu_family() == 'aarch64'
+
+# What runners are built for: the name that `--target` gives it, and its parts in harness/runner.
+target = ''
+runner_arch = ''
+runner_os = 'linux'
+if host_machine.cpu_family() == 'aarch64'
+  target = 'aarch64'
+  runner_arch = 'aarch64'
+elif host_machine.cpu_family() == 'arm' and host_machine.system() == 'linux'
+  target = 'armv7'
+  runner_arch = 'armv7'
+elif host_machine.cpu_family() == 'arm' and host_machine.cpu().startswith('cortex-m')
+  target = host_machine.cpu()
+  runner_arch = 'cortex_m'
+  runner_os = 'bare_metal'
+endif
+is_32_bit = target not in ['', 'aarch64']
+has_runner = target != '' and import('fs').is_dir('harness/runner/arch' / runner_arch)
+has_neon = target == 'aarch64'
+if is_32_bit and has_driver and not driver_native
+  error('The driver needs a 64-bit machine: cross-compile with -Ddriver=build, or set -Ddriver=none')
+endif
 
 # A parent project gets no tests, installs nothing of ours, and builds only what it uses.
 standalone = not meson.is_subproject()
-has_tests = get_option('tests') and standalone
+# The runners of a 32-bit target are tested from an aarch64 build: see cross/test.
+has_tests = get_option('tests') and standalone and not is_32_bit
 internal = {'build_by_default': false}
 installed = {'build_by_default': standalone, 'install': standalone}
 runner_dir = get_option('libexecdir') / 'twincheck'
-installed_runner = installed + {'install_dir': runner_dir}
+installed_runner = installed + {'install_dir': is_32_bit ? runner_dir / target : runner_dir}
 
 # Lets a file inline its own public functions, in the libraries that every case passes through.
 own_inlining = '-fno-semantic-interposition'
@@ -52,7 +74,7 @@ endif
 
 subdir('ops')
 subdir('ref')
-if has_runner
+if has_neon
   subdir('neon')
 endif
 subdir('harness')

@@ -8,21 +8,26 @@ subdir('driver')
 
 # The programs are defined here, since scripts and `bisect` rely on where they are built.
 if has_runner
-  threads = dependency('threads')
   subdir('runner')
+endif
+
+if has_runner and has_neon
   runner = executable('twincheck-runner', 'runners/builtin/main.c',
     dependencies: [runner_dep, neon_dep],
-    link_args: '-static',
+    link_args: runner_link_args,
     kwargs: installed_runner,
   )
   programs += runner
+endif
+
+if target == 'aarch64'
   subdir('runners/faults')
   faults_runner = executable('twincheck-runner-faults', faults_sources,
     c_args: faults_args,
     include_directories: neon_private_include,
     link_with: faults_libraries,
     dependencies: [runner_dep, libm],
-    link_args: '-static',
+    link_args: runner_link_args,
     kwargs: installed_runner,
   )
   programs += faults_runner

@@ -1,6 +1,9 @@
 #include <string.h>
 #include <twincheck/field.h>
 
+// Stands for any small enum, whatever width the ABI gives those.
+typedef enum any_choice { LAST_CHOICE = UINT8_MAX } __attribute__((may_alias)) any_choice;
+
 const char *const *tw_field_choices(const tw_field *field) {
     static const char *const no_yes[] = {"no", "yes", NULL};
     return field->kind == TW_FIELD_FLAG ? no_yes : field->choices;
@@ -20,7 +23,7 @@ static inline int64_t get_whole_item(tw_field_kind kind, const void *items, uint
         return (int64_t)((const size_t *)items)[i];
     }
     if (kind == TW_FIELD_CHOICE) {
-        return ((const unsigned *)items)[i];
+        return ((const any_choice *)items)[i];
     }
     return kind == TW_FIELD_FLAG ? ((const bool *)items)[i] : ((const int32_t *)items)[i];
 }
@@ -36,7 +39,7 @@ static double get_item(tw_field_kind kind, const void *items, uint32_t i) {
 static void set_item(tw_field_kind kind, void *items, uint32_t i, double item) {
     switch (kind) {
     case TW_FIELD_CHOICE:
-        ((unsigned *)items)[i] = (unsigned)item;
+        ((any_choice *)items)[i] = (any_choice)item;
         break;
     case TW_FIELD_FLAG:
         ((bool *)items)[i] = item != 0;
@@ -139,7 +142,7 @@ bool tw_field_accepts(const tw_field *field, const tw_value *value) {
     for (uint32_t i = 0; !tw_field_is_real(field) && i < value->count; i++) {
         const double item = value->items[i];
         items[i] = item >= -0x1p62 && item <= 0x1p62 ? (int64_t)item : 0;
-        if ((double)items[i] != item) {
+        if ((double)items[i] != item || (field->kind == TW_FIELD_SIZE && item > (double)SIZE_MAX)) {
             return false;
         }
     }

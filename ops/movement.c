@@ -41,7 +41,7 @@ static tw_status infer_pad(const tw_problem *problem, tw_tensor outputs[]) {
     }
     for (size_t axis = 0; axis < outputs[0].rank; axis++) {
         size_t *size = &outputs[0].shape[axis];
-        const size_t added = params->pads[2 * axis] + params->pads[2 * axis + 1];
+        const uint64_t added = (uint64_t)params->pads[2 * axis] + params->pads[2 * axis + 1];
         if (__builtin_add_overflow(*size, added, size)) {
             return tw_invalid("a padded axis is larger than the address space");
         }

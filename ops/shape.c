@@ -39,7 +39,7 @@ static uint32_t axis_of(const axes *pattern, uint32_t item, uint32_t rank) {
 }
 
 // Gives a new size the value that brings the axis to `wanted`, or nearest below; but not 0.
-static tw_status learn(tw_sizes *sizes, tw_pattern_text text, tw_unknown *unknown, size_t wanted,
+static tw_status learn(tw_sizes *sizes, tw_pattern_text text, tw_unknown *unknown, uint64_t wanted,
                        int64_t *extent) {
     const int64_t at_zero = *extent;
     unknown->value = 1;
@@ -64,7 +64,9 @@ static tw_status fit_axis(tw_sizes *sizes, tw_pattern_text text, size_t *size) {
     if (!tw_failed(status) && unknown.name.length > 0) {
         status = learn(sizes, text, &unknown, *size, &extent);
     }
-    *size = extent > 0 ? (size_t)extent : 0;
+    if (__builtin_add_overflow(extent > 0 ? extent : 0, 0, size) && !tw_failed(status)) {
+        return tw_decline("a size overflows");
+    }
     return !tw_failed(status) && extent < 0 ? tw_decline("an axis comes out below 0") : status;
 }
 

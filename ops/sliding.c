@@ -16,7 +16,7 @@ tw_status tw_slide_positions(const tw_slide *slide, tw_rounding rounding, size_t
         steps++;
     }
     if (rounding == TW_ROUND_CEIL_INSIDE &&
-        steps * slide->stride >= slide->size + slide->pad_before) {
+        (uint64_t)steps * slide->stride >= slide->size + slide->pad_before) {
         steps--;
     }
     *positions = steps + 1;

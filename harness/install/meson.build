@@ -4,9 +4,11 @@ libraries = {
   'ops': [ops_lib, ops_dep, 'Tensor descriptions, ops and the kernel table entry'],
   'ref': [ref_lib, ref_dep, 'The scalar reference, with error bounds'],
 }
+if has_neon
+  libraries += {'neon': [neon_lib, neon_dep, 'NEON tensor kernels']}
+endif
 if has_runner
   libraries += {
-    'neon': [neon_lib, neon_dep, 'NEON tensor kernels'],
     'runner': [runner_lib, runner_dep, 'Turns a table of kernels into a program that twincheck checks'],
   }
 endif

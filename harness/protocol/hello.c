@@ -10,12 +10,22 @@
 #define COMPILER "gcc " __VERSION__
 #endif
 
+#if !defined(__arm__)
+#define TARGET "aarch64"
+#elif __ARM_ARCH_PROFILE != 'M'
+#define TARGET "armv7"
+#elif __ARM_ARCH >= 8
+#define TARGET "cortex-m55"
+#else
+#define TARGET "cortex-m4"
+#endif
+
 typedef struct traits {
     uint32_t types, features, limits;
 } traits;
 
 void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count,
-                  const tw_vector_survey *survey) {
+                  const tw_vector_survey *survey, uint64_t memory) {
     const size_t frame = tw_begin_frame(out, TW_FRAME_HELLO);
     const uint32_t version = TW_PROTOCOL_VERSION;
     const uint32_t features = tw_cpu_features();
@@ -23,7 +33,12 @@ void tw_put_hello(tw_bytes *out, const tw_kernel *const kernels[], size_t count,
     tw_put_record(out, TW_TAG_FEATURES, 0, &features, sizeof features);
     tw_put_record(out, TW_TAG_VECTORS, 0, survey, sizeof *survey);
     tw_put_string(out, TW_TAG_COMPILER, COMPILER);
-    tw_put_record(out, TW_TAG_FAR_GAPS, 0, NULL, 0);
+    tw_put_string(out, TW_TAG_TARGET, TARGET);
+    if (memory > 0) {
+        tw_put_record(out, TW_TAG_MEMORY, 0, &memory, sizeof memory);
+    } else {
+        tw_put_record(out, TW_TAG_FAR_GAPS, 0, NULL, 0);
+    }
     for (size_t i = 0; i < count; i++) {
         const tw_kernel *kernel = kernels[i];
         const traits own = {tw_kernel_types(kernel), kernel->features, kernel->limits};
@@ -105,6 +120,10 @@ static bool read_record(const tw_record *record, tw_hello *hello) {
         return tw_record_struct(record, &hello->survey, sizeof hello->survey);
     case TW_TAG_COMPILER:
         return read_string(record, &hello->compiler);
+    case TW_TAG_TARGET:
+        return read_string(record, &hello->target);
+    case TW_TAG_MEMORY:
+        return tw_record_struct(record, &hello->memory, sizeof hello->memory);
     case TW_TAG_FAR_GAPS:
         hello->maps_far_gaps = true;
         return true;
@@ -117,7 +136,7 @@ static bool read_record(const tw_record *record, tw_hello *hello) {
 }
 
 bool tw_read_hello(tw_span records, tw_hello *hello) {
-    *hello = (tw_hello){.compiler = ""};
+    *hello = (tw_hello){.target = "", .compiler = ""};
     tw_record record;
     while (tw_take_record(&records, &record)) {
         if (!read_record(&record, hello)) {

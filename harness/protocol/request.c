@@ -112,8 +112,12 @@ static tw_status read_tensor(const tw_record *record, tw_tensor *tensor) {
     *tensor = (tw_tensor){
         .type = wire.type, .rank = wire.rank, .quantization = {wire.scale, wire.zero_point, NULL}};
     for (uint32_t axis = 0; axis < wire.rank; axis++) {
-        tensor->shape[axis] = wire.shape[axis];
-        tensor->strides[axis] = wire.strides[axis];
+        tensor->shape[axis] = (size_t)wire.shape[axis];
+        tensor->strides[axis] = (size_t)wire.strides[axis];
+        if (tensor->shape[axis] != wire.shape[axis] ||
+            tensor->strides[axis] != wire.strides[axis]) {
+            return tw_decline("a size or a stride does not fit the runner's address space");
+        }
     }
     return tw_ok();
 }
@@ -162,8 +166,8 @@ static tw_status read_record(const tw_record *record, const tw_op *const ops[],
                         unknown);
     case TW_TAG_SLACK:
         request->overrides_slack = tw_record_struct(record, &slack, sizeof slack);
-        request->slack = slack;
-        return whole_if(request->overrides_slack);
+        request->slack = (size_t)slack;
+        return whole_if(request->overrides_slack && request->slack == slack);
     default:
         return tw_decline(unknown);
     }

@@ -76,6 +76,9 @@ void tw_put_result(tw_bytes *out, const tw_result *result) {
     if (result->yields) {
         tw_put_record(out, TW_TAG_YIELDS, 0, NULL, 0);
     }
+    if (result->stack > 0) {
+        tw_put_record(out, TW_TAG_STACK, 0, &result->stack, sizeof result->stack);
+    }
     if (result->probe.marker != 0) {
         tw_put_record(out, TW_TAG_PROBE, 0, &result->probe, sizeof result->probe);
     }
@@ -111,6 +114,8 @@ bool tw_read_result(tw_span records, tw_result *result) {
             result->has_other_rules = true;
         } else if (record.tag == TW_TAG_YIELDS) {
             result->yields = true;
+        } else if (record.tag == TW_TAG_STACK) {
+            tw_record_struct(&record, &result->stack, sizeof result->stack);
         } else if (record.tag == TW_TAG_PROBE) {
             tw_record_struct(&record, &result->probe, sizeof result->probe);
         } else if (record.tag == TW_TAG_TIMES) {

@@ -46,6 +46,7 @@ typedef struct tw_result {
     size_t violation_count;
     // Dense outputs of the first run, and of the second where they differ; null data if absent.
     tw_span outputs[2][TW_OUTPUT_LIMIT];
+    uint32_t stack; // the most bytes of stack that a call of run used; 0 if it was not measured
     tw_probe probe;
     tw_span times; // doubles: samples of the seconds that one call of run takes
 } tw_result;

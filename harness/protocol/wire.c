@@ -48,14 +48,10 @@ static void put_field(tw_bytes *out, tw_tag tag, const tw_field *field, const tw
 // By its bytes, which settles most fields of a request far sooner than their values would.
 static bool is_plainly_usual(const tw_field *field, const uint8_t *object,
                              const uint8_t *defaults) {
-    static const size_t sizes[] = {
-        [TW_FIELD_CHOICE] = sizeof(unsigned), [TW_FIELD_FLAG] = sizeof(bool),
-        [TW_FIELD_INT] = sizeof(int32_t),     [TW_FIELD_SIZE] = sizeof(size_t),
-        [TW_FIELD_FLOAT] = sizeof(float),     [TW_FIELD_DOUBLE] = sizeof(double)};
     static const uint8_t zeros[TW_MAX_ITEMS * sizeof(double)];
     return !field->required && !field->is_list &&
            memcmp(object + field->offset, defaults != NULL ? defaults + field->offset : zeros,
-                  tw_field_capacity(field) * sizes[field->kind]) == 0;
+                  tw_field_capacity(field) * tw_item_size(field->kind)) == 0;
 }
 
 void tw_put_fields(tw_bytes *out, tw_tag tag, const tw_field *fields, size_t count,

@@ -53,6 +53,9 @@ typedef enum tw_tag {
     TW_TAG_FAR_GAPS = 27,
     TW_TAG_VECTORS = 28,
     TW_TAG_YIELDS = 29,
+    TW_TAG_MEMORY = 30,
+    TW_TAG_STACK = 31,
+    TW_TAG_TARGET = 32,
 } tw_tag;
 
 // Bytes that grow. All zeros is empty. Running out of memory ends the process with status 2.
@@ -130,7 +133,7 @@ typedef enum tw_frame_state { TW_FRAME_WHOLE, TW_FRAME_PARTIAL, TW_FRAME_BAD } t
 tw_frame_state tw_take_frame(tw_span *in, tw_frame_kind kind, tw_span *records);
 
 typedef struct tw_record {
-    tw_tag tag;
+    uint16_t tag; // not a tw_tag, which may be too narrow for one of a later release
     size_t index;
     tw_span payload;
 } tw_record;
@@ -143,7 +146,7 @@ static inline bool tw_take_record(tw_span *records, tw_record *record) {
     }
     memcpy(&header, records->data, sizeof header);
     const size_t size = sizeof header + tw_padded(header.length);
-    if (size > records->length) {
+    if (header.length > records->length || size > records->length) { // the size may have wrapped
         return false;
     }
     *record = (tw_record){header.tag, header.index, {records->data + sizeof header, header.length}};

@@ -14,6 +14,10 @@ size_t tw_link_receive(uint8_t *to, size_t most);
 // Exits if the driver is gone.
 void tw_link_send(const uint8_t *from, size_t size);
 
+// The bytes that the tensors of one case may span in all, with room left for the runner's own
+// copies of them. The driver sends no larger case, and no far gap. 0 states no limit.
+size_t tw_memory_for_tensors(void);
+
 // Seconds on a clock that never steps.
 double tw_clock_seconds(void);
 bool tw_can_identify_core(void);

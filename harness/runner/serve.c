@@ -143,7 +143,7 @@ int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size
     }
     tw_traps_install();
     const tw_vector_survey survey = tw_survey_vectors(needs_sme(kernels, count));
-    tw_put_hello(&self.results, kernels, count, &survey);
+    tw_put_hello(&self.results, kernels, count, &survey, tw_memory_for_tensors());
     flush(&self);
     while (receive(&self)) {
         if (!answer_all(&self)) {

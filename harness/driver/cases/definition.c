@@ -44,15 +44,11 @@ static bool check_choices(const tw_field *field, tw_error *error) {
 }
 
 static bool check_field(const tw_op *op, const tw_field *field, tw_error *error) {
-    static const size_t item_sizes[] = {
-        [TW_FIELD_CHOICE] = sizeof(unsigned), [TW_FIELD_FLAG] = sizeof(bool),
-        [TW_FIELD_INT] = sizeof(int32_t),     [TW_FIELD_SIZE] = sizeof(size_t),
-        [TW_FIELD_FLOAT] = sizeof(float),     [TW_FIELD_DOUBLE] = sizeof(double)};
-    if (field->kind >= TW_COUNT(item_sizes) || field->items > TW_MAX_ITEMS) {
+    if (field->kind > TW_FIELD_DOUBLE || field->items > TW_MAX_ITEMS) {
         return TW_FAIL(error, "it needs a TW_FIELD_ kind, and at most %d items", TW_MAX_ITEMS);
     }
     const size_t size = op->params_size > 0 ? op->params_size : sizeof(tw_params);
-    if (field->offset + tw_field_capacity(field) * item_sizes[field->kind] > size ||
+    if (field->offset + tw_field_capacity(field) * tw_item_size(field->kind) > size ||
         field->length_offset + sizeof(uint32_t) * field->is_list > size) {
         return TW_FAIL(error, "it does not fit the op's struct: is its kind the member's type?");
     }

@@ -32,6 +32,12 @@ enum {
     TW_CPU_SVE_B16B16 = 1 << 21,
     TW_CPU_FCMA = 1 << 22,
     TW_CPU_LUT = 1 << 23,
+    // Optional on 32-bit Arm. Every AArch64 core has the first two.
+    TW_CPU_NEON = 1 << 24,
+    TW_CPU_VFPV4 = 1 << 25, // fused multiply-add, and conversion to and from half precision
+    TW_CPU_DSP = 1 << 26,   // SMLAD and its kin, on general registers
+    TW_CPU_MVE = 1 << 27,   // Helium
+    TW_CPU_MVE_FLOAT = 1 << 28,
 
     // The SVE features mean SVE outside streaming mode, which some cores with SME lack.
     TW_CPU_ANY_SVE = TW_CPU_SVE | TW_CPU_SVE2 | TW_CPU_SVE2P1 | TW_CPU_SVE_I8MM | TW_CPU_SVE_BF16 |
@@ -43,7 +49,7 @@ enum {
 // Indexed by bit position, and ended by a null.
 extern const char *const tw_cpu_feature_names[];
 
-// What this CPU has; 0 on anything but AArch64 Linux.
+// What this CPU has. Without Linux to ask, it is what the library was compiled for.
 uint32_t tw_cpu_features(void);
 
 TW_END_C

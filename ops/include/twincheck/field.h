@@ -10,13 +10,20 @@ enum { TW_MAX_ITEMS = 2 * TW_MAX_RANK };
 
 // The C type of each item of a field.
 typedef enum tw_field_kind {
-    TW_FIELD_CHOICE, // an enum, named by `choices`
+    TW_FIELD_CHOICE, // an enum of up to 256 values, named by `choices`
     TW_FIELD_FLAG,   // bool, named no and yes
     TW_FIELD_INT,    // int32_t
     TW_FIELD_SIZE,   // size_t
     TW_FIELD_FLOAT,  // float
     TW_FIELD_DOUBLE, // double
 } tw_field_kind;
+
+// The bytes in an item. A small enum is as wide as an int on Linux, and one byte on bare metal.
+static inline size_t tw_item_size(tw_field_kind kind) {
+    static const uint8_t sizes[] = {sizeof(tw_field_kind), sizeof(bool),  sizeof(int32_t),
+                                    sizeof(size_t),        sizeof(float), sizeof(double)};
+    return sizes[kind];
+}
 
 typedef struct tw_field {
     const char *name;

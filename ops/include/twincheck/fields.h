@@ -5,7 +5,7 @@
 #include <math.h>
 #include <twincheck/problem.h>
 
-// Small enough that sums and products of two such sizes cannot overflow.
+// Small enough that the sum of two such sizes fits any size_t, and their product 64 bits.
 #define TW_MAX_GEOMETRY INT32_MAX
 // Every whole number up to this is exact in a tw_value.
 #define TW_MAX_SIZE (INT64_C(1) << 53)

@@ -7,6 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
+// A tensor's arena is mapped twice, at up to four times its size, in 3 GiB of addresses.
+size_t tw_memory_for_tensors(void) {
+    return sizeof(void *) < sizeof(uint64_t) ? 24 << 20 : 0;
+}
+
 double tw_clock_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
