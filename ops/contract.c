@@ -4,9 +4,9 @@
 
 const tw_field tw_contract_fields[] = {
     {.name = "tolerance",
-     .help = "loose allows a quantized result one more step",
+     .help = "loose allows a quantized result one more step; q31, 32-bit fixed-point arithmetic",
      .offset = AT(tolerance),
-     .choices = (const char *const[]){"strict", "loose", NULL}},
+     .choices = (const char *const[]){"strict", "loose", "q31", NULL}},
     {.name = "sums",
      .help = "float allows for dequantizing before summing",
      .offset = AT(sums),

@@ -7,6 +7,16 @@ static bool is_quantized(const tw_ref_job *job) {
     return tw_type_is_quantized(job->problem->inputs[0].type);
 }
 
+// In Q31 both inputs are shifted left, by 20 bits or for 16-bit types by 15, and requantized to
+// twice the larger scale. That is exact for one of them, and rounds the other twice.
+static tw_ref_result with_common_scale(const tw_ref_job *job, tw_ref_result result) {
+    const tw_tensor *inputs = job->problem->inputs;
+    const double unit = 2 * fmaxf(inputs[0].quantization.scale, inputs[1].quantization.scale) *
+                        (tw_type_size(inputs[0].type) == 1 ? 0x1p-20 : 0x1p-15);
+    result.bound += 0.75 * fmin(unit, job->problem->outputs[0].quantization.scale);
+    return tw_ref_requantized(job, result, unit);
+}
+
 // Quantized inputs cost each term one more rounding.
 static tw_ref_result sum(const tw_ref_job *job, double x, double y) {
     const double k = is_quantized(job) ? 2 : 1;
@@ -16,14 +26,18 @@ static tw_ref_result sum(const tw_ref_job *job, double x, double y) {
         isinf(carried + tw_ref_range_error(job, (x + y) * (1 + 4 * job->precision.unit)))) {
         return (tw_ref_result){.exact = x + y, .flags = TW_REF_NOT_JUDGED};
     }
-    return (tw_ref_result){.exact = x + y,
-                           .bound = tw_ref_bound(job, k, fabs(x) + fabs(y)) + carried};
+    const tw_ref_result result = {.exact = x + y,
+                                  .bound = tw_ref_bound(job, k, fabs(x) + fabs(y)) + carried};
+    return tw_ref_is_q31(job) ? with_common_scale(job, result) : result;
 }
 
 // Here those two roundings add up.
 static tw_ref_result product(const tw_ref_job *job, double x, double y) {
     const double k = is_quantized(job) ? 3 : 1;
-    return (tw_ref_result){.exact = x * y, .bound = tw_ref_bound(job, k, fabs(x * y))};
+    const tw_tensor *inputs = job->problem->inputs;
+    const tw_ref_result result = {.exact = x * y, .bound = tw_ref_bound(job, k, fabs(x * y))};
+    return tw_ref_requantized(job, result,
+                              (double)inputs[0].quantization.scale * inputs[1].quantization.scale);
 }
 
 // The index in `input` for the output element at `position`. The input's axes are the output's

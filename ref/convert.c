@@ -4,9 +4,11 @@
 static void compute(const tw_ref_job *job) {
     const double k = tw_type_is_quantized(job->problem->inputs[0].type) ? 1 : 0;
     const unsigned flags = tw_ref_exact_scales(job->problem);
+    const double unit = job->problem->inputs[0].quantization.scale;
     for (size_t i = 0; i < job->count; i++) {
         const double x = job->inputs[0][i];
-        tw_ref_set(&job->outputs[0], i, (tw_ref_result){x, tw_ref_bound(job, k, fabs(x)), flags});
+        const tw_ref_result result = {x, tw_ref_bound(job, k, fabs(x)), flags};
+        tw_ref_set(&job->outputs[0], i, tw_ref_requantized(job, result, unit));
     }
 }
 

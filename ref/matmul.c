@@ -57,6 +57,8 @@ static bool sources(const tw_problem *problem, const size_t position[TW_MAX_RANK
 static void compute(const tw_ref_job *job) {
     const tw_problem *problem = job->problem;
     const size_t depth = problem->inputs[0].shape[depth_axis(problem, 0)];
+    const double unit =
+        (double)problem->inputs[0].quantization.scale * problem->inputs[1].quantization.scale;
     size_t position[TW_MAX_RANK] = {0};
     for (size_t i = 0; i < job->count; i++, tw_ref_advance(problem->outputs, position)) {
         size_t first[2];
@@ -74,7 +76,7 @@ static void compute(const tw_ref_job *job) {
             tw_ref_add_product(&sum, job->inputs[0][first[0] + k * step[0]],
                                job->inputs[1][first[1] + k * step[1]]);
         }
-        tw_ref_set(job->outputs, i, tw_ref_sum_result(&sum, 1));
+        tw_ref_set(job->outputs, i, tw_ref_requantized(job, tw_ref_sum_result(&sum, 1), unit));
     }
 }
 

@@ -9,6 +9,23 @@ double tw_ref_range_error(const tw_ref_job *job, double x) {
     return size > precision->largest && isfinite(size) ? INFINITY : 0;
 }
 
+// The multiplier is m * 2^-s, with m from 1/2 to 1. The product with m is rounded to an integer,
+// and half a unit of that is 2^-(s+1) steps when the shift rounds again.
+tw_ref_result tw_ref_requantized(const tw_ref_job *job, tw_ref_result result, double unit) {
+    if (!tw_ref_is_q31(job)) {
+        return result;
+    }
+    const double step = job->problem->outputs[0].quantization.scale;
+    // A kernel that works the multiplier out in floats may round it up to a power of two.
+    const double half_unit = ldexp(1, ilogb(unit / step * (1 + 2 * FLT_EPSILON)));
+    result.bound += half_unit < 0.5 ? half_unit * step : 0;
+    // A left shift comes before the multiplication, and makes up to four times the result.
+    if (fabs(result.exact) >= fmin(INT32_MAX * unit, 0x1p29 * step)) {
+        result.flags |= TW_REF_NOT_JUDGED;
+    }
+    return result;
+}
+
 void tw_ref_clamp(const tw_ref_job *job, const float clamp[2]) {
     const double lowest = clamp[0];
     const double highest = clamp[1];

@@ -9,6 +9,13 @@ static uint32_t axis_of(const tw_problem *problem) {
 // The roundings of an exponential and a division; and of an exponent, per unit of its size.
 enum { RESULT_ROUNDINGS = 8, EXPONENT_ROUNDINGS = 3 };
 
+// In Q31 an exponential comes from a polynomial that is off by 2^-21.9 of itself, and is rounded to
+// 19 fraction bits for a sum of 32 bits. One below e^-15 may be taken for 0.
+#define Q31_POLYNOMIAL 0x1p-21
+#define Q31_TERM 0x1p-20
+#define Q31_LARGEST_SUM 0x1p12
+#define Q31_DROPPED 0x1.5p-22
+
 typedef struct line {
     const tw_ref_job *job;
     double beta, max;
@@ -64,6 +71,8 @@ static void normalize(const tw_ref_job *job, size_t first, size_t length, size_t
     double *errors = job->outputs[0].bound;
     double largest_size = 0;
     double range_errors = 0;
+    double q31_error = 0; // of the sum
+    const bool is_q31 = tw_ref_is_q31(job);
     tw_ref_sum sum = tw_ref_new_sum(job); // NaN for a line with NaN, +inf or only -inf
     sum.in_integers = false;
     sum.negligible = precision->unit / (1 + 2 * (double)length * precision->unit);
@@ -77,15 +86,21 @@ static void normalize(const tw_ref_job *job, size_t first, size_t length, size_t
             largest_size = in.converts ? fmax(largest_size, in.beta * fabs(x[i])) : 0;
         }
         tw_ref_add_computed(&sum, exponentials[i], errors[i]);
+        if (is_q31) {
+            errors[i] += Q31_POLYNOMIAL * exponentials[i] + Q31_DROPPED;
+            q31_error += Q31_POLYNOMIAL * exponentials[i] + fmin(exponentials[i], Q31_TERM);
+        }
     }
 
     // A beta that becomes 0 makes NaN of -inf.
     const bool judged = !isnan(sum.value) && isfinite(range_errors) &&
                         !tw_ref_sum_can_overflow(&sum) &&
+                        (!is_q31 || sum.value + q31_error < Q31_LARGEST_SUM) &&
                         tw_ref_range_error(job, in.beta) < in.beta;
     const double first_order =
         ((double)length + EXPONENT_ROUNDINGS * largest_size) * precision->unit;
-    const double share = share_of_sum(&sum, first_order + expm1(range_errors));
+    const double share = share_of_sum(&sum, first_order + expm1(range_errors)) +
+                         q31_error / fmax(sum.value - q31_error, 1);
     const double growth = (1 + share) * (1 + RESULT_ROUNDINGS * precision->unit);
     const double underflow = RESULT_ROUNDINGS * precision->underflow + precision->flushed;
     for (size_t i = first; i < end; i += step) {

@@ -34,7 +34,10 @@ static inline tw_ref_result tw_ref_weighted_result(tw_ref_sum sum, size_t channe
     if (tw_ref_weighs_exactly(&sum, channel)) {
         result.flags |= TW_REF_EXACT_MATH;
     }
-    return result;
+    const tw_tensor *inputs = sum.job->problem->inputs;
+    return tw_ref_requantized(sum.job, result,
+                              (double)inputs[0].quantization.scale *
+                                  tw_ref_channel_scale(&inputs[1], channel));
 }
 
 // Sets a region to all of the weights, or of the bias, that belongs to one output channel.

@@ -39,6 +39,9 @@ test('driver', executable('test-driver',
 test('attention-bound', executable('test-attention', 'test_attention.c', 'attending.c',
   dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
 
+test('q31', executable('test-q31', 'test_q31.c',
+  dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
+
 test('sums', executable('test-sums', 'test_sums.c', 'summing.c',
   dependencies: [driver_dep, driver_cmocka], native: driver_native), suite: 'harness', timeout: 240)
 

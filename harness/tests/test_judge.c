@@ -183,6 +183,28 @@ static void quantized_results_are_nearest_except_beside_a_tie(void **state) {
     check_rows(rows, TW_COUNT(rows));
 }
 
+static void q31_ends_where_its_roundings_do(void **state) {
+    (void)state;
+#define EIGHTHS "convert type=qs8 shape=1 in_q=1,0 out_type=qs8 out_q=7.9,0 tolerance=q31 "
+#define FINE "softmax type=qs8 shape=2 in_q=1,0 out_q=0x1p-26,0 "
+#define BIASED                                                                                     \
+    "fully_connected type=qs8 shape=1x1 shape1=1x1 in_q=1,0 in1_q=1,0 bias=yes tolerance=q31 "
+    static const row rows[] = {
+        {EIGHTHS "in=3", "1", RIGHT},         // 0.38, with an eighth to spare
+        {EIGHTHS "in=11", "2", RIGHT},        // 1.39
+        {EIGHTHS "in=21", "2", ONE_STEP_OFF}, // 2.66
+        {EIGHTHS "in=11", "0", ONE_STEP_OFF},
+        {EIGHTHS "in=3", "2", WRONG},
+        {QUANTIZE "in=2.499 tolerance=q31", "13", ONE_STEP_OFF},
+        {FINE "in=0,-16", "127,0", WRONG},
+        {FINE "in=0,-16 tolerance=q31", "127,0", RIGHT},
+        {FINE "in=0,-14 tolerance=q31", "127,0", WRONG},
+        {BIASED "out_q=1e8,0 in=1 in1=1 in2=2147483000", "0", WRONG},
+        {BIASED "out_q=1e8,0 in=100 in1=100 in2=2147483000", "0", RIGHT}, // not judged
+    };
+    check_rows(rows, TW_COUNT(rows));
+}
+
 static void empty_outputs_pass_and_no_element_is_excused(void **state) {
     (void)state;
     static const row rows[] = {
@@ -202,6 +224,7 @@ int tw_test_judge(void) {
         cmocka_unit_test(only_a_bound_makes_an_element_too_wide),
         cmocka_unit_test(float_intervals_end_where_the_bound_does),
         cmocka_unit_test(quantized_results_are_nearest_except_beside_a_tie),
+        cmocka_unit_test(q31_ends_where_its_roundings_do),
         cmocka_unit_test(empty_outputs_pass_and_no_element_is_excused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,10 +10,15 @@ static bool is_one_step_off(const tw_expectation *expectation, size_t output, si
     const tw_expected *expected = &expectation->outputs[output];
     const tw_type type = expectation->problem->outputs[output].type;
     const int32_t ordinal = tw_ordinal(type, bits);
-    return tw_type_is_quantized(type) && expectation->contract.tolerance == TW_STRICT &&
+    const tw_tolerance tolerance = expectation->contract.tolerance;
+    // `loose` adds its step to the strict interval, which that of q31 already exceeds.
+    const int32_t nearest =
+        tw_ordinal(type, tw_load_bits(expected->stored, tw_type_size(type), index));
+    const int32_t low = tolerance == TW_STRICT ? expected->low[index] : nearest;
+    const int32_t high = tolerance == TW_STRICT ? expected->high[index] : nearest;
+    return tw_type_is_quantized(type) && tolerance != TW_LOOSE &&
            (expected->flags[index] & (TW_REF_MOVED | TW_REF_NEVER_LOOSE)) == 0 &&
-           isfinite(expected->exact[index]) && ordinal >= expected->low[index] - 1 &&
-           ordinal <= expected->high[index] + 1;
+           isfinite(expected->exact[index]) && ordinal >= low - 1 && ordinal <= high + 1;
 }
 
 TW_PER_TYPE double real_of(tw_type type, const tw_quantization *quantization, uint32_t bits) {

@@ -5,7 +5,7 @@
 
 TW_BEGIN_C
 
-typedef enum tw_tolerance { TW_STRICT, TW_LOOSE } tw_tolerance;
+typedef enum tw_tolerance { TW_STRICT, TW_LOOSE, TW_Q31 } tw_tolerance;
 typedef enum tw_sums { TW_SUMS_EXACT, TW_SUMS_FLOAT } tw_sums;
 typedef enum tw_ties { TW_TIES_ANY, TW_TIES_EVEN, TW_TIES_AWAY } tw_ties;
 typedef enum tw_math { TW_MATH_F32, TW_MATH_F16, TW_MATH_BFDOT } tw_math;
@@ -14,7 +14,7 @@ typedef enum tw_variance { TW_VARIANCE_TWO_PASS, TW_VARIANCE_ONE_PASS } tw_varia
 typedef enum tw_probabilities { TW_PROBABILITIES_WIDE, TW_PROBABILITIES_NARROW } tw_probabilities;
 
 typedef struct tw_contract {
-    tw_tolerance tolerance;   // loose allows a quantized result one more step
+    tw_tolerance tolerance;   // for quantized results: one more step, or what Q31 arithmetic needs
     tw_sums sums;             // float: quantized inputs are dequantized, then summed
     tw_ties ties;             // which way exact ties round
     tw_math math;             // the precision of intermediate results

@@ -46,6 +46,17 @@ static inline bool tw_ref_rounds_to_zero(const tw_ref_job *job, double value) {
     return fabs(value) <= tw_ref_least_positive(job->problem->outputs[0].type) / 2;
 }
 
+// Whether the kernel goes from quantized inputs to a quantized output under tolerance=q31.
+static inline bool tw_ref_is_q31(const tw_ref_job *job) {
+    return job->contract->tolerance == TW_Q31 &&
+           tw_type_is_quantized(job->problem->inputs[0].type) &&
+           tw_type_is_quantized(job->problem->outputs[0].type);
+}
+
+// For a result that a kernel counts in whole multiples of `unit` and then requantizes: adds what
+// tolerance=q31 allows, if that applies.
+tw_ref_result tw_ref_requantized(const tw_ref_job *job, tw_ref_result result, double unit);
+
 // Applies a fused clamp to all of output 0, once its results are set.
 void tw_ref_clamp(const tw_ref_job *job, const float clamp[2]);
 
