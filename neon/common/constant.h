@@ -2,18 +2,7 @@
 #pragma once
 
 #include "lanes.h"
-
-// In double precision the quotient of two floats cannot be rounded onto a tie. FCVTNS takes ties to
-// even, saturates, and turns NaN into 0.
-static inline int32_t tw_quantize(float value, const tw_tensor *tensor) {
-    const int64_t zero_point = tensor->quantization.zero_point;
-    const int64_t lowest = tw_type_min(tensor->type) - zero_point;
-    const int64_t highest = tw_type_max(tensor->type) - zero_point;
-    int64_t steps = vcvtnd_s64_f64((double)value / tensor->quantization.scale);
-    steps = steps < lowest ? lowest : steps;
-    steps = steps > highest ? highest : steps;
-    return (int32_t)(steps + zero_point);
-}
+#include "quantize.h"
 
 // A vector full of the stored value nearest to a float32, or to any s32.
 static inline uint8x16_t tw_repeat_real(double value, const tw_tensor *tensor) {

@@ -135,15 +135,6 @@ void tw_map_block(tw_span_fn *function, const void *state, const tw_block *block
     }
 }
 
-// An input's strides by the output's axes.
-static void broadcast_strides(const tw_tensor *input, uint32_t rank, size_t strides[TW_MAX_RANK]) {
-    const uint32_t missing = rank - input->rank;
-    for (uint32_t axis = 0; axis < rank; axis++) {
-        const bool repeats = axis < missing || input->shape[axis - missing] == 1;
-        strides[axis] = repeats ? 0 : input->strides[axis - missing];
-    }
-}
-
 // Kept apart, so that the short way through tw_map_run needs no registers saved.
 __attribute__((noinline)) static void map_window(const tw_plan *plan, const tw_buffers *buffers,
                                                  const tw_window *window) {
@@ -154,7 +145,7 @@ __attribute__((noinline)) static void map_window(const tw_plan *plan, const tw_b
     const size_t count = problem->op->operands == TW_TWO_INPUTS ? 3 : 2;
     size_t broadcast[TW_MAP_INPUTS][TW_MAX_RANK];
     for (size_t i = 1; count == 3 && i < count; i++) {
-        broadcast_strides(tensors[i], window->rank, broadcast[i - 1]);
+        tw_broadcast_strides(tensors[i], window->rank, broadcast[i - 1]);
         strides[i] = broadcast[i - 1];
     }
     const void *state = tw_plan_state(plan);

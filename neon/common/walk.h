@@ -27,6 +27,16 @@ typedef struct tw_walk {
 void tw_walk_start(tw_walk *walk, const tw_window *window, const size_t *const strides[],
                    size_t tensors);
 
+// An input's strides by the axes of an output of that rank.
+static inline void tw_broadcast_strides(const tw_tensor *input, uint32_t rank,
+                                        size_t strides[TW_MAX_RANK]) {
+    const uint32_t missing = rank - input->rank;
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        const bool repeats = axis < missing || input->shape[axis - missing] == 1;
+        strides[axis] = repeats ? 0 : input->strides[axis - missing];
+    }
+}
+
 // Goes to the next block; false after the last.
 static inline bool tw_walk_next(tw_walk *walk) {
     for (uint32_t i = 0; i < walk->outer_rank; i++) {

@@ -4,7 +4,8 @@
 // Dilation is taken out first. Outputs a certain number of *phases* apart read only every
 // `dilation`-th pixel, and over those pixels their windows are not dilated.
 #include "paths.h"
-#include "tap_range.h"
+
+#include "common/tap_range.h"
 
 // One chunk in every working format; and a bound on the pixels that are staged but not read.
 enum { MAX_TAPS = TW_CHUNK_BYTES / sizeof(float), MAX_STRIDE = 8 };

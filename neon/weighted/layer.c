@@ -1,7 +1,7 @@
 // Works out a layer's state and the sizes of its memory.
 #include "layer.h"
 
-#include "common/constant.h"
+#include "common/quantize.h"
 
 // Encoding is monotonic, so clamping to encoded limits equals encoding the clamped result.
 static float encode_limit(const tw_tensor *output, float limit) {

@@ -1,6 +1,8 @@
 // Packs weights and bias, once, in the layout that layer.h describes.
 #include "layer.h"
 
+#include "common/quantize.h"
+
 static float load_float(tw_type type, const char *from) {
     if (type == TW_BF16) {
         return vreinterpret_f32_u32(vshl_n_u32(vdup_n_u32(*(const uint16_t *)from), 16))[0];
@@ -57,13 +59,6 @@ static void append_channel(packer to, const tw_tensor *weights, const char *firs
 }
 
 // Output steps per unit of an integer sum.
-static double multiplier(const tw_problem *problem, size_t channel) {
-    const tw_quantization *weights = &problem->inputs[1].quantization;
-    const double scale =
-        weights->channel_scales != NULL ? weights->channel_scales[channel] : weights->scale;
-    return problem->inputs[0].quantization.scale * scale / problem->outputs[0].quantization.scale;
-}
-
 void tw_pack_bias(const tw_plan *plan, const tw_layer *layer, const tw_buffers *buffers,
                   size_t channel, float *start) {
     const tw_tensor *bias = &plan->problem.inputs[2];
@@ -74,7 +69,7 @@ void tw_pack_bias(const tw_plan *plan, const tw_layer *layer, const tw_buffers *
         *start = term != NULL ? load_float(layer->type, term) : 0;
     } else {
         // A bias can be any s32, so it stays out of the integer sums, which it could overflow.
-        const double steps = multiplier(&plan->problem, channel);
+        const double steps = tw_channel_multiplier(&plan->problem, channel);
         const double offset = term != NULL ? steps * *(const int32_t *)term : 0;
         ((float *)(packed + layer->multipliers))[channel] = (float)steps;
         ((float *)(packed + layer->offsets))[channel] = (float)offset;

@@ -1,7 +1,8 @@
 // General convolution. A block is part of one output row; the patches under its windows are
 // gathered into scratch a tap at a time, over zeros that remain wherever a tap is padding.
 #include "matrix.h"
-#include "tap_range.h"
+
+#include "common/tap_range.h"
 
 typedef struct gathering {
     const tw_pixel_block *block;

@@ -1,7 +1,9 @@
 // Which of a series of evenly spaced taps fall inside the input.
 #pragma once
 
-#include "layer.h"
+#include "specialize.h"
+
+#include <twincheck/ops/sliding.h>
 
 typedef struct tw_tap_range {
     size_t begin, end; // empty unless begin < end
@@ -9,7 +11,7 @@ typedef struct tw_tap_range {
 
 // How many of the positions start + i * step, for i below `count`, lie before `edge`.
 static inline size_t tw_count_before(size_t start, size_t step, size_t count, size_t edge) {
-    return start < edge ? tw_smaller(tw_count_parts(edge - start, step), count) : 0;
+    return start < edge ? tw_smaller((edge - start - 1) / step + 1, count) : 0;
 }
 
 // Those of them that lie inside the input. `start` counts from the start of the padding.
