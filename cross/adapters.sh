@@ -9,6 +9,7 @@ declare -A adapters=(
     [acl]='c++ bookworm libarm-compute-dev'
     [armnn]='c++ bookworm libarmnn-dev libarmnn-cpuref-backend22'
     [xnnpack]='c bookworm libxnnpack-dev libpthreadpool-dev'
+    [xnnpack-2024]='c trixie libxnnpack-dev libpthreadpool-dev'
 )
 
 # adapters_named ARGS...: the adapters that a twincheck command line asks for, one on each line.

@@ -16,9 +16,15 @@ adapters = {
   },
   'xnnpack': {
     'libraries': ['XNNPACK'],
-    'sources': files('xnnpack/binary.c', 'xnnpack/kernels.c', 'xnnpack/operator.c', 'xnnpack/pad.c',
-      'xnnpack/pool2d.c', 'xnnpack/rows.c', 'xnnpack/weighted.c'),
+    'sources': files('xnnpack/binary.c', 'xnnpack/conventions.c', 'xnnpack/kernels.c',
+      'xnnpack/operator.c', 'xnnpack/pad.c', 'xnnpack/pool2d.c', 'xnnpack/rows.c', 'xnnpack/weighted.c'),
     'confirm': files('confirm/xnnpack.c'),
+  },
+  'xnnpack-2024': {
+    'libraries': ['XNNPACK'],
+    'sources': files('xnnpack/conventions.c', 'xnnpack-2024/attention.c', 'xnnpack-2024/block_matmul.c',
+      'xnnpack-2024/kernels.c', 'xnnpack-2024/operator.c', 'xnnpack-2024/pool2d.c', 'xnnpack-2024/rows.c',
+      'xnnpack-2024/tensors.c', 'xnnpack-2024/weighted.c'),
   },
 }
 

@@ -40,7 +40,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     const tw_xnn_operator *op = tw_plan_state(plan);
     const tw_tensor *a = &plan->problem.inputs[0];
     const tw_tensor *b = &plan->problem.inputs[1];
-    tw_xnn_run(op,
+    tw_xnn_run(op->handle,
                op->setup.binary(op->handle, a->rank, a->shape, b->rank, b->shape,
                                 buffers->inputs[0], buffers->inputs[1], buffers->outputs[0], NULL));
 }

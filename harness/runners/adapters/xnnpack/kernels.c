@@ -2,8 +2,6 @@
 #include "operator.h"
 #include "type_sets.h"
 
-#include <stdio.h>
-
 #define MAX "mode=max layout=nhwc "
 #define FLOAT_MAX MAX "nan=propagate init=inf "
 #define BYTE_MAX MAX "requantized=no indices=no "
@@ -88,19 +86,9 @@ static void complete(tw_kernel *kernel) {
     kernel->state_size = sizeof(tw_xnn_operator);
     kernel->release = tw_xnn_release;
     kernel->limits = TW_SIMPLE;
-    kernel->contract.slack = XNN_EXTRA_BYTES;
-    // xnn_run_operator asks its thread pool to disable subnormals.
-    kernel->contract.subnormals = TW_SUBNORMALS_FLUSH;
-    if (kernel->types == F16 && kernel->op != &tw_op_convert) {
-        kernel->features = TW_CPU_FP16;
-        kernel->contract.math = TW_MATH_F16;
-    }
+    tw_xnn_declare_contract(kernel);
 }
 
 int main(int argc, char **argv) {
-    if (xnn_initialize(NULL) != xnn_status_success) {
-        (void)fputs("XNNPACK does not support this CPU\n", stderr);
-        return 2;
-    }
-    return tw_adapter_main(argc, argv, entries, TW_COUNT(entries), complete);
+    return tw_xnn_main(argc, argv, entries, TW_COUNT(entries), complete);
 }

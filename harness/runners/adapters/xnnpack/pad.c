@@ -28,11 +28,11 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
         after[axis] = plan->problem.params.pad.pads[2 * axis + 1];
     }
     const size_t size = tw_type_size(input->type);
-    tw_xnn_run(op, (size == 1   ? xnn_setup_constant_pad_nd_x8
-                    : size == 2 ? xnn_setup_constant_pad_nd_x16
-                                : xnn_setup_constant_pad_nd_x32)(
-                       op->handle, input->rank, input->shape, before, after, buffers->inputs[0],
-                       buffers->outputs[0], NULL));
+    tw_xnn_run(op->handle, (size == 1   ? xnn_setup_constant_pad_nd_x8
+                            : size == 2 ? xnn_setup_constant_pad_nd_x16
+                                        : xnn_setup_constant_pad_nd_x32)(
+                               op->handle, input->rank, input->shape, before, after,
+                               buffers->inputs[0], buffers->outputs[0], NULL));
 }
 
 void tw_xnn_install_pad(tw_kernel *kernel) {

@@ -209,8 +209,8 @@ static tw_status configure(tw_plan *plan, void *state) {
 static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     (void)window;
     const tw_xnn_operator *op = tw_plan_state(plan);
-    tw_xnn_run(op, op->setup.rows(op->handle, layout_of(&plan->problem).count, buffers->inputs[0],
-                                  buffers->outputs[0], NULL));
+    tw_xnn_run(op->handle, op->setup.rows(op->handle, layout_of(&plan->problem).count,
+                                          buffers->inputs[0], buffers->outputs[0], NULL));
 }
 
 void tw_xnn_install_rows(tw_kernel *kernel) {

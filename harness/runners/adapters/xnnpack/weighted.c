@@ -1,9 +1,6 @@
 // Fully connected and convolution. Their create functions pack the weights, so prepare calls them.
 #include "operator.h"
 
-// Beside a qu8 input the library takes qu8 weights.
-enum { QU8_WEIGHT_ZERO_POINT = 128 };
-
 // Makes room for the qu8 form of the weights.
 static tw_status configure(tw_plan *plan, void *state) {
     (void)state;
@@ -18,19 +15,6 @@ static tw_status configure(tw_plan *plan, void *state) {
     return tw_ok();
 }
 
-static const uint8_t *qu8_weights(const tw_plan *plan, const tw_buffers *buffers) {
-    const int8_t *given = buffers->inputs[1];
-    uint8_t *shifted = buffers->packed;
-    for (size_t i = 0; i < plan->packed_size; i++) {
-        shifted[i] = (uint8_t)(given[i] + QU8_WEIGHT_ZERO_POINT);
-    }
-    return shifted;
-}
-
-static const void *bias_of(const tw_plan *plan, const tw_buffers *buffers) {
-    return plan->problem.inputs[2].rank > 0 ? buffers->inputs[2] : NULL;
-}
-
 static enum xnn_status create_fully_connected(const tw_plan *plan, const tw_buffers *buffers,
                                               tw_xnn_operator *op) {
     const tw_problem *problem = &plan->problem;
@@ -40,7 +24,7 @@ static enum xnn_status create_fully_connected(const tw_plan *plan, const tw_buff
     const tw_xnn_bounds to = tw_xnn_output_bounds(problem, clamp[0], clamp[1]);
     const float scale = problem->inputs[1].quantization.scale;
     const void *weights = buffers->inputs[1];
-    const void *bias = bias_of(plan, buffers);
+    const void *bias = tw_xnn_bias(plan, buffers);
     const size_t k = in->shape[1];
     const size_t n = out->shape[1];
     switch (in->type) {
@@ -55,7 +39,7 @@ static enum xnn_status create_fully_connected(const tw_plan *plan, const tw_buff
     case TW_QU8:
         op->setup.rows = (tw_xnn_rows_setup)xnn_setup_fully_connected_nc_qu8;
         return xnn_create_fully_connected_nc_qu8(k, n, k, n, QU8(in), QU8_WEIGHT_ZERO_POINT, scale,
-                                                 qu8_weights(plan, buffers), bias, QU8(out),
+                                                 tw_xnn_qu8_weights(plan, buffers), bias, QU8(out),
                                                  QU8_BOUNDS(to), 0, &op->handle);
     default:
         op->setup.rows = (tw_xnn_rows_setup)xnn_setup_fully_connected_nc_qs8;
@@ -63,10 +47,6 @@ static enum xnn_status create_fully_connected(const tw_plan *plan, const tw_buff
                                                  QS8(out), QS8_BOUNDS(to), 0, &op->handle);
     }
 }
-
-// The groups, their input and output channels, and the pixel strides of a dense input and output.
-#define GROUPS(groups, in, out)                                                                    \
-    (groups), (in)->shape[3] / (groups), (out)->shape[3] / (groups), (in)->shape[3], (out)->shape[3]
 
 static enum xnn_status create_conv2d(const tw_plan *plan, const tw_buffers *buffers,
                                      tw_xnn_operator *op) {
@@ -79,7 +59,7 @@ static enum xnn_status create_conv2d(const tw_plan *plan, const tw_buffers *buff
     const tw_xnn_bounds to = tw_xnn_output_bounds(problem, params->clamp[0], params->clamp[1]);
     const tw_quantization *scales = &problem->inputs[1].quantization;
     const void *weights = buffers->inputs[1];
-    const void *bias = bias_of(plan, buffers);
+    const void *bias = tw_xnn_bias(plan, buffers);
     const size_t groups = params->groups;
     if (scales->channel_scales != NULL) {
         op->setup.images = (tw_xnn_images_setup)xnn_setup_convolution2d_nhwc_qc8;
@@ -100,7 +80,7 @@ static enum xnn_status create_conv2d(const tw_plan *plan, const tw_buffers *buff
         op->setup.images = (tw_xnn_images_setup)xnn_setup_convolution2d_nhwc_qu8;
         return xnn_create_convolution2d_nhwc_qu8(
             DILATED(y, x), GROUPS(groups, in, out), QU8(in), QU8_WEIGHT_ZERO_POINT, scales->scale,
-            qu8_weights(plan, buffers), bias, QU8(out), QU8_BOUNDS(to), 0, &op->handle);
+            tw_xnn_qu8_weights(plan, buffers), bias, QU8(out), QU8_BOUNDS(to), 0, &op->handle);
     default:
         op->setup.images = (tw_xnn_images_setup)xnn_setup_convolution2d_nhwc_qs8;
         return xnn_create_convolution2d_nhwc_qs8(DILATED(y, x), GROUPS(groups, in, out), QS8(in),
@@ -122,8 +102,8 @@ static void run_fully_connected(const tw_plan *plan, const tw_buffers *buffers,
                                 const tw_window *window) {
     (void)window;
     const tw_xnn_operator *op = tw_plan_state(plan);
-    tw_xnn_run(op, op->setup.rows(op->handle, plan->problem.inputs[0].shape[0], buffers->inputs[0],
-                                  buffers->outputs[0], NULL));
+    tw_xnn_run(op->handle, op->setup.rows(op->handle, plan->problem.inputs[0].shape[0],
+                                          buffers->inputs[0], buffers->outputs[0], NULL));
 }
 
 void tw_xnn_install_fully_connected(tw_kernel *kernel) {
