@@ -44,7 +44,7 @@ static void plan_finish(const tw_problem *problem, tw_pool_state *state) {
     finish->in_zero = tw_zero_point_of(input);
     finish->out_zero = tw_zero_point_of(output);
     finish->nan_shift =
-        vdupq_n_s16(params->nan == TW_NAN_IGNORE ? nans_of_a_sign : -nans_of_a_sign);
+        vdupq_n_u16((uint16_t)(params->nan == TW_NAN_IGNORE ? nans_of_a_sign : -nans_of_a_sign));
     finish->is_plain = tw_same_encoding(input, output);
 
     const bool empty_is_zero = params->mode != TW_POOL_MAX || params->empty == TW_EMPTY_ZERO;

@@ -9,10 +9,7 @@
 // The axes of a region, in either layout: TW_Y, TW_X and these.
 enum { TW_POOL_CHANNEL = 2, TW_POOL_BATCH, TW_POOL_AXES };
 
-enum {
-    TW_POOL_STRIP = 64,         // the partial results that the `shared` loops keep at a time
-    TW_POOL_INTEGER_TAPS = 256, // so many bytes can be summed in 16 bits
-};
+enum { TW_POOL_STRIP = 64 }; // the partial results that the `shared` loops keep at a time
 
 // Outputs along an axis: how many, and the bytes between their windows and between themselves.
 typedef struct tw_pool_axis {
@@ -30,7 +27,7 @@ typedef struct tw_pool_finish {
     float32x4_t multiplier; // input scale over output scale (squared for l2), over the divisor
     int16x8_t in_zero, out_zero;
     int16x8_t reciprocal;  // plain 8-bit averages: 2^17 over the divisor
-    int16x8_t nan_shift;   // f16 maxima on integer keys: moves every NaN to one end
+    uint16x8_t nan_shift;  // f16 maxima on integer keys: moves every NaN to one end
     int64_t sum_of_zeros;  // the input's zero point times the taps
     bool is_plain, clamps; // plain: the variant's short way to finish is exact
 } tw_pool_finish;
@@ -65,10 +62,11 @@ typedef struct tw_pool_sweep {
 
 typedef void tw_pool_loop(const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out);
 
-// Loops for windows of any size. Only `direct` is for all sweeps of its kind; the rest may be null.
+// Loops for windows of any size.
 typedef struct tw_pool_general_loops {
-    tw_pool_loop *direct; // visits every tap of every output
-    tw_pool_loop *shared; // reduces across the walk once, for all the outputs that need it
+    tw_pool_loop *direct;    // visits every tap of every output
+    tw_pool_loop *shared;    // reduces across the walk once, for all the outputs that need it
+    size_t most_shared_taps; // in a window
 } tw_pool_general_loops;
 
 // Loops for small windows and a plain finish. Any may be null.
@@ -85,8 +83,7 @@ typedef struct tw_pool_loops {
     tw_pool_unrolled_loops unrolled;
     tw_pool_unrolled_loops halving; // adjacent outputs whose windows lie two elements apart
     void (*clamp)(const tw_pool_sweep *sweep, uint8_t *out); // what a loop has just written
-    const struct tw_pool_loops *long_sums; // if set, takes over above TW_POOL_INTEGER_TAPS
-    size_t partial_size;                   // bytes in an entry of the strip
+    size_t partial_size;                                     // bytes in an entry of the strip
 } tw_pool_loops;
 
 typedef struct tw_pool_state {

@@ -52,7 +52,7 @@ static bool sharing_pays(const tw_pool_sweep *sweep) {
 
 static tw_pool_loop *general_loop(const tw_pool_general_loops *loops, tw_pool_sweep *sweep,
                                   const tw_pool_taps taps[2]) {
-    if (loops->shared != NULL && sharing_pays(sweep)) {
+    if (sharing_pays(sweep) && taps[TW_Y].count * taps[TW_X].count <= loops->most_shared_taps) {
         return loops->shared;
     }
     lengthen_taps(sweep, taps);
@@ -182,9 +182,6 @@ static bool can_thin(const tw_pool_state *state, tw_pool_axis columns, size_t pi
 void tw_pool_sweep_region(const tw_pool_state *state, const tw_pool_region *region, void *scratch) {
     const tw_pool_taps *taps = region->taps;
     const tw_pool_loops *loops = state->loops;
-    if (loops->long_sums != NULL && taps[TW_Y].count * taps[TW_X].count > TW_POOL_INTEGER_TAPS) {
-        loops = loops->long_sums;
-    }
     arrangement plan;
     plan.sweep.finish = &region->finish;
     plan.sweep.strip = scratch;

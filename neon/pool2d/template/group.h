@@ -1,18 +1,29 @@
-// A group is the vectors of outputs that a loop works on at once. Include an arithmetic first.
+// Part 2 of the template: a *group* is the vectors of outputs that a loop works on at once. This
+// loads and stores one, applies the arithmetic to it, and covers a sweep's lanes with groups.
 #pragma once
+
+#include "arithmetic.h"
 
 #include "pool2d/lane.h"
 
 // The most vectors in a group: as many as one load fills, if their partials fit the registers.
-enum { WIDE = PARTS <= 2 ? 4 : 2, HALF = TW_VECTOR / 2 };
+enum { WIDE = PARTS <= 2 ? 4 : 2 };
 
-// What a group looks like. The first three members are constants wherever a loop is inlined.
+// How the taps of a group's lanes reach its vectors. From GATHERED on, a group is one vector, which
+// its lanes need not fill.
+typedef enum filling {
+    PACKED,   // the lanes are adjacent
+    HALVING,  // their windows lie two elements apart in a row
+    GATHERED, // they lie any way
+    INSIDE,   // the same, but each window has runs of a vector or more of adjacent taps
+    NARROW,   // they are one pixel of under a vector, and the next tap's pixel follows it
+} filling;
+
+// The first two members are constants wherever a loop is inlined.
 typedef struct shape {
+    filling filling;
     size_t vectors;
-    bool is_gathered; // one vector, whose elements lie apart or do not fill it
-    bool is_narrow;   // gathered, and each tap follows the lanes of the one before
-    tw_pool_axis lanes;
-    bool in_halves; // adjacent lanes that fill half a vector or more: see gather
+    tw_pool_axis lanes; // from GATHERED on
 } shape;
 
 typedef struct raws {
@@ -23,12 +34,8 @@ typedef struct partials {
     partial of[WIDE];
 } partials;
 
-// Lanes are independent, so they may hold the elements in any order, some of them twice.
-static inline uint8x16_t gather(const uint8_t *from, size_t count, size_t step, bool in_halves) {
+static inline uint8x16_t gather(const uint8_t *from, size_t count, size_t step) {
     if (count < LANES) {
-        if (in_halves) {
-            return vcombine_u8(vld1_u8(from), vld1_u8(from + count * SIZE - HALF));
-        }
         return step == SIZE ? tw_load_bytes(from, count * SIZE)
                             : tw_gather_bytes(from, SIZE, step, count);
     }
@@ -42,23 +49,22 @@ static inline uint8x16_t gather(const uint8_t *from, size_t count, size_t step, 
     return x;
 }
 
-static inline void scatter(uint8_t *to, uint8x16_t x, size_t count, size_t step, bool in_halves) {
-    if (in_halves) {
-        vst1_u8(to, vget_low_u8(x));
-        vst1_u8(to + count * SIZE - HALF, vget_high_u8(x));
-    } else if (count < LANES) {
-        tw_scatter_bytes(to, x, SIZE, step, count);
-    } else {
+static inline void scatter(uint8_t *to, uint8x16_t x, size_t count, size_t step) {
+    if (count == LANES) {
         TW_UNROLLED for (size_t lane = 0; lane < LANES; lane++, to += step) {
             tw_pool_store_lane(to, x, SIZE, lane);
         }
+    } else if (step == SIZE) {
+        tw_store_bytes(to, x, count * SIZE);
+    } else {
+        tw_scatter_bytes(to, x, SIZE, step, count);
     }
 }
 
 TW_INLINE raws load(shape group, const uint8_t *from) {
     raws x = {0};
-    if (group.is_gathered) {
-        x.of[0] = gather(from, group.lanes.count, group.lanes.in, group.in_halves);
+    if (group.filling >= GATHERED) {
+        x.of[0] = gather(from, group.lanes.count, group.lanes.in);
     } else if (group.vectors == 4) {
         const uint8x16x4_t four = vld1q_u8_x4(from);
         TW_UNROLLED for (size_t i = 0; i < WIDE; i++) {
@@ -74,27 +80,13 @@ TW_INLINE raws load(shape group, const uint8_t *from) {
 
 // gcc 12 often passes the operands of a four-register store through the stack; it pairs these.
 TW_INLINE void store(shape group, uint8_t *to, raws x) {
-    if (group.is_gathered) {
-        scatter(to, x.of[0], group.lanes.count, group.lanes.out, group.in_halves);
+    if (group.filling >= GATHERED) {
+        scatter(to, x.of[0], group.lanes.count, group.lanes.out);
     } else {
         TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
             vst1q_u8(to + i * TW_VECTOR, x.of[i]);
         }
     }
-}
-
-TW_INLINE partial merge(partial a, partial b) {
-    TW_UNROLLED for (size_t i = 0; i < PARTS; i++) {
-        a.part[i] = combine(a.part[i], b.part[i]);
-    }
-    return a;
-}
-
-TW_INLINE partials merge_all(shape group, partials a, partials b) {
-    TW_UNROLLED for (size_t i = 0; i < group.vectors; i++) {
-        a.of[i] = merge(a.of[i], b.of[i]);
-    }
-    return a;
 }
 
 TW_INLINE partials begin_at(shape group, const uint8_t *tap, const tw_pool_finish *finish) {
@@ -117,7 +109,7 @@ TW_INLINE void absorb_at(shape group, partials *sums, const uint8_t *tap,
 
 TW_INLINE void absorb_run(shape group, partials *sums, const uint8_t *tap, size_t count,
                           size_t step, const tw_pool_finish *finish) {
-    if (group.is_gathered) {
+    if (group.filling >= GATHERED) {
         for (; count > 0; count--, tap += step) {
             absorb_at(group, sums, tap, finish);
         }
@@ -142,8 +134,9 @@ TW_INLINE raws store_forms(shape group, partials sums, const tw_pool_finish *fin
 
 TW_INLINE void store_results(shape group, uint8_t *to, partials sums,
                              const tw_pool_finish *finish) {
-    const raws x = IS_ALWAYS_PLAIN || finish->is_plain ? store_forms(group, sums, finish, PLAIN)
-                                                       : store_forms(group, sums, finish, GENERAL);
+    const bool has_one_ending = IS_FLOAT || SQUARES || (SUMS_INTEGERS && IS_QS16);
+    const raws x = has_one_ending || finish->is_plain ? store_forms(group, sums, finish, PLAIN)
+                                                      : store_forms(group, sums, finish, GENERAL);
     store(group, to, x);
 }
 
@@ -153,8 +146,8 @@ typedef void walker(shape group, const tw_pool_sweep *sweep, const tw_pool_finis
 
 // Covers the lanes from `lane` to `end` with groups of `width` lanes. Where they do not divide
 // evenly, the last group overlaps the ones before it.
-TW_INLINE void cover(walker *walk, shape group, size_t width, size_t lane, size_t end,
-                     const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out) {
+TW_INLINE void cover_range(walker *walk, shape group, size_t width, size_t lane, size_t end,
+                           const tw_pool_sweep *sweep, const uint8_t *in, uint8_t *out) {
     const tw_pool_finish finish = *sweep->finish; // a copy can stay in registers across stores
     const tw_pool_sweep copy = *sweep;
     for (; lane < end; lane += width) {
@@ -163,33 +156,20 @@ TW_INLINE void cover(walker *walk, shape group, size_t width, size_t lane, size_
     }
 }
 
-// Covers adjacent lanes with groups of `vectors`, and a rest of under half a group with single
+// Covers a sweep's lanes with groups of `vectors`, and a rest of under half a group with single
 // ones.
-TW_INLINE void cover_packed(walker *walk, size_t vectors, const tw_pool_sweep *sweep,
-                            const uint8_t *in, uint8_t *out) {
+TW_INLINE void cover(walker *walk, filling how, size_t vectors, const tw_pool_sweep *sweep,
+                     const uint8_t *in, uint8_t *out) {
     const size_t count = sweep->lanes.count;
+    if (how >= GATHERED) {
+        const size_t width = tw_smaller(count, how == NARROW ? LANES - 1 : LANES);
+        const shape group = {how, 1, {width, sweep->lanes.in, sweep->lanes.out}};
+        cover_range(walk, group, width, 0, count, sweep, in, out);
+        return;
+    }
     const size_t width = vectors * LANES;
     const size_t rest = count % width;
     const size_t in_groups = count > width && rest > width / 2 ? count : count - rest;
-    cover(walk, (shape){.vectors = vectors}, width, 0, in_groups, sweep, in, out);
-    cover(walk, (shape){.vectors = 1}, LANES, in_groups, count, sweep, in, out);
-}
-
-// `may_reorder` is whether the walker both loads and stores through the group.
-TW_INLINE void cover_gathered(walker *walk, bool may_reorder, const tw_pool_sweep *sweep,
-                              const uint8_t *in, uint8_t *out) {
-    const tw_pool_axis lanes = sweep->lanes;
-    const size_t width = tw_smaller(lanes.count, LANES);
-    const bool in_halves =
-        lanes.in == SIZE && lanes.out == SIZE && width * SIZE >= HALF && width < LANES;
-    const shape group = {1, true, false, {width, lanes.in, lanes.out}, may_reorder && in_halves};
-    cover(walk, group, width, 0, lanes.count, sweep, in, out);
-}
-
-TW_INLINE void cover_narrow(walker *walk, const tw_pool_sweep *sweep, const uint8_t *in,
-                            uint8_t *out) {
-    // It is that few anyway. Told so, the compiler leaves out the code for whole vectors.
-    const size_t count = tw_smaller(sweep->lanes.count, LANES - 1);
-    cover(walk, (shape){1, true, true, {count, SIZE, SIZE}, false}, count, 0, count, sweep, in,
-          out);
+    cover_range(walk, (shape){how, vectors, {0}}, width, 0, in_groups, sweep, in, out);
+    cover_range(walk, (shape){how, 1, {0}}, LANES, in_groups, count, sweep, in, out);
 }

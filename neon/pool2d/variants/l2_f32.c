@@ -1,11 +1,7 @@
 #define POOL_TYPE TW_F32
 #define POOL_MODE TW_POOL_L2
-#include "pool2d/template/float_sum.h"
-
-#include "pool2d/template/general.h"
-#include "pool2d/template/unrolled.h"
+#define POOL_VECTOR float32x4_t
+#define POOL_UNROLLED
 #include "pool2d/template/variant.h"
-
-static const tw_pool_loops loops = {GENERAL_LOOPS, UNROLLED_LOOPS};
 
 const tw_kernel tw_pool2d_l2_f32 = {VARIANT, .name = "pool2d_l2_f32"};

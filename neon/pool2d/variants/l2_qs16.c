@@ -1,10 +1,6 @@
 #define POOL_TYPE TW_QS16
 #define POOL_MODE TW_POOL_L2
-#include "pool2d/template/float_sum.h"
-
-#include "pool2d/template/general.h"
+#define POOL_VECTOR float32x4_t
 #include "pool2d/template/variant.h"
-
-static const tw_pool_loops loops = {GENERAL_LOOPS};
 
 const tw_kernel tw_pool2d_l2_qs16 = {VARIANT, .name = "pool2d_l2_qs16"};

@@ -1,14 +1,9 @@
 #define POOL_TYPE TW_F16
-#define POOL_VECTOR float16x8_t
 #define POOL_MODE TW_POOL_MAX
+#define POOL_VECTOR float16x8_t
 #define POOL_NAN TW_NAN_PROPAGATE
-#include "pool2d/template/maximum.h"
-
-#include "pool2d/template/general.h"
-#include "pool2d/template/unrolled.h"
+#define POOL_UNROLLED
 #include "pool2d/template/variant.h"
-
-static const tw_pool_loops loops = {GENERAL_LOOPS, UNROLLED_LOOPS};
 
 const tw_kernel tw_pool2d_max_f16_fp16 = {VARIANT, .name = "pool2d_max_f16_fp16",
                                           .features = TW_CPU_FP16};
