@@ -1,7 +1,7 @@
 // Tensors whose gaps are too wide to be memory. They take only address space.
 #pragma once
 
-#include <twincheck/tensor.h>
+#include <twincheck/problem.h>
 
 enum { TW_FAR_GAP = 1 << 20, TW_MAX_FAR_PARTS = 1024 };
 
@@ -32,4 +32,16 @@ static inline bool tw_has_far_gaps(const tw_tensor *tensor) {
         axis++;
     }
     return tensor->strides[axis] > TW_FAR_GAP && tw_far_parts(tensor).rank > 0;
+}
+
+// Whether a runner that states so much memory can hold the tensors. For 0, any runner can.
+static inline bool tw_fits_memory(const tw_problem *problem, uint64_t memory) {
+    bool fits = true;
+    uint64_t left = memory;
+    for (size_t slot = 0; memory > 0 && fits && slot < TW_SLOT_COUNT; slot++) {
+        const tw_tensor *tensor = tw_problem_tensor(problem, slot);
+        fits = !__builtin_sub_overflow(left, tw_tensor_span(tensor), &left) &&
+               !tw_has_far_gaps(tensor);
+    }
+    return fits;
 }

@@ -56,7 +56,7 @@ class Mishaps(DriverTest):
 
     @unittest.skipIf(os.uname().machine == "aarch64", "needs a program for another machine")
     def test_a_runner_for_another_architecture(self):
-        self.broken("must be an aarch64 program", "--runner", "/bin/true")
+        self.broken("must be an Arm program", "--runner", "/bin/true")
 
     def test_no_qemu(self):
         self.env["PATH"] = "/nowhere"

@@ -42,6 +42,7 @@ typedef struct tw_term {
 typedef struct tw_where {
     tw_term *terms;
     size_t count;
+    uint64_t memory; // of the runner, for generators to stay within; 0 is no limit
 } tw_where;
 
 // Adds the terms in `text`. Free the predicate even if this fails.

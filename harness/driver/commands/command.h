@@ -5,7 +5,7 @@
 #include "report/report.h"
 
 #define TW_SELECTOR_OPTIONS " op where cases seed shard "
-#define TW_RUNNER_OPTIONS " module runner cpu qemu sysroot library-path exec kernel timeout "
+#define TW_RUNNER_OPTIONS " module target runner cpu qemu sysroot library-path exec kernel timeout "
 #define TW_FINDING_OPTIONS " known strict-known no-shrink shrink-time "
 #define TW_REPORT_OPTIONS " json junit html "
 

@@ -125,7 +125,7 @@ static tw_exit list(const tw_options *options) {
     if (ok && !tw_session_open(&session, &launch, &error)) {
         // The ops can be listed without the built-in runner.
         ok = launch.runner == NULL && launch.exec == NULL && launch.cpu == NULL &&
-             launch.qemu == NULL;
+             launch.qemu == NULL && launch.target == NULL;
         if (ok) {
             tw_complain(&error);
         }

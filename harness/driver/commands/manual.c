@@ -14,7 +14,7 @@ static const char opening[] =
     ".SH DESCRIPTION\n"
     "twincheck draws test cases, works out which results are acceptable, and judges what\n"
     "kernels give. The kernels are in a\n.IR runner ,\n"
-    "an aarch64 program that runs under QEMU, natively or on a board.\n"
+    "an Arm program that runs under QEMU, natively or on a board.\n"
     "The built-in runner holds twincheck's own NEON kernels.\n"
     "To make your own, link them with the pkg-config package\n.BR twincheck\\-runner .\n"
     ".PP\nA\n.I case line\n"

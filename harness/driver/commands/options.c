@@ -51,6 +51,12 @@ static bool parse_cpu(const char *text, void *member, tw_options *options, tw_er
     return parse_word(text, member, options, error);
 }
 
+static bool parse_target(const char *text, void *member, tw_options *options, tw_error *error) {
+    (void)member;
+    options->target = tw_target_named(text, error);
+    return options->target != NULL;
+}
+
 static bool parse_module(const char *text, void *member, tw_options *options, tw_error *error) {
     (void)member, (void)options;
     return tw_load_module(text, error);
@@ -127,6 +133,8 @@ static const option_spec specs[] = {
     {"cases", "N", parse_count, AT(selectors.cases), "cases for each op (2000)", false},
     {"seed", "N|random", parse_seed, AT(selectors.seed), "which cases to draw (0)", false},
     {"shard", "I/N", parse_shard, AT(selectors.shard), "only part I of N; see merge", false},
+    {"target", "NAME", parse_target, AT(target),
+     "aarch64, armv7, cortex-m55 or cortex-m4 (the runner's, or aarch64)", false},
     {"runner", "PATH|NAME", parse_word, AT(runners),
      "whose kernels: a runner's, or those of acl, xnnpack or armnn (neon)", true},
     {"cpu", "MODEL", parse_cpu, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable", true},
@@ -207,6 +215,7 @@ static void warn_of_idle_options(const bool seen[TW_COUNT(specs)]) {
         {"--cpu", "with", "--reference-only"},       {"--exec", "with", "--reference-only"},
         {"--kernel", "with", "--reference-only"},    {"--timeout", "with", "--reference-only"},
         {"--no-shrink", "with", "--reference-only"}, {"--shrink-time", "with", "--no-shrink"},
+        {"--target", "with", "--reference-only"},
     };
     for (size_t i = 0; i < TW_COUNT(rules); i++) {
         if (seen[spec_in(rules[i].idle) - specs] &&
@@ -344,7 +353,8 @@ size_t tw_launch_count(const tw_options *options) {
 }
 
 tw_launch tw_launch_for(const tw_options *options, size_t index) {
-    return (tw_launch){.runner = options->runners.count > 0 ? options->runners.items[0] : NULL,
+    return (tw_launch){.target = options->target,
+                       .runner = options->runners.count > 0 ? options->runners.items[0] : NULL,
                        .cpu = options->cpus.count > 0 ? options->cpus.items[index] : NULL,
                        .exec = options->exec,
                        .qemu = options->qemu,

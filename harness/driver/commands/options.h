@@ -18,6 +18,7 @@ typedef struct tw_options {
     bool has_cases;
     bool random_seed;
 
+    const tw_target *target;
     tw_words runners, cpus;
     const char *qemu, *exec;
     const char *sysroot, *library_path;

@@ -34,6 +34,7 @@ typedef struct refusal {
 // predicate even if this fails.
 static bool make_constraint(tw_where *where, const tw_op *op, uint32_t types,
                             const char *kernel_where, const tw_selectors *selectors, refusal *why) {
+    where->memory = selectors->memory;
     tw_text text = {0};
     for (tw_type type = 0; (op->types & ~types) != 0 && type < TW_TYPE_COUNT; type++) {
         if ((types & op->types & TW_TYPE(type)) != 0) {
@@ -145,6 +146,8 @@ bool tw_select(tw_selection *selection, const tw_selectors *selectors, const tw_
                tw_error *error) {
     *selection = (tw_selection){.selectors = *selectors,
                                 .ops = tw_allocate(tw_registered_count(), sizeof(tw_selected_op))};
+    selection->selectors.memory = session != NULL ? session->hello.memory : selectors->memory;
+    selectors = &selection->selectors;
     bool *named = tw_allocate(tw_registered_count(), sizeof *named);
     bool ok = selectors->ops == NULL || tw_parse_op_list(selectors->ops, named, error);
     refusal best = {0};

@@ -10,6 +10,7 @@ typedef struct tw_selectors {
     size_t cases;      // for each op
     uint64_t seed;
     size_t shard, shard_count; // from 1; a count of 0 means no sharding
+    uint64_t memory;           // of the runner; tw_select fills it in
 } tw_selectors;
 
 // Case i of an op is drawn under constraint i, going round.

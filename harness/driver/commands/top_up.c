@@ -173,7 +173,8 @@ static bool takes_other_cases(const top_up *self, const tw_session_kernel *kerne
                               tw_error *error) {
     const uint64_t seed = self->selection->selectors.seed;
     tw_where where = {0};
-    const bool can_draw = tw_constrain_to_kernel(&where, kernel, &(tw_selectors){.seed = seed});
+    const tw_selectors any = {.seed = seed, .memory = self->selection->selectors.memory};
+    const bool can_draw = tw_constrain_to_kernel(&where, kernel, &any);
     bool ok = true;
     for (size_t i = 0; ok && can_draw && !*takes && i < FIRST_PATIENCE; i++) {
         tw_case c;

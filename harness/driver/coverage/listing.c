@@ -1,17 +1,26 @@
 #include "listing.h"
 
+#include "base/smaller.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void hand_on(tw_listed *next, uint32_t word, tw_listed_handler *handler, void *context) {
-    next->word = word;
-    handler(context, next);
-    *next = (tw_listed){.address = next->address + TW_INSTRUCTION_SIZE};
+// Of so many bytes of code, the first in the lowest bits.
+static void hand_on(tw_listed *next, uint32_t code, size_t size, tw_listed_handler *handler,
+                    void *context) {
+    const size_t unit = next->in_halves ? 2 : TW_INSTRUCTION_SIZE;
+    for (size_t at = 0; at + unit <= size; at += unit) {
+        next->word = next->in_halves ? code >> 8 * at & 0xffff : code;
+        handler(context, next);
+        next->address += unit;
+        next->begins_block = false;
+    }
 }
 
-// With a disassembler, as in Debian's 7.2, a line is "0x004005c0:  d503201f  nop". Without one,
+// With a disassembler, as in Debian's 7.2, a line is "0x004005c0:  d503201f  nop", or in Thumb
+// "0x00010400:  f04f 0b00  mov.w fp, #0". Without one,
 // as in its 10.0, the block's address stands alone, and lines of "OBJD-T: 1f2003d5..." follow.
 void tw_read_listing(tw_listed *next, const char *line, tw_listed_handler *handler, void *context) {
     if (tw_skip_prefix(&line, "IN:")) {
@@ -23,16 +32,21 @@ void tw_read_listing(tw_listed *next, const char *line, tw_listed_handler *handl
             return;
         }
         next->address = address;
-        char *end = NULL;
-        const uint32_t word = (uint32_t)strtoul(colon + 1, &end, 16);
-        if (end != colon + 1) {
-            hand_on(next, word, handler, context);
+        // Two spaces end the code.
+        for (line = colon + 1 + strspn(colon + 1, " "); isxdigit((unsigned char)*line);
+             line += *line == ' ') {
+            char *end = NULL;
+            const uint32_t code = (uint32_t)strtoul(line, &end, 16);
+            hand_on(next, code, tw_smaller((size_t)(end - line) / 2, sizeof code), handler,
+                    context);
+            line = end;
         }
     } else if (tw_skip_prefix(&line, "OBJD-T: ")) {
-        char digits[2 * TW_INSTRUCTION_SIZE + 1] = "";
-        for (; strlen(line) >= sizeof digits - 1; line += sizeof digits - 1) {
-            memcpy(digits, line, sizeof digits - 1);
-            hand_on(next, __builtin_bswap32((uint32_t)strtoul(digits, NULL, 16)), handler, context);
+        for (size_t count = 0; (count = strnlen(line, 8)) > 0; line += count) {
+            char digits[] = "00000000";
+            memcpy(digits, line, count);
+            hand_on(next, __builtin_bswap32((uint32_t)strtoul(digits, NULL, 16)), count / 2,
+                    handler, context);
         }
     }
 }

@@ -27,6 +27,7 @@ void tw_add_command_line(tw_text *out, const char *program, const char *command,
     tw_text_add_shell_word(out, program);
     tw_text_add(out, " %s", command);
     tw_add_module_options(out);
+    add_option(out, "target", launch->target != NULL ? launch->target->name : NULL);
     add_option(out, "runner", launch->runner);
     add_option(out, "exec", launch->exec);
     add_option(out, "qemu", launch->qemu);

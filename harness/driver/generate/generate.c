@@ -5,6 +5,7 @@
 #include "lanes.h"
 #include "output.h"
 #include "placement.h"
+#include "protocol/far.h"
 
 enum { MAX_ATTEMPTS = 3000 };
 
@@ -83,8 +84,11 @@ static bool complete(tw_draw *draw, bool measures, tw_error *error) {
     state->random = tw_random_stream(~state->choice, 0); // the same whether it has measured or not
     tw_draw_placement(draw);
     tw_pin(draw);
-    return tw_case_finish(state->c, error) && (tw_where_matches(state->where, state->c) ||
-                                               TW_FAIL(error, "none that was drawn meets them"));
+    return tw_case_finish(state->c, error) &&
+           (tw_where_matches(state->where, state->c) ||
+            TW_FAIL(error, "none that was drawn meets them")) &&
+           (tw_fits_memory(draw->problem, state->where->memory) ||
+            TW_FAIL(error, "none that was drawn fits the runner's memory"));
 }
 
 // Finds out on a copy whether a layer meets the predicate, before the reference is spent on it.
@@ -130,7 +134,7 @@ static bool attempt(tw_draw *draw, bool avoids_slow, tw_error *error) {
     if (avoids_slow && is_too_slow(draw)) {
         return false;
     }
-    const bool rehearses = draw->layer > 0 && state->where->count > 0;
+    const bool rehearses = draw->layer > 0 && (state->where->count > 0 || state->where->memory > 0);
     return (!rehearses || rehearse(draw, error)) && complete(draw, true, error);
 }
 

@@ -68,7 +68,8 @@ void tw_draw_placement(tw_draw *draw) {
     // A tuned routine is mostly for dense tensors.
     const bool is_layer = draw->layer > 0;
     const bool gapped = tw_chance(draw, is_layer ? 10 : 40);
-    const bool far = !is_layer && !draw->state->is_lean && !gapped && tw_chance(draw, 15);
+    const bool far = draw->state->where->memory == 0 && !is_layer && !draw->state->is_lean &&
+                     !gapped && tw_chance(draw, 15);
     const bool offset = tw_chance(draw, 50);
     for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
         const tw_tensor *tensor = tw_problem_tensor(&c->problem, slot);

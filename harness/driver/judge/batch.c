@@ -37,7 +37,7 @@ tw_request tw_request_for(const tw_session *session, const tw_case *c,
         .slack = c->contract.slack,
     };
     memcpy((void *)request.inputs, (const void *)inputs, sizeof request.inputs);
-    if (!session->hello.maps_far_gaps) {
+    if (!session->hello.maps_far_gaps && session->hello.memory == 0) {
         close_far_gaps(&request.problem);
     }
     return request;

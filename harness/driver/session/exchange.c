@@ -1,5 +1,6 @@
 // Sends requests in batches, and tells a kernel's fault from a broken runner or link.
 #include "lengths.h"
+#include "protocol/far.h"
 
 #include <signal.h>
 #include <string.h>
@@ -51,6 +52,9 @@ static route route_of(const exchange *self, call at) {
             (session->lengths[mode] >> way.lengths[mode] & 1) == 0) {
             way.refusal = "the runner or its CPU lacks this vector length";
         }
+    }
+    if (!tw_fits_memory(&self->requests[at.request].problem, session->hello.memory)) {
+        way.refusal = session->too_large;
     }
     if (session->hang_limit > 0 && kernel->hangs >= session->hang_limit) {
         way.refusal = "set aside after hanging";

@@ -3,13 +3,12 @@
 #include "base/memory.h"
 #include "base/tool.h"
 #include "libraries.h"
+#include "program.h"
 
-#include <elf.h>
-#include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <twincheck/status.h>
 #include <unistd.h>
 
 static bool is_file(const char *path) {
@@ -17,35 +16,56 @@ static bool is_file(const char *path) {
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-// Looks in a build directory's layout, then in an installed one, wherever that has been moved.
-static char *locate_by_name(const char *name) {
+static bool is_built_for(const char *path, const tw_target *target) {
+    tw_program program;
+    tw_error ignored;
+    return tw_inspect_program(path, &program, &ignored) &&
+           (program.target == NULL || program.target == target);
+}
+
+// Looks in a build directory's layout, then in an installed one, wherever that has been moved. In
+// each, the runners of further targets lie in folders of their names.
+static char *locate_by_name(const char *name, const tw_target *target) {
     static const char *const folders[] = {".", "runners/adapters", TW_RUNNERS_FROM_BIN};
     char *self = realpath("/proc/self/exe", NULL);
     char *found = NULL;
-    for (size_t i = 0; self != NULL && found == NULL && i < sizeof folders / sizeof *folders; i++) {
+    for (size_t i = 0; self != NULL && found == NULL && i < 2 * TW_COUNT(folders); i++) {
         tw_text path = {0};
-        tw_text_add(&path, "%.*s/%s/twincheck-runner%s%s", (int)(strrchr(self, '/') - self), self,
-                    folders[i], name[0] != '\0' ? "-" : "", name);
-        found = is_file(path.characters) ? realpath(path.characters, NULL) : NULL;
+        tw_text_add(&path, "%.*s/%s/%s/twincheck-runner%s%s", (int)(strrchr(self, '/') - self),
+                    self, folders[i / 2], i % 2 == 1 && target != NULL ? target->name : ".",
+                    name[0] != '\0' ? "-" : "", name);
+        if (is_file(path.characters) && (target == NULL || is_built_for(path.characters, target))) {
+            found = realpath(path.characters, NULL);
+        }
         tw_text_free(&path);
     }
     free(self);
     return found;
 }
 
-char *tw_locate_runner(const char *runner, tw_error *error) {
-    const bool built_in = runner == NULL || strcmp(runner, "neon") == 0;
+// The absolute path, to be freed; null if there is none.
+static char *locate_runner(const tw_launch *launch, tw_error *error) {
+    const char *runner = launch->runner;
+    const bool built_in =
+        runner == NULL ||
+        strcmp(runner, tw_launch_name(&(tw_launch){.target = launch->target})) == 0;
     char *path = NULL;
     if (built_in || strchr(runner, '/') == NULL) {
-        path = locate_by_name(built_in ? "" : runner);
+        path = locate_by_name(built_in ? "" : runner, launch->target);
     }
     if (path == NULL && !built_in && is_file(runner)) {
         path = realpath(runner, NULL);
     }
+    const char *target = (launch->target != NULL ? launch->target : tw_targets)->name;
     if (path == NULL && built_in) {
         tw_error_set(error,
-                     "this build has no runner, which is an aarch64 program: use cross/run, "
-                     "build with --cross-file cross/aarch64.ini, or give --runner or --exec");
+                     "this build has no runner for %s: use cross/run, build with --cross-file "
+                     "cross/%s.ini, or give --runner or --exec",
+                     target, target);
+    } else if (path == NULL && tw_is_32_bit(launch->target)) {
+        tw_error_set(error,
+                     "--runner %s: no such file, and no runner of that name is installed for %s",
+                     runner, target);
     } else if (path == NULL) {
         tw_error_set(error,
                      "--runner %s: no such file, and no runner of that name is installed "
@@ -53,39 +73,6 @@ char *tw_locate_runner(const char *runner, tw_error *error) {
                      runner);
     }
     return path;
-}
-
-typedef struct program {
-    bool is_script;
-    char loader[PATH_MAX]; // empty unless it is linked dynamically
-} program;
-
-static bool inspect(const char *path, program *found, tw_error *error) {
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL) {
-        return TW_FAIL(error, "%s: %s", path, strerror(errno));
-    }
-    Elf64_Ehdr header = {0};
-    const bool whole = fread(&header, 1, sizeof header, file) == sizeof header;
-    const bool elf = whole && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
-    found->is_script = !elf;
-    Elf64_Phdr segment;
-    for (size_t i = 0; elf && i < header.e_phnum; i++) {
-        if (fseek(file, (long)(header.e_phoff + i * sizeof segment), SEEK_SET) == 0 &&
-            fread(&segment, sizeof segment, 1, file) == 1 && segment.p_type == PT_INTERP &&
-            fseek(file, (long)segment.p_offset, SEEK_SET) == 0) {
-            found->loader[fread(found->loader, 1, sizeof found->loader - 1, file)] = '\0';
-        }
-    }
-    fclose(file);
-    if (elf && header.e_machine != EM_AARCH64) {
-        return TW_FAIL(error, "%s is built for %s; a runner must be an aarch64 program", path,
-                       header.e_machine == EM_X86_64 ? "x86-64" : "another architecture");
-    }
-    if (!elf && memcmp(header.e_ident, "#!", 2) != 0) {
-        return TW_FAIL(error, "%s is neither an aarch64 program nor a script", path);
-    }
-    return access(path, X_OK) == 0 || TW_FAIL(error, "%s is not executable", path);
 }
 
 void tw_start_add(tw_start *start, const char *argument) {
@@ -101,42 +88,57 @@ static bool is_on_path(const char *name) {
     return found;
 }
 
+static void add_all(tw_start *start, const char *const *arguments) {
+    for (; arguments != NULL && *arguments != NULL; arguments++) {
+        tw_start_add(start, *arguments);
+    }
+}
+
+// Null unless the user names one.
+static const char *chosen_emulator(const tw_launch *launch, const tw_target *target) {
+    return launch->qemu != NULL || tw_is_32_bit(target) ? launch->qemu : getenv("TWINCHECK_QEMU");
+}
+
 static bool add_emulator(const tw_launch *launch, tw_start *start, tw_error *error) {
-    const char *qemu = launch->qemu != NULL ? launch->qemu : getenv("TWINCHECK_QEMU");
+    const tw_target *target = start->target;
+    char static_build[32];
+    snprintf(static_build, sizeof static_build, "%s-static", target->emulator);
+    const char *qemu = chosen_emulator(launch, target);
     if (qemu == NULL) {
-        qemu = is_on_path("qemu-aarch64-static") ? "qemu-aarch64-static" : "qemu-aarch64";
+        qemu = is_on_path(static_build) ? static_build : target->emulator;
     }
     if (!is_on_path(qemu)) {
         return TW_FAIL(error,
-                       "cannot find QEMU (%s): install qemu-user-static, name one with --qemu, "
-                       "or reach real hardware with --exec",
-                       qemu);
+                       "cannot find QEMU (%s): install %s, name one with --qemu, or reach real "
+                       "hardware with --exec",
+                       qemu, target->package);
     }
     start->emulated = true;
-    start->cpu = launch->cpu != NULL ? launch->cpu : TW_DEFAULT_CPU;
-    tw_start_add(start, qemu);
-    tw_start_add(start, "-cpu");
-    tw_start_add(start, start->cpu);
-    for (const char *const *extra = launch->qemu_arguments; extra != NULL && *extra != NULL;
-         extra++) {
-        tw_start_add(start, *extra);
+    start->cpu = launch->cpu != NULL ? launch->cpu : target->cpu;
+    add_all(start, (const char *const[]){qemu, "-cpu", start->cpu, NULL});
+    add_all(start, launch->qemu_arguments);
+    if (target->board != NULL) { // semihosting gives the runner QEMU's own standard streams
+        add_all(start, (const char *const[]){"-M", target->board, "-display", "none", "-monitor",
+                                             "none", "-serial", "none", "-semihosting-config",
+                                             "enable=on,target=native", "-kernel", NULL});
     }
     return true;
 }
 
-static bool needs_emulator(const tw_launch *launch) {
+static bool needs_emulator(const tw_launch *launch, const tw_target *target) {
 #ifdef __aarch64__
-    return launch->cpu != NULL || launch->qemu != NULL || launch->qemu_arguments != NULL ||
-           getenv("TWINCHECK_QEMU") != NULL;
+    return tw_is_32_bit(target) || launch->cpu != NULL || launch->qemu_arguments != NULL ||
+           chosen_emulator(launch, target) != NULL;
 #else
-    (void)launch;
+    (void)launch, (void)target;
     return true;
 #endif
 }
 
 const char *tw_launch_name(const tw_launch *launch) {
     const char *name = launch->exec != NULL ? launch->exec : launch->runner;
-    return name != NULL ? name : "neon";
+    const bool is_m_profile = launch->target != NULL && launch->target->board != NULL;
+    return name != NULL ? name : is_m_profile ? launch->target->name : "neon";
 }
 
 const char *tw_option_for_programs(const tw_launch *launch) {
@@ -154,14 +156,18 @@ bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error) {
         tw_start_add(start, launch->exec);
         return true;
     }
-    char *path = tw_locate_runner(launch->runner, error);
-    program runner = {0};
-    bool ok = path != NULL && inspect(path, &runner, error);
-    if (ok && runner.is_script) {
+    char *path = locate_runner(launch, error);
+    tw_program runner = {0};
+    bool ok = path != NULL && tw_inspect_program(path, &runner, error);
+    start->target = runner.target;
+    if (ok && runner.target == NULL) {
         const char *option = launch->cpu != NULL ? "--cpu" : tw_option_for_programs(launch);
         start->cpu = "exec";
         ok = option == NULL || TW_FAIL(error, "%s is a script, so %s cannot apply", path, option);
-    } else if (ok && needs_emulator(launch)) {
+    } else if (ok && launch->target != NULL && launch->target != runner.target) {
+        ok = TW_FAIL(error, "%s is built for %s, and --target is %s", path, runner.target->name,
+                     launch->target->name);
+    } else if (ok && needs_emulator(launch, runner.target)) {
         ok = add_emulator(launch, start, error);
     }
     ok = ok && (runner.loader[0] == '\0' ||

@@ -5,11 +5,11 @@
 
 #include "base/text.h"
 #include "protocol/lengths.h"
-
-#define TW_DEFAULT_CPU "max"
+#include "target.h"
 
 // All zeros is the built-in runner: natively on Arm, and under QEMU elsewhere.
 typedef struct tw_launch {
+    const tw_target *target;  // null leaves it to the runner
     const char *runner;       // a path, or the NAME of a twincheck-runner-NAME beside the driver
     const char *cpu;          // a QEMU CPU model
     const char *exec;         // a shell command that starts a runner, in place of the other two
@@ -24,9 +24,10 @@ typedef struct tw_launch {
 typedef struct tw_start {
     char **arguments; // ended by a null
     size_t count;
-    const char *cpu; // for reports: the model, `native`, or `exec`
-    bool emulated;   // by a QEMU that the driver itself starts
-    bool is_dynamic; // the runner is known to be linked so
+    const tw_target *target; // null behind a command or a script, until its hello
+    const char *cpu;         // for reports: the model, `native`, or `exec`
+    bool emulated;           // by a QEMU that the driver itself starts
+    bool is_dynamic;         // the runner is known to be linked so
 } tw_start;
 
 // How one of a session's processes differs from the CPU that was asked for. All zeros is not at
@@ -40,7 +41,8 @@ static inline bool tw_same_core(tw_core a, tw_core b) {
     return a.length == b.length && a.lacks_fa64 == b.lacks_fa64;
 }
 
-// For reports: the command or the runner as the user gave it, or `neon`.
+// For reports: the command or the runner as the user gave it; or else `neon`, or the target
+// if that has no NEON.
 const char *tw_launch_name(const tw_launch *launch);
 
 // One of the options given that a script or --exec would not heed; null if there is none.
@@ -53,6 +55,3 @@ void tw_start_free(tw_start *start);
 void tw_start_on_core(tw_start *start, tw_core core);
 // Such as "QEMU 7.2.19", if the launch has an emulator; otherwise it adds nothing.
 void tw_describe_emulator(tw_text *out, const tw_launch *launch);
-
-// The absolute path of a runner, to be freed; null if there is none.
-char *tw_locate_runner(const char *runner, tw_error *error);

@@ -22,7 +22,8 @@ static uint32_t allowed_by(const tw_where *where, const tw_op *op, tw_vector_mod
             term->subject.fact == NULL && tw_mode_of_key(&term->subject.key) == mode;
         for (tw_length length = 0; is_about_it && length < TW_LENGTH_COUNT; length++) {
             c.placement.lengths[mode] = length;
-            set &= ~((uint32_t)!tw_where_matches(&(tw_where){term, 1}, &c) << length);
+            set &= ~((uint32_t)!tw_where_matches(&(tw_where){.terms = term, .count = 1}, &c)
+                     << length);
         }
     }
     return set;
@@ -129,7 +130,8 @@ void tw_fit_lengths(const tw_session_kernel *kernel, tw_length lengths[TW_VECTOR
 }
 
 bool tw_newer_qemu_would_help(const tw_session *session) {
-    return session->start.emulated && strcmp(session->start.cpu, TW_DEFAULT_CPU) == 0;
+    return session->start.emulated && !tw_is_32_bit(session->start.target) &&
+           strcmp(session->start.cpu, session->start.target->cpu) == 0;
 }
 
 const char *tw_why_length_is_missing(const tw_session *session, tw_length length) {

@@ -8,9 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Where Debian's cross toolchain keeps its C library.
-#define CROSS_ROOT "/usr/aarch64-linux-gnu"
-
 static bool is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -43,17 +40,18 @@ static bool add_library_path(tw_text *search, const char *list, tw_error *error)
 }
 
 // They are named outright, or the loader would pair itself with this machine's multiarch libc.
-static bool add_folders_of_root(tw_text *search, const char *root, tw_error *error) {
-    static const char *const folders[] = {"lib/aarch64-linux-gnu",
-                                          "usr/lib/aarch64-linux-gnu",
-                                          "lib64",
-                                          "usr/lib64",
-                                          "lib",
-                                          "usr/lib"};
+static bool add_folders_of_root(tw_text *search, const char *root, const tw_target *target,
+                                tw_error *error) {
+    const char *const folders[][2] = {{"lib/", target->triplet},
+                                      {"usr/lib/", target->triplet},
+                                      {"lib64", ""},
+                                      {"usr/lib64", ""},
+                                      {"lib", ""},
+                                      {"usr/lib", ""}};
     bool ok = true;
     for (size_t i = 0; ok && i < TW_COUNT(folders); i++) {
         tw_text folder = {0};
-        tw_text_add(&folder, "%s/%s", root, folders[i]);
+        tw_text_add(&folder, "%s/%s%s", root, folders[i][0], folders[i][1]);
         ok = !is_folder(folder.characters) || add_folder(search, folder.characters, error);
         tw_text_free(&folder);
     }
@@ -77,21 +75,23 @@ static bool find_loader_prefix(const char *root, const char *loader, tw_text *pr
     return found;
 }
 
-static bool use_root(const tw_launch *launch, const char *loader, bool emulated, tw_text *prefix,
-                     tw_text *search, tw_error *error) {
+static bool use_root(const tw_launch *launch, const char *loader, const tw_start *start,
+                     tw_text *prefix, tw_text *search, tw_error *error) {
     if (launch->sysroot != NULL) {
         const bool ok =
             (is_folder(launch->sysroot) || TW_FAIL(error, "%s is not a folder", launch->sysroot)) &&
             (find_loader_prefix(launch->sysroot, loader, prefix) ||
              TW_FAIL(error, "%s lacks the runner's loader, %s", launch->sysroot, loader)) &&
-            add_folders_of_root(search, launch->sysroot, error);
+            add_folders_of_root(search, launch->sysroot, start->target, error);
         return ok || TW_FAIL_IN(error, "--sysroot");
     }
-    if (!emulated || getenv("QEMU_LD_PREFIX") != NULL) {
+    if (!start->emulated || getenv("QEMU_LD_PREFIX") != NULL) {
         return true;
     }
-    if (find_loader_prefix(CROSS_ROOT, loader, prefix)) {
-        return add_folders_of_root(search, CROSS_ROOT, error);
+    char cross_root[32]; // where Debian's cross toolchain keeps its C library
+    snprintf(cross_root, sizeof cross_root, "/usr/%s", start->target->triplet);
+    if (find_loader_prefix(cross_root, loader, prefix)) {
+        return add_folders_of_root(search, cross_root, start->target, error);
     }
     return access(loader, R_OK) == 0 ||
            TW_FAIL(error,
@@ -113,7 +113,7 @@ bool tw_add_library_arguments(const tw_launch *launch, const char *loader, tw_st
     tw_text search = {0};
     const bool ok =
         (launch->library_path == NULL || add_library_path(&search, launch->library_path, error)) &&
-        use_root(launch, loader, start->emulated, &prefix, &search, error);
+        use_root(launch, loader, start, &prefix, &search, error);
     start->is_dynamic = true;
     if (ok && start->emulated && prefix.length > 0) {
         tw_start_add(start, "-L");

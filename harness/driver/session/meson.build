@@ -7,7 +7,9 @@ driver_sources += files(
   'lengths.c',
   'libraries.c',
   'process.c',
+  'program.c',
   'session.c',
+  'target.c',
 )
 
 # The way from the installed driver to its runners is relative, so that the prefix can move.

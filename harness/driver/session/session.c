@@ -163,6 +163,11 @@ static bool plan_watched_start(tw_session *session, tw_error *error) {
     if (!tw_plan_start(&launch, &session->start, error)) {
         return false;
     }
+    if (tw_is_32_bit(session->start.target)) {
+        return TW_FAIL(error,
+                       "coverage and exploring read only aarch64 code, and the runner is for %s",
+                       session->start.target->name);
+    }
 #ifdef __aarch64__
     session->launch.cpu = session->start.cpu; // or a failure would be replayed natively
 #endif
@@ -171,6 +176,26 @@ static bool plan_watched_start(tw_session *session, tw_error *error) {
                    "coverage is not available behind %s: it needs a QEMU that twincheck "
                    "starts itself",
                    launch.exec != NULL ? "--exec" : "a script");
+}
+
+// The runner has the last word, since behind a command nothing else can tell.
+static bool adopt_target(tw_session *session, tw_error *error) {
+    const char *name = session->hello.target;
+    const tw_target *target = name[0] != '\0' ? tw_target_named(name, error) : tw_targets;
+    const tw_target *expected =
+        session->start.target != NULL ? session->start.target : session->launch.target;
+    if (target == NULL) {
+        return TW_FAIL_IN(error, "the runner is for the target '%s'", name);
+    }
+    if (expected != NULL && expected != target) {
+        return TW_FAIL(error, "the runner's library is built for %s, not for %s", target->name,
+                       expected->name);
+    }
+    session->start.target = target;
+    if (tw_is_32_bit(target)) { // for the commands that findings print
+        session->launch.target = target;
+    }
+    return true;
 }
 
 bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *error) {
@@ -190,13 +215,16 @@ bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *err
     if (!whole) {
         return TW_FAIL(error, "the runner's hello is damaged, or from a later release");
     }
+    snprintf(session->too_large, sizeof session->too_large,
+             "the tensors do not fit the runner's memory: %llu KiB for all, with no gap over 1 MiB",
+             (unsigned long long)hello->memory >> 10);
     session->kernels = tw_allocate(hello->kernel_count, sizeof *session->kernels);
     for (size_t i = 0; i < hello->kernel_count; i++) {
         if (!adopt_kernel(session, i, error)) {
             return false;
         }
     }
-    return tw_plan_lengths(session, error);
+    return adopt_target(session, error) && tw_plan_lengths(session, error);
 }
 
 void tw_session_close(tw_session *session) {

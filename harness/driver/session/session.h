@@ -39,9 +39,10 @@ typedef struct tw_session {
     uint32_t lengths[TW_VECTOR_MODES];     // that cases can have
     tw_bytes greeting;                     // the hello's records
     tw_hello hello;
-    tw_session_kernel *kernels; // hello.kernel_count of them
-    size_t hang_limit;          // if not 0, a kernel that hangs so often is then set aside
-    bool unused;                // no process has had a request yet
+    char too_large[TW_DETAIL_SIZE]; // the reason for declining a case that exceeds its memory
+    tw_session_kernel *kernels;     // hello.kernel_count of them
+    size_t hang_limit;              // if not 0, a kernel that hangs so often is then set aside
+    bool unused;                    // no process has had a request yet
     tw_bytes requests, received;
     tw_history history; // the checker adds the cases
 } tw_session;

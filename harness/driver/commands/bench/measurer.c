@@ -82,7 +82,7 @@ static void add_line(void *trace, const char *line) {
 
 static bool open_traced(tw_measurer *measurer, tw_error *error) {
     tw_launch launch = measurer->checker.session.launch;
-    measurer->trace = tw_trace_new();
+    measurer->trace = tw_trace_new(tw_is_32_bit(measurer->checker.session.start.target));
     measurer->log_pipe = tw_log_pipe_open(add_line, measurer->trace, error);
     if (measurer->log_pipe == NULL) {
         return false;
@@ -112,23 +112,26 @@ static bool adopt_if_hardware(tw_measurer *measurer, tw_checker *checker, tw_err
     return ok;
 }
 
-// How a launch would start its runner: as in tw_start, or null if it cannot.
-static const char *cpu_of(const tw_launch *launch) {
+// How a launch would start its runner, less the arguments. All zeros if it cannot.
+static tw_start start_of(const tw_launch *launch) {
     tw_start start;
     tw_error ignored;
-    const char *cpu = tw_plan_start(launch, &start, &ignored) ? start.cpu : NULL;
+    const bool can = tw_plan_start(launch, &start, &ignored);
+    const tw_start found = {.target = can ? start.target : NULL, .emulated = can && start.emulated};
     tw_start_free(&start);
-    return cpu;
+    return found;
 }
 
 bool tw_measurer_open(tw_measurer *measurer, const tw_launch *launch, const char *kernels,
                       tw_error *error) {
     *measurer = (tw_measurer){0};
+    const tw_start plain = start_of(launch);
     tw_launch emulated = *launch;
-    emulated.cpu = launch->cpu != NULL ? launch->cpu : TW_BENCH_CPU;
-    const bool has_qemu = launch->exec == NULL && cpu_of(&emulated) != NULL;
-    const char *plain = cpu_of(launch);
-    const bool has_both = has_qemu && plain != NULL && strcmp(plain, "native") == 0;
+    if (launch->cpu == NULL && plain.target != NULL) {
+        emulated.cpu = plain.target->bench_cpu;
+    }
+    const bool has_qemu = start_of(&emulated).emulated;
+    const bool has_both = has_qemu && !plain.emulated;
     return tw_checker_open(&measurer->checker, has_qemu ? &emulated : launch, kernels, error) &&
            adopt_if_hardware(measurer, &measurer->checker, error) &&
            (measurer->timed != NULL || open_traced(measurer, error)) &&
@@ -207,6 +210,11 @@ static bool count(tw_measurer *measurer, const tw_case *c, tw_measurement *measu
 
 static bool model_cycles(tw_measurer *measurer, const tw_model *model, tw_measurement *measurement,
                          tw_error *error) {
+    const tw_target *target = measurer->traced.start.target;
+    if (tw_is_32_bit(target)) {
+        return TW_FAIL(error, "--cycles models only aarch64 code, and the runner is for %s",
+                       target->name);
+    }
     size_t sampled = 0;
     tw_log_pipe_pause(measurer->log_pipe);
     uint32_t *words = tw_trace_sample(measurer->trace, TW_MODELLED_INSTRUCTIONS, &sampled);

@@ -7,8 +7,6 @@
 #include "timing.h"
 #include "trace.h"
 
-#define TW_BENCH_CPU "neoverse-n1"
-
 typedef struct tw_measurer {
     tw_checker checker;  // picks and checks kernels, out of the trace's sight
     tw_checker native;   // a second machine, where an Arm host has QEMU too

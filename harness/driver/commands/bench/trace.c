@@ -25,12 +25,13 @@ typedef struct map {
 struct tw_trace {
     // Block b is words[starts[b]] up to the start of the next. Block 0 is empty, and means none.
     list words, starts;
+    list lengths; // of each block, in instructions; 0 until it has run
     tw_listed listed;
     // One guest address can have several translations, so the host's address names a block. The
     // listing gives only the guest's: the block waits in `fresh` for its first run.
     map fresh, translated;
 
-    uint64_t marker;
+    uint64_t marker, return_address;
     bool inside;
     unsigned long thread;
     list path; // the blocks of the current or last call
@@ -78,8 +79,10 @@ static uint32_t *look_up(map *self, uint64_t address) {
     return slot_of(self, address);
 }
 
-tw_trace *tw_trace_new(void) {
+tw_trace *tw_trace_new(bool is_32_bit) {
     tw_trace *trace = tw_allocate(1, sizeof *trace);
+    trace->listed.in_halves = is_32_bit;
+    append(&trace->lengths, 0);
     append(&trace->starts, 0);
     return trace;
 }
@@ -87,6 +90,7 @@ tw_trace *tw_trace_new(void) {
 void tw_trace_free(tw_trace *trace) {
     free(trace->words.items);
     free(trace->starts.items);
+    free(trace->lengths.items);
     free(trace->path.items);
     free_map(&trace->fresh);
     free_map(&trace->translated);
@@ -94,16 +98,31 @@ void tw_trace_free(tw_trace *trace) {
 }
 
 void tw_trace_restart(tw_trace *trace, uint64_t marker) {
-    trace->marker = marker;
+    trace->marker = marker & ~UINT64_C(1); // that bit marks Thumb code
     trace->inside = false;
     trace->path.count = 0;
     trace->counts = (tw_counts){0};
 }
 
 static size_t length_of(const tw_trace *trace, uint32_t block) {
+    return trace->lengths.items[block];
+}
+
+static size_t words_in(const tw_trace *trace, uint32_t block) {
     const list *starts = &trace->starts;
     const size_t end = block + 1 < starts->count ? starts->items[block + 1] : trace->words.count;
     return end - starts->items[block];
+}
+
+// QEMU's own listing will not do for Thumb: it cuts instructions that it does not know in two.
+static uint32_t count_instructions(const tw_trace *trace, uint32_t block, bool is_thumb) {
+    enum { FIRST_WIDE_THUMB = 0xe800 };
+    const uint32_t *words = trace->words.items + trace->starts.items[block];
+    uint32_t count = 0;
+    for (size_t at = 0; at < words_in(trace, block); count++) {
+        at += trace->listed.in_halves && (!is_thumb || words[at] >= FIRST_WIDE_THUMB) ? 2 : 1;
+    }
+    return count;
 }
 
 static void add_instruction(void *context, const tw_listed *instruction) {
@@ -111,6 +130,7 @@ static void add_instruction(void *context, const tw_listed *instruction) {
     if (instruction->begins_block) {
         *look_up(&trace->fresh, instruction->address) = (uint32_t)trace->starts.count;
         append(&trace->starts, (uint32_t)trace->words.count);
+        append(&trace->lengths, 0);
     }
     append(&trace->words, instruction->word);
 }
@@ -130,11 +150,14 @@ static void end_call(tw_trace *trace) {
 }
 
 // "0: 0x7f22d4800100 [0000000001009331/00000000004005c0/00000001/00000200] _start": the thread,
-// the host's address and, second in the brackets, the guest's. Widths vary between releases.
+// the host's address and, second in the brackets, the guest's. The first there has
+// 32-bit Arm's mode. Widths vary between releases.
 static void add_execution(tw_trace *trace, const char *text) {
+    enum { THUMB_BIT = 23 };
     char *rest = NULL;
     const unsigned long thread = strtoul(text, &rest, 10);
-    const char *slash = strchr(rest, '/');
+    const char *bracket = strchr(rest, '[');
+    const char *slash = bracket != NULL ? strchr(bracket, '/') : NULL;
     if (slash == NULL) {
         return;
     }
@@ -143,16 +166,20 @@ static void add_execution(tw_trace *trace, const char *text) {
     uint32_t *block = look_up(&trace->translated, host);
     uint32_t *fresh = look_up(&trace->fresh, guest);
     if (*fresh != 0) {
+        const bool is_thumb = (strtoull(bracket + 1, NULL, 16) >> THUMB_BIT & 1) != 0;
+        trace->lengths.items[*fresh] = count_instructions(trace, *fresh, is_thumb);
         *block = *fresh;
         *fresh = 0;
     }
     if (guest == trace->marker) {
         trace->inside = true;
+        trace->return_address =
+            guest + (trace->listed.in_halves ? 2 * words_in(trace, *block) : TW_INSTRUCTION_SIZE);
         trace->thread = thread;
         trace->path.count = 0;
     } else if (trace->inside && thread != trace->thread) {
         trace->counts.other_threads = true;
-    } else if (trace->inside && guest == trace->marker + TW_INSTRUCTION_SIZE) {
+    } else if (trace->inside && guest == trace->return_address) {
         end_call(trace);
     } else if (trace->inside) {
         append(&trace->path, *block);

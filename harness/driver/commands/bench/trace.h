@@ -16,7 +16,7 @@ typedef struct tw_counts {
     bool damaged;       // a block ran that the log never listed
 } tw_counts;
 
-tw_trace *tw_trace_new(void);
+tw_trace *tw_trace_new(bool is_32_bit);
 void tw_trace_free(tw_trace *trace);
 
 // Forgets earlier calls, but not the code. `marker` is the runner's: see tw_probe.
@@ -26,5 +26,6 @@ void tw_trace_add_line(tw_trace *trace, const char *line);
 
 tw_counts tw_trace_counts(const tw_trace *trace);
 // The encodings of the instructions that the last call executed, in order, to be freed. Of more
-// than `limit` it gives that many at most, in stretches spread over the whole call.
+// than `limit` it gives that many at most, in stretches spread over the whole call. Only for
+// AArch64.
 uint32_t *tw_trace_sample(const tw_trace *trace, size_t limit, size_t *count);

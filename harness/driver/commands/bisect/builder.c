@@ -11,13 +11,16 @@
 #define OWN_RUNNER "harness/twincheck-runner"
 #define OWN_BUILD "build-bisect"
 
-// The compiler is chosen as cross/run chooses it.
+// Its argument is the target. The compiler is chosen as cross/run chooses it.
 static const char own_command[] =
     "if [ ! -d harness/runner ]; then\n"
     "    echo 'This is not twincheck: give --build COMMAND and --runner PATH.'; exit 1\n"
     "fi\n"
     "compiler=${TWINCHECK_COMPILER:-gcc} suffix=${compiler#gcc}\n"
-    "if [ \"$(uname -m)\" = aarch64 ]; then\n"
+    "if [ \"$1\" != aarch64 ]; then\n"
+    "    set -- --cross-file \"cross/$1.ini\"\n"
+    "elif [ \"$(uname -m)\" = aarch64 ]; then\n"
+    "    shift\n"
     "    export CC=$compiler\n"
     "else\n"
     "    set -- --cross-file \"cross/aarch64${suffix:+-$suffix}.ini\"\n"
@@ -88,7 +91,10 @@ bool tw_builder_build(tw_builder *self, const tw_commit *commit, bool *built, tw
     if (!tw_repository_check_out(self->repository, commit, error)) {
         return false;
     }
-    const char *const arguments[] = {"/bin/sh", "-c", self->command, NULL};
+    const tw_target *target = self->launch.target != NULL ? self->launch.target : tw_targets;
+    const char *const arguments[] = {"/bin/sh",     "-c",
+                                     self->command, self->command == own_command ? "sh" : NULL,
+                                     target->name,  NULL};
     const int status = tw_run_tool(&(tw_tool){
         .arguments = arguments, .folder = self->repository->clone, .output = &self->log});
     *built = status == 0 || TW_FAIL(error, "does not build");

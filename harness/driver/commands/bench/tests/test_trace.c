@@ -39,7 +39,7 @@ static tw_counts end_call(tw_trace *trace) {
 
 // A trace in which the next call is that of run.
 static int set_up(void **state) {
-    tw_trace *trace = *state = tw_trace_new();
+    tw_trace *trace = *state = tw_trace_new(false);
     tw_trace_restart(trace, MARKER);
     for (int i = 0; i < TW_TRACED_RUN; i++) {
         begin_call(trace);
