@@ -14,6 +14,11 @@ adapters = {
     'sources': files('armnn/kernels.c', 'armnn/layers.cpp', 'armnn/network.cpp'),
     'confirm': files('confirm/armnn.cpp'),
   },
+  'kleidiai': {
+    'args': ['-O2'], # bench counts the adapter's instructions with the kernel's
+    'libraries': ['kleidiai'],
+    'sources': files('kleidiai/kernels.c', 'kleidiai/product.c', 'kleidiai/weights.c'),
+  },
   'xnnpack': {
     'libraries': ['XNNPACK'],
     'sources': files('xnnpack/binary.c', 'xnnpack/conventions.c', 'xnnpack/kernels.c',
