@@ -1,6 +1,6 @@
 runner_sources += files(
+  '../emulation.c',
   'checked_call.S',
-  'emulation.c',
   'marked_call.S',
   'modes.S',
   'registers.c',

@@ -19,7 +19,11 @@ double tw_clock_seconds(void) {
 }
 
 bool tw_can_identify_core(void) {
+#ifdef HWCAP_CPUID
     return (getauxval(AT_HWCAP) & HWCAP_CPUID) != 0;
+#else
+    return false;
+#endif
 }
 
 // Linux has this call, and QEMU's user mode does not.

@@ -1,0 +1,7 @@
+runner_sources += files(
+  '../aarch32/marked_call.S',
+  '../aarch32/scalable.c',
+  '../emulation.c',
+  'checked_call.S',
+  'registers.c',
+)
