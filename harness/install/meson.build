@@ -32,7 +32,8 @@ installed_targets = programs + adapter_runners
 foreach name, library : libraries
   folder = name == 'runner' ? 'harness/runner' : name
   install_subdir(source_root / folder / 'include/twincheck', install_dir: get_option('includedir'))
-  import('pkgconfig').generate(library[0], description: library[2])
+  import('pkgconfig').generate(library[0], description: library[2],
+    libraries: name == 'runner' ? runner_start_args : [])
   installed_targets += library[0]
 endforeach
 
@@ -53,6 +54,7 @@ foreach name : ['twincheck-config.cmake', 'twincheck-config-version.cmake']
       'lib_dir': get_option('prefix') / get_option('libdir'),
       'bin_dir': get_option('prefix') / get_option('bindir'),
       'libraries': ' '.join(libraries.keys()),
+      'start_args': has_runner ? ' '.join(runner_start_args) : '',
       'has_driver': has_driver.to_string(),
       'driver_native': (has_driver and driver_native).to_string(),
     })

@@ -12,7 +12,7 @@ enum { MAX_FRAME = (1 << 30) + (1 << 29) };
 enum { MAX_NAME = 64 };
 
 void tw_bytes_grow(tw_bytes *bytes, size_t more) {
-    bytes->capacity = bytes->length + bytes->length / 2 + more + 4096;
+    bytes->capacity = bytes->length + bytes->length / 2 + more + 256;
     bytes->data = realloc(bytes->data, bytes->capacity);
     if (bytes->data == NULL) {
         fputs("twincheck: out of memory\n", stderr);

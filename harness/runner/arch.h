@@ -26,10 +26,11 @@ void tw_mend_signal_context(void *context);
 // Such as "an instruction that this CPU lacks".
 const char *tw_describe_illegal(const void *instruction, bool was_streaming);
 
-// Calls function(a, b, c) from the instruction at tw_marker. The status is meaningless if the
-// function returns none.
+// Each makes its call from the instruction at tw_marker.
 typedef void tw_any_function(void);
 tw_status tw_marked_call(const void *a, const void *b, const void *c, tw_any_function *function);
+void tw_marked_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window,
+                   tw_run_function *run);
 extern const uint32_t tw_marker[];
 
 // The register that names the core's model. Reading it traps unless tw_can_identify_core.

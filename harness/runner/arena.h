@@ -1,5 +1,5 @@
-// Memory between guard pages. It is mapped twice, writable and read-only, so that handing a
-// kernel a read-only input costs no system call. An arena is reused from case to case.
+// Memory between guard pages, reused from case to case. Linux maps it twice, writable and
+// read-only, so that handing a kernel a read-only input costs no system call.
 #pragma once
 
 #include <stdbool.h>
@@ -19,6 +19,7 @@ typedef struct tw_arena {
     uint8_t *read_only;
     size_t size;
     int file;
+    bool is_read_only;  // to the kernel, as tw_arena_lend last said
     bool striped;       // every second page is a guard page too
     bool is_swollen;    // more than TW_KEPT_SIZE was reserved since the last trim
     tw_island *islands; // if there are any, nothing else is mapped
@@ -30,8 +31,15 @@ size_t tw_page_size(void);
 void tw_arena_grow(tw_arena *arena, size_t size);
 // Frees the pages of the swollen ones, losing their contents.
 void tw_arenas_trim(tw_arena arenas[], size_t count);
+// Before a check: no arena's contents or address matter any more.
+void tw_arenas_recycle(void);
 
-// Grows the arena to at least `size` bytes, losing its contents. Exits if memory runs out.
+// Round each call of a kernel, for a system whose guards would hinder the runner itself.
+void tw_raise_guards(void);
+void tw_lower_guards(void);
+
+// Grows the arena to at least `size` bytes, losing its contents. If memory runs out, the process
+// exits, or the body of tw_trap_run ends with TW_TRAP_NO_ROOM.
 static inline void tw_arena_reserve(tw_arena *arena, size_t size) {
     if (arena->size < size || arena->size == 0) {
         tw_arena_grow(arena, size);
@@ -56,6 +64,8 @@ static inline uint8_t *tw_arena_tail(tw_arena *arena, size_t size) {
     return arena->writable + arena->size - size;
 }
 
-static inline uint8_t *tw_arena_read_only(const tw_arena *arena, const uint8_t *place) {
-    return arena->read_only + (place - arena->writable);
+// The address that a kernel gets for a place in the writable mapping.
+static inline void *tw_arena_lend(tw_arena *arena, void *place, bool read_only) {
+    arena->is_read_only = read_only;
+    return read_only ? arena->read_only + ((uint8_t *)place - arena->writable) : place;
 }

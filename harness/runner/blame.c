@@ -31,10 +31,10 @@ static const char *name_of(const tw_fixture *fixture, const tw_workspace *space)
 }
 
 static void report_stray(tw_fixture *fixture, const tw_workspace *space, const char *verb,
-                         ptrdiff_t offset) {
-    tw_result_fail(fixture->result, TW_KIND_OVERWRITE, "%s %s offset %td, %s of %s (%zu bytes)",
+                         long offset) {
+    tw_result_fail(fixture->result, TW_KIND_OVERWRITE, "%s %s offset %ld, %s of %s (%lu bytes)",
                    fixture->phase, verb, offset, offset < 0 ? "before the start" : "past the end",
-                   name_of(fixture, space), space->size);
+                   name_of(fixture, space), (unsigned long)space->size);
 }
 
 void tw_fixture_report_damage(tw_fixture *fixture, const tw_workspace *space,
@@ -58,13 +58,13 @@ static bool report_workspace_access(tw_fixture *fixture, const tw_workspace *spa
     if (!tw_arena_locate(&space->arena, address, &place)) {
         return false;
     }
-    const ptrdiff_t offset = place - space->data;
-    const ptrdiff_t in_plan = offset + (ptrdiff_t)tw_state_offset();
+    const long offset = place - space->data;
+    const long in_plan = offset + (long)tw_state_offset();
     const bool is_plan =
         space == &fixture->state && in_plan >= 0 && (size_t)in_plan < sizeof(tw_plan);
     if (is_plan || (offset >= 0 && (size_t)offset < space->size)) {
         tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE,
-                       "%s wrote at offset %td of %s, which it may only read", fixture->phase,
+                       "%s wrote at offset %ld of %s, which it may only read", fixture->phase,
                        is_plan ? in_plan : offset, is_plan ? "the plan" : name_of(fixture, space));
     } else {
         report_stray(fixture, space, "touched", offset);
@@ -88,9 +88,13 @@ static bool report_access(tw_fixture *fixture, const void *address) {
 void tw_fixture_report_trap(tw_fixture *fixture, tw_trap trap) {
     tw_result *result = fixture->result;
     const bool bad_access = trap.kind == TW_TRAP_ACCESS;
-    if (trap.kind == TW_TRAP_INSTRUCTION) {
+    if (trap.kind == TW_TRAP_NO_ROOM) {
+        tw_result_skip(result, trap.name);
+    } else if (trap.kind == TW_TRAP_INSTRUCTION) {
         tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed %s", fixture->phase,
                        tw_describe_illegal(trap.address, trap.in_streaming_mode));
+    } else if (trap.kind == TW_TRAP_STACK) {
+        tw_result_fail(result, TW_KIND_CRASH, "%s overflowed the stack", fixture->phase);
     } else if (bad_access && (uintptr_t)trap.address < tw_page_size()) {
         tw_result_fail(result, TW_KIND_CRASH, "%s used a null pointer", fixture->phase);
     } else if (!bad_access || !report_access(fixture, trap.address)) {
@@ -100,8 +104,8 @@ void tw_fixture_report_trap(tw_fixture *fixture, tw_trap trap) {
             tw_result_fail(result, TW_KIND_HANG, "%s did not return within %.3g s", fixture->phase,
                            fixture->request->timeout);
         } else {
-            tw_result_fail(result, TW_KIND_CRASH, "%s crashed: %s%s", fixture->phase,
-                           tw_trap_name(trap), bad_access ? ", far from any tensor" : "");
+            tw_result_fail(result, TW_KIND_CRASH, "%s crashed: %s%s", fixture->phase, trap.name,
+                           bad_access ? ", far from any tensor" : "");
         }
     }
 }

@@ -11,31 +11,29 @@ static const tw_setting second_setting = {
     .at_start = true, .memory_poison = 1, .register_poison = 1, .on_threads = true};
 
 // Where the outputs of runs are kept.
-enum { FIRST, SECOND, EXTRA, RUN_COUNT };
-static tw_bytes kept_outputs[RUN_COUNT][TW_OUTPUT_LIMIT];
+enum { FIRST, SECOND, EXTRA };
 
 static bool run_and_keep(tw_fixture *fixture, const tw_setting *setting, const void *const *inputs,
                          size_t which_run) {
     void *outputs[TW_OUTPUT_LIMIT];
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
         const tw_tensor *output = &fixture->request->problem.outputs[i];
-        if (output->rank == 0) {
-            kept_outputs[which_run][i].length = 0;
-            continue;
+        tw_bytes *kept = &fixture->kept_outputs[which_run][i];
+        kept->length = 0;
+        if (output->rank > 0) {
+            const size_t size = tw_dense_size(output);
+            outputs[i] = tw_bytes_reserve(kept, size);
+            kept->length = size;
         }
-        const size_t size = tw_dense_size(output);
-        kept_outputs[which_run][i].length = 0;
-        outputs[i] = tw_bytes_reserve(&kept_outputs[which_run][i], size);
-        kept_outputs[which_run][i].length = size;
     }
     return tw_run_pass(fixture, setting, inputs, outputs);
 }
 
-static bool differs_from_first(size_t which_run) {
+static bool differs_from_first(const tw_fixture *fixture, size_t which_run) {
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
-        if (kept_outputs[FIRST][i].length > 0 &&
-            memcmp(kept_outputs[which_run][i].data, kept_outputs[FIRST][i].data,
-                   kept_outputs[FIRST][i].length) != 0) {
+        const tw_bytes *first = &fixture->kept_outputs[FIRST][i];
+        if (first->length > 0 &&
+            memcmp(fixture->kept_outputs[which_run][i].data, first->data, first->length) != 0) {
             return true;
         }
     }
@@ -44,9 +42,9 @@ static bool differs_from_first(size_t which_run) {
 
 static void hand_over(tw_fixture *fixture, size_t which_run) {
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        const tw_bytes *kept = &fixture->kept_outputs[which_run][i];
         if (fixture->request->problem.outputs[i].rank > 0) {
-            fixture->result->outputs[which_run][i] =
-                (tw_span){kept_outputs[which_run][i].data, kept_outputs[which_run][i].length};
+            fixture->result->outputs[which_run][i] = (tw_span){kept->data, kept->length};
         }
     }
 }
@@ -87,14 +85,13 @@ static void run_similar_plans(tw_fixture *fixture) {
 
 // Runs the plan on input 0 rotated by half, for state that a kernel keeps between runs.
 static bool run_on_other_data(tw_fixture *fixture) {
-    static tw_bytes rotated;
     const tw_tensor *input = &fixture->request->problem.inputs[0];
     const void *inputs[TW_INPUT_LIMIT];
     memcpy(inputs, fixture->request->inputs, sizeof inputs);
     if (input->rank > 0 && tw_type_is_real(input->type)) { // in other data, order may be a rule
         const size_t size = tw_dense_size(input);
         const size_t half = tw_tensor_count(input) / 2 * tw_type_size(input->type);
-        uint8_t *data = tw_bytes_reserve(&rotated, size);
+        uint8_t *data = tw_bytes_reserve(&fixture->other_input, size);
         memcpy(mempcpy(data, (const uint8_t *)inputs[0] + half, size - half), inputs[0], half);
         inputs[0] = data;
     }
@@ -116,7 +113,7 @@ static void find_cause_of_difference(tw_fixture *fixture) {
         if (!run_and_keep(fixture, &probes[i].setting, fixture->request->inputs, EXTRA)) {
             return;
         }
-        if (differs_from_first(EXTRA)) {
+        if (differs_from_first(fixture, EXTRA)) {
             const bool has_za = (fixture->kernel->features & TW_CPU_ANY_SME) != 0;
             tw_result_fail(fixture->result, TW_KIND_POISON, "%s%s", probes[i].cause,
                            has_za && probes[i].setting.register_poison ? ", or on ZA" : "");
@@ -142,7 +139,7 @@ static void check(tw_fixture *fixture) {
     }
     hand_over(fixture, FIRST); // whatever becomes of the second run
     if (run_and_keep(fixture, &second_setting, request->inputs, SECOND) &&
-        differs_from_first(SECOND)) {
+        differs_from_first(fixture, SECOND)) {
         find_cause_of_difference(fixture);
     }
 }
@@ -172,6 +169,7 @@ void tw_check_kernel(tw_fixture *fixture, const tw_kernel *kernel, const tw_requ
         tw_result_skip(result, "the CPU lacks this vector length");
         return;
     }
+    tw_arenas_recycle();
     tw_watch(request->timeout);
     tw_trap trap = tw_trap_run(act, fixture);
     if (trap.kind != TW_TRAP_NONE) {

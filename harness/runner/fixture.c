@@ -1,5 +1,6 @@
 #include "fixture.h"
 
+#include "os.h"
 #include "protocol/far.h"
 
 #include <stdio.h>
@@ -19,6 +20,8 @@ static void fit_to_kernel(tw_fixture *fixture, tw_problem *problem) {
     tw_placement *placement = &fixture->placement;
     *placement = request->placement;
     fixture->slack = request->overrides_slack ? request->slack : fixture->kernel->contract.slack;
+    placement->row_guard &= tw_this_system.has_row_guards;
+    placement->threads = tw_this_system.has_threads ? placement->threads : 0;
     if ((limits & TW_WHOLE_WINDOW_ONLY) != 0) {
         placement->split_count = 0;
     }
@@ -66,8 +69,8 @@ static void forget_outputs(tw_problem *problem, bool strided_too) {
 static void print_shape(const tw_tensor *tensor, char *text, size_t size) {
     size_t length = (size_t)snprintf(text, size, "%s ", tw_type_names[tensor->type]);
     for (uint32_t axis = 0; axis < tensor->rank && length < size; axis++) {
-        length += (size_t)snprintf(text + length, size - length, "%s%zu", axis > 0 ? "x" : "",
-                                   tensor->shape[axis]);
+        length += (size_t)snprintf(text + length, size - length, "%s%lu", axis > 0 ? "x" : "",
+                                   (unsigned long)tensor->shape[axis]);
     }
 }
 
@@ -86,8 +89,8 @@ static bool check_shapes(tw_fixture *fixture, const tw_problem *expected) {
             char made_text[64];
             print_shape(right, right_text, sizeof right_text);
             print_shape(made, made_text, sizeof made_text);
-            tw_result_fail(fixture->result, TW_KIND_SHAPE, "configure made output %zu %s, not %s",
-                           i, made_text, right_text);
+            tw_result_fail(fixture->result, TW_KIND_SHAPE, "configure made output %lu %s, not %s",
+                           (unsigned long)i, made_text, right_text);
             fixture->result->has_other_rules = has_other_rules(fixture);
             return false;
         }
@@ -176,7 +179,7 @@ static bool place_input(tw_fixture *fixture, size_t index, const tw_setting *set
     const bool writable = shared || tw_fixture_input_is_writable(fixture, index);
     tw_placed_store(input, data);
     tw_set_input_data(&fixture->buffers, index,
-                      writable ? input->data : tw_arena_read_only(input->arena, input->data));
+                      tw_arena_lend(input->arena, input->data, !writable));
     return true;
 }
 
@@ -192,7 +195,10 @@ static bool prepare(tw_fixture *fixture, const tw_setting *setting) {
     // What run reads there must not matter.
     tw_workspace_arm(&fixture->state, tw_poisons[setting->memory_poison]);
     tw_workspace_arm(&fixture->packed, tw_poisons[setting->memory_poison]);
-    fixture->buffers.packed = tw_fixture_protect(fixture, &fixture->packed, fixture->packed.data);
+    const bool read_only = !tw_fixture_is_lenient(fixture);
+    fixture->lent_plan = tw_arena_lend(&fixture->state.arena, fixture->plan, read_only);
+    fixture->buffers.packed =
+        tw_arena_lend(&fixture->packed.arena, fixture->packed.data, read_only);
     return true;
 }
 
@@ -234,4 +240,11 @@ void tw_fixture_trim(tw_fixture *fixture) {
         tw_arenas_trim(&fixture->scratch[i].arena, 1);
     }
     tw_arenas_trim(&fixture->packed.arena, 1);
+    if (tw_this_system.batch_size == 0) {
+        for (size_t i = 0; i < TW_KEPT_RUNS * TW_OUTPUT_LIMIT; i++) {
+            tw_bytes_free(&fixture->kept_outputs[i / TW_OUTPUT_LIMIT][i % TW_OUTPUT_LIMIT]);
+        }
+        tw_bytes_free(&fixture->other_input);
+        tw_bytes_free(&fixture->comparison);
+    }
 }

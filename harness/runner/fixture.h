@@ -15,6 +15,8 @@ typedef struct tw_setting {
     bool on_threads;        // if the case asks for threads
 } tw_setting;
 
+enum { TW_KEPT_RUNS = 3 };
+
 // Kept from request to request, for its arenas. Start from all zeros.
 typedef struct tw_fixture {
     const tw_kernel *kernel;
@@ -30,11 +32,15 @@ typedef struct tw_fixture {
 
     tw_placed placed[TW_SLOT_COUNT]; // a null arena marks an unused slot
     tw_buffers buffers;
+    const tw_plan *lent_plan; // the address that run gets
 
     tw_arena dense_arenas[TW_SLOT_COUNT], striped_arenas[TW_SLOT_COUNT];
     tw_arena island_arenas[TW_SLOT_COUNT];
     tw_workspace state; // the plan lies just before it
     tw_workspace packed, scratch[TW_MAX_THREADS];
+
+    tw_bytes kept_outputs[TW_KEPT_RUNS][TW_OUTPUT_LIMIT];
+    tw_bytes other_input, comparison; // dense copies
 } tw_fixture;
 
 // The functions that return bool are false once they have put a refusal or a fault in the result.
@@ -63,12 +69,6 @@ static inline bool tw_fixture_is_lenient(const tw_fixture *fixture) {
 // If so, a write to it shows only by comparison.
 static inline bool tw_fixture_input_is_writable(const tw_fixture *fixture, size_t input) {
     return fixture->plan->margins[tw_input_slot(input)].requested || tw_fixture_is_lenient(fixture);
-}
-
-// The address that run gets for a place in the plan or the packed weights.
-static inline void *tw_fixture_protect(const tw_fixture *fixture, const tw_workspace *space,
-                                       void *place) {
-    return tw_fixture_is_lenient(fixture) ? place : tw_arena_read_only(&space->arena, place);
 }
 
 // Fails the result if `damage`, a changed canary byte of one of the fixture's workspaces, is not

@@ -84,8 +84,8 @@ void tw_make_traced_calls(tw_fixture *fixture) {
         tw_result_skip(fixture->result, "the output is empty, so run is never called");
     } else {
         fixture->phase = "run";
-        tw_marked_call(fixture->plan, &fixture->buffers, &fixture->plan->window,
-                       (tw_any_function *)fixture->kernel->run);
+        tw_marked_run(fixture->plan, &fixture->buffers, &fixture->plan->window,
+                      fixture->kernel->run);
     }
 }
 

@@ -4,15 +4,23 @@
 #include "protocol/lengths.h"
 
 #include <stdbool.h>
+#include <twincheck/link.h>
 
-// The link to the driver is standard input and output.
+typedef struct tw_system {
+    bool has_threads, has_row_guards; // cases run without what it lacks
+    // Bytes of requests to read at once, and of results to gather. 0 if memory is scarce: the
+    // runner then holds one request, and keeps nothing from it.
+    size_t batch_size;
+} tw_system;
+extern const tw_system tw_this_system;
+
+// Under Linux the link to the driver is standard input and output.
 bool tw_link_is_terminal(void);
 // Takes it out of reach of a kernel's printf or getchar. Sets errno if it fails.
 bool tw_link_open(void);
-// Waits for some bytes, and returns how many; 0 at the end.
-size_t tw_link_receive(uint8_t *to, size_t most);
-// Exits if the driver is gone.
-void tw_link_send(const uint8_t *from, size_t size);
+
+// The bytes of stack that the last tw_checked_call used; 0 if that is not measured.
+size_t tw_stack_used(void);
 
 // The bytes that the tensors of one case may span in all, with room left for the runner's own
 // copies of them. The driver sends no larger case, and no far gap. 0 states no limit.

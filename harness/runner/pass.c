@@ -1,6 +1,7 @@
 #include "pass.h"
 
 #include "arch.h"
+#include "os.h"
 #include "pieces.h"
 #include "threads.h"
 
@@ -22,10 +23,11 @@ static void call_kernel(pass *self, const tw_window *window, size_t thread) {
     tw_buffers buffers = fixture->buffers;
     buffers.scratch = tw_fixture_scratch(fixture, thread, tw_poisons[self->setting->memory_poison],
                                          self->setting->at_start);
-    const tw_plan *plan = tw_fixture_protect(fixture, &fixture->state, fixture->plan);
     const uint64_t poison = tw_poisons[self->setting->register_poison] * 0x0101010101010101U;
+    tw_raise_guards();
     const uint32_t clobbered =
-        tw_checked_call(plan, &buffers, window, fixture->kernel->run, poison);
+        tw_checked_call(fixture->lent_plan, &buffers, window, fixture->kernel->run, poison);
+    tw_lower_guards();
     if (clobbered != 0) {
         self->clobbered |= clobbered;
     }
@@ -36,11 +38,10 @@ static void call_kernel(pass *self, const tw_window *window, size_t thread) {
 
 // Takes the window's elements out of a tensor that started as `original`, and checks that no
 // other element changed. Leaves all elements poisoned.
-static bool others_are_unchanged(const tw_placed *placed, const tw_window *window,
-                                 const void *original) {
-    static tw_bytes now;
+static bool others_are_unchanged(tw_fixture *fixture, const tw_placed *placed,
+                                 const tw_window *window, const void *original) {
     const size_t size = tw_dense_size(&placed->tensor);
-    uint8_t *copy = memcpy(tw_bytes_reserve(&now, size), original, size);
+    uint8_t *copy = memcpy(tw_bytes_reserve(&fixture->comparison, size), original, size);
     const tw_window whole = tw_whole_window(&placed->tensor);
     // What lies before and after the window on each axis in turn makes up the rest.
     tw_window rest = whole;
@@ -65,7 +66,7 @@ static void collect(const pass *self, size_t output, const tw_window *window) {
     const void *original = in_place != TW_APART ? self->inputs[in_place - TW_OVER_INPUT0] : NULL;
     const tw_window whole = tw_whole_window(&placed->tensor); // outputs may differ in shape
     tw_placed_gather(placed, is_part ? window : &whole, self->outputs[output]);
-    if (is_part && original != NULL && !others_are_unchanged(placed, window, original)) {
+    if (is_part && original != NULL && !others_are_unchanged(fixture, placed, window, original)) {
         tw_result_fail(fixture->result, TW_KIND_OVERWRITE,
                        "run changed elements of output 0 outside its window");
     }
@@ -107,8 +108,11 @@ static void check_after(const pass *self, const tw_window *window) {
 }
 
 static void run_in_turn(pass *self) {
+    tw_result *result = self->fixture->result;
     for (size_t i = 0; i < self->pieces.count; i++) {
         call_kernel(self, &self->pieces.windows[i], 0);
+        const uint32_t stack = (uint32_t)tw_stack_used();
+        result->stack = stack > result->stack ? stack : result->stack;
         check_after(self, &self->pieces.windows[i]);
     }
 }
@@ -144,8 +148,9 @@ static void retire_inputs(const pass *self) {
         }
         const tw_window nothing = {.rank = placed->tensor.rank};
         if (tw_fixture_input_is_writable(fixture, i) &&
-            !others_are_unchanged(placed, &nothing, self->inputs[i])) {
-            tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE, "run changed input %zu", i);
+            !others_are_unchanged(fixture, placed, &nothing, self->inputs[i])) {
+            tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE, "run changed input %lu",
+                           (unsigned long)i);
         }
         tw_placed_poison(placed);
     }

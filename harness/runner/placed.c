@@ -144,23 +144,24 @@ static bool is_cut_short(const tw_placed *placed, const uint8_t *address) {
 
 void tw_placed_describe(const tw_placed *placed, const char *name, const uint8_t *address,
                         char *text, size_t size) {
-    const ptrdiff_t offset = address - placed->data;
-    const size_t span = tw_tensor_span(&placed->tensor);
+    const long offset = address - placed->data; // newlib prints no ptrdiff_t or size_t
+    const unsigned long span = tw_tensor_span(&placed->tensor);
     size_t position[TW_MAX_RANK] = {0};
     if (is_cut_short(placed, address)) {
-        snprintf(text, size, "offset %td of %s, which is an element's offset cut to 32 bits",
+        snprintf(text, size, "offset %ld of %s, which is an element's offset cut to 32 bits",
                  offset, name);
     } else if (offset < 0) {
-        snprintf(text, size, "offset %td, before the start of %s", offset, name);
+        snprintf(text, size, "offset %ld, before the start of %s", offset, name);
     } else if ((size_t)offset >= span) {
-        snprintf(text, size, "offset %td, past the end of %s (%zu bytes)", offset, name, span);
+        snprintf(text, size, "offset %ld, past the end of %s (%lu bytes)", offset, name, span);
     } else if (!locate(placed, address, position)) {
-        snprintf(text, size, "offset %td, in a gap of %s", offset, name);
+        snprintf(text, size, "offset %ld, in a gap of %s", offset, name);
     } else {
-        size_t length = (size_t)snprintf(text, size, "offset %td of %s, element ", offset, name);
+        size_t length = (size_t)snprintf(text, size, "offset %ld of %s, element ", offset, name);
         for (uint32_t axis = 0; axis < placed->tensor.rank && length < size; axis++) {
-            length += (size_t)snprintf(text + length, size - length, "%c%zu%s", axis ? ',' : '[',
-                                       position[axis], axis + 1 == placed->tensor.rank ? "]" : "");
+            length += (size_t)snprintf(text + length, size - length, "%c%lu%s", axis ? ',' : '[',
+                                       (unsigned long)position[axis],
+                                       axis + 1 == placed->tensor.rank ? "]" : "");
         }
     }
 }

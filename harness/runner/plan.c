@@ -22,7 +22,9 @@ tw_status tw_fixture_build_plan(tw_fixture *fixture, tw_problem *problem, tw_pla
     state->before = header - sizeof(tw_plan);
     tw_workspace_arm(state, CANARY);
     fixture->phase = "configure";
+    tw_raise_guards();
     const tw_status status = tw_configure(fixture->kernel, problem, *plan);
+    tw_lower_guards();
     tw_fixture_report_state(fixture, tw_settle_modes());
     tw_fixture_check_workspace(fixture, state);
     return status;
@@ -42,7 +44,9 @@ tw_status tw_fixture_prepare(tw_fixture *fixture) {
     tw_workspace_arm(packed, CANARY);
     tw_workspace_arm(&fixture->state, CANARY);
     fixture->phase = "prepare";
+    tw_raise_guards();
     const tw_status status = tw_prepare(fixture->plan, &fixture->buffers);
+    tw_lower_guards();
     tw_fixture_report_state(fixture, tw_settle_modes());
     tw_fixture_check_workspace(fixture, &fixture->state);
     tw_fixture_check_workspace(fixture, packed);

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <twincheck/runner.h>
 
-enum { READ_SIZE = 1 << 18, FLUSH_SIZE = 1 << 18 };
-
 typedef struct server {
     const tw_kernel *const *kernels;
     size_t kernel_count;
@@ -21,10 +19,27 @@ typedef struct server {
 static void flush(server *self) {
     tw_link_send(self->results.data, self->results.length);
     self->results.length = 0;
+    if (tw_this_system.batch_size == 0) {
+        tw_bytes_free(&self->results);
+    }
+}
+
+// What the first frame still lacks, or else its header.
+static size_t missing_bytes(const tw_bytes *received) {
+    tw_frame_header header = {0};
+    if (received->length >= sizeof header) {
+        memcpy(&header, received->data, sizeof header);
+    }
+    return sizeof header + header.length - received->length;
 }
 
 static bool receive(server *self) {
-    const size_t count = tw_link_receive(tw_bytes_reserve(&self->received, READ_SIZE), READ_SIZE);
+    const size_t batch = tw_this_system.batch_size;
+    if (batch == 0 && self->received.length == 0) {
+        tw_bytes_free(&self->received);
+    }
+    const size_t most = batch > 0 ? batch : missing_bytes(&self->received);
+    const size_t count = tw_link_receive(tw_bytes_reserve(&self->received, most), most);
     self->received.length += count;
     return count > 0;
 }
@@ -48,7 +63,8 @@ static bool answer(server *self, tw_span records) {
         }
         tw_put_result(&self->results, &result);
         // Results wait for company, but never so long that the driver takes it for silence.
-        if (result.runner_exits || self->results.length >= FLUSH_SIZE || tw_watch_ticked()) {
+        if (result.runner_exits || self->results.length >= tw_this_system.batch_size ||
+            tw_watch_ticked()) {
             flush(self);
         }
         if (result.runner_exits) {
@@ -101,7 +117,8 @@ static bool table_is_sound(const tw_kernel *const kernels[], size_t count) {
         const tw_kernel *kernel = kernels[i];
         if (kernel == NULL || kernel->name == NULL || kernel->op == NULL ||
             kernel->op->name == NULL || kernel->run == NULL) {
-            fprintf(stderr, "twincheck-runner: kernel %zu needs a name, an op and run\n", i);
+            fprintf(stderr, "twincheck-runner: kernel %lu needs a name, an op and run\n",
+                    (unsigned long)i);
             return false;
         }
         if (kernel->alignment > TW_MAX_ALIGNMENT ||
@@ -126,9 +143,9 @@ static bool needs_sme(const tw_kernel *const kernels[], size_t count) {
 int tw_runner_main(int argc, char **argv, const tw_kernel *const kernels[], size_t count) {
     if (argc > 1 || tw_link_is_terminal()) {
         fprintf(stderr,
-                "This program holds %zu kernels. It takes no arguments and needs a link without a "
+                "This program holds %lu kernels. It takes no arguments and needs a link without a "
                 "terminal.\nCheck them with: twincheck run --runner %s\n",
-                count, argv[0]);
+                (unsigned long)count, argv[0]);
         return 2;
     }
     static server self;

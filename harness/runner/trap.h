@@ -8,18 +8,17 @@ typedef enum tw_trap_kind {
     TW_TRAP_ACCESS,
     TW_TRAP_INSTRUCTION,
     TW_TRAP_HANG,
+    TW_TRAP_STACK, // it overflowed, and was stopped before it did damage
     TW_TRAP_OTHER,
+    TW_TRAP_NO_ROOM, // no fault of the kernel's: the name says what ran out
 } tw_trap_kind;
 
 typedef struct tw_trap {
     tw_trap_kind kind;
-    int number; // the system's own, such as a signal's
+    const char *name; // what the system calls it
     const void *address;
     bool in_streaming_mode;
 } tw_trap;
-
-// What the system calls it.
-const char *tw_trap_name(tw_trap trap);
 
 // Installs the handlers and forbids core files.
 void tw_traps_install(void);

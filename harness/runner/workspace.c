@@ -13,7 +13,8 @@ void tw_workspace_place(tw_workspace *space, size_t size, bool at_start, size_t 
     space->before = at_start ? 0 : MOAT;
     space->after = tw_round_up_to(tw_align(size + slack), alignment) - size + (at_start ? MOAT : 0);
     uint8_t *tail = tw_arena_tail(&space->arena, space->before + size + space->after);
-    space->data = at_start ? space->arena.writable : tail + space->before;
+    uint8_t *place = at_start ? space->arena.writable : tail + space->before;
+    space->data = tw_arena_lend(&space->arena, place, false);
 }
 
 void tw_workspace_arm(tw_workspace *space, uint8_t canary) {

@@ -60,6 +60,16 @@ void tw_arenas_trim(tw_arena arenas[], size_t count) {
     }
 }
 
+// Each arena keeps its mappings, and their guards are always up.
+void tw_arenas_recycle(void) {
+}
+
+void tw_raise_guards(void) {
+}
+
+void tw_lower_guards(void) {
+}
+
 bool tw_arena_locate(const tw_arena *arena, const void *address, const uint8_t **place) {
     const uint8_t *const views[] = {arena->writable, arena->read_only};
     for (size_t i = 0; arena->writable != NULL && i < 2; i++) {

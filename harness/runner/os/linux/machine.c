@@ -7,6 +7,13 @@
 #include <time.h>
 #include <unistd.h>
 
+const tw_system tw_this_system = {
+    .has_threads = true, .has_row_guards = true, .batch_size = 1 << 18};
+
+size_t tw_stack_used(void) {
+    return 0;
+}
+
 // A tensor's arena is mapped twice, at up to four times its size, in 3 GiB of addresses.
 size_t tw_memory_for_tensors(void) {
     return sizeof(void *) < sizeof(uint64_t) ? 24 << 20 : 0;

@@ -16,6 +16,7 @@ enum { SLOW_TICKS = 20, FAST_TICKS = 200, BLOCKED_FACTOR = 4, SIGNAL_STACK_SIZE 
 
 static _Thread_local sigjmp_buf *volatile landing;
 static _Thread_local volatile tw_trap caught;
+static _Thread_local volatile int caught_signal;
 
 // One timer ticks all the time, since arming one for each case would cost system calls.
 static volatile struct {
@@ -35,7 +36,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
         raise(number);
         return;
     }
-    caught.number = number;
+    caught_signal = number;
     caught.address = info->si_addr;
     caught.in_streaming_mode = tw_recover_from_signal(context);
     siglongjmp(*landing, 1);
@@ -90,8 +91,6 @@ void tw_traps_join_thread(void) {
 
 static tw_trap_kind kind_of(int number) {
     switch (number) {
-    case 0:
-        return TW_TRAP_NONE;
     case SIGSEGV:
     case SIGBUS:
         return TW_TRAP_ACCESS;
@@ -104,22 +103,19 @@ static tw_trap_kind kind_of(int number) {
     }
 }
 
-const char *tw_trap_name(tw_trap trap) {
-    return strsignal(trap.number);
-}
-
 tw_trap tw_trap_run(void (*body)(void *), void *context) {
     sigjmp_buf here;
-    caught.number = 0;
+    caught_signal = 0;
     if (sigsetjmp(here, 0) == 0) {
         landing = &here;
         body(context);
     }
     landing = NULL;
-    if (caught.number != 0) {
-        fesetenv(FE_DFL_ENV); // the jump does not restore FPCR
+    if (caught_signal == 0) {
+        return (tw_trap){0};
     }
-    return (tw_trap){kind_of(caught.number), caught.number, caught.address,
+    fesetenv(FE_DFL_ENV); // the jump does not restore FPCR
+    return (tw_trap){kind_of(caught_signal), strsignal(caught_signal), caught.address,
                      caught.in_streaming_mode};
 }
 
