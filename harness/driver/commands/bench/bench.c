@@ -189,8 +189,7 @@ bool tw_run_bench(const tw_bench *bench, tw_findings *findings, tw_error *error)
     bool ok = open_measurers(workers, error) && check_patterns(bench, measurers, error);
     if (ok) {
         run_workers(workers, count);
-        ok = report_rows(&shared, measurers, findings, error) && !shared.broken &&
-             (bench->baseline == NULL || tw_baseline_was_used(bench->out, findings->report, error));
+        ok = report_rows(&shared, measurers, findings, error) && !shared.broken;
     }
     for (size_t i = 0; i < count * bench->launch_count; i++) {
         tw_measurer_close(&measurers[i]);

@@ -26,6 +26,34 @@ static tw_launch *list_launches(const tw_options *options, size_t *count) {
     return launches;
 }
 
+// Whether QEMU would run an AArch64 runner, on a CPU that the user has not chosen.
+static bool leaves_cpu_open(const tw_launch *launch) {
+    tw_start start;
+    tw_error ignored;
+    const bool open = tw_plan_start(launch, &start, &ignored) && launch->cpu == NULL &&
+                      start.emulated && !tw_is_32_bit(start.target);
+    tw_start_free(&start);
+    return open;
+}
+
+// The built-in workloads have a second part, on a CPU of its own.
+static bool run_on_max(const tw_options *options, tw_bench plan, tw_launch *launches,
+                       tw_findings *findings, tw_error *error) {
+    bool wanted = options->arguments.count == 0;
+    for (size_t i = 0; i < plan.launch_count; i++) {
+        wanted = wanted && leaves_cpu_open(&launches[i]);
+        launches[i].cpu = TW_MAX_NEON_CPU;
+    }
+    tw_case_list cases = {0};
+    plan.cases = &cases;
+    tw_error none_selected;
+    const bool ok = !wanted || (tw_add_max_workloads(&cases, error) &&
+                                (!tw_filter_cases(&cases, &options->selectors, &none_selected) ||
+                                 tw_run_bench(&plan, findings, error)));
+    tw_case_list_free(&cases);
+    return ok;
+}
+
 static bool any_kernel_took_a_case(const tw_bench_results *out) {
     bool any = false;
     for (size_t i = 0; i < out->results.count; i++) {
@@ -56,7 +84,9 @@ static tw_exit bench(const tw_options *options) {
         (options->baseline == NULL ||
          (plan.baseline = baseline = tw_load_baseline(options->baseline, &error)) != NULL) &&
         (options->cycles == NULL || tw_model_open(&model, options->cycles, &error)) &&
-        tw_run_bench(&plan, &reporter.findings, &error);
+        tw_run_bench(&plan, &reporter.findings, &error) &&
+        run_on_max(options, plan, launches, &reporter.findings, &error) &&
+        (baseline == NULL || tw_baseline_was_used(&out, reporter.findings.report, &error));
     reporter.findings.report->more = &out;
     reporter.findings.report->more_schema = &tw_bench_results_schema;
     // The built-in list has no case for an op from a module.

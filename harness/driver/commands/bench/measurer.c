@@ -153,29 +153,43 @@ void tw_measurer_close(tw_measurer *measurer) {
     *measurer = (tw_measurer){0};
 }
 
-static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
-                 tw_measurement *picked, tw_error *error) {
+// Whether the line names a `math`, and the kernel declares it.
+static bool is_asked_for(const tw_session_kernel *kernel, const tw_case *c) {
+    return tw_case_overrides(c, "math") && kernel->info->contract.math == c->contract.math;
+}
+
+// The first that takes the case and does not yield, or else the last that takes it.
+static bool pick_among(tw_checker *checker, const tw_case *c, bool asked_for,
+                       tw_measurement *picked, tw_error *error) {
     const tw_session *session = &checker->session;
-    checker->known = known;
-    *picked = (tw_measurement){
-        .verdict = {.outcome = TW_SKIPPED, .detail = "no kernel here is for this case"},
-        .judged_in = session};
-    // The first that takes the case and does not yield, or else the last that takes it.
     for (size_t i = 0;
          i < session->hello.kernel_count && (picked->kernel == NULL || picked->verdict.yields);
          i++) {
-        const char *name = session->kernels[i].info->name;
+        const tw_session_kernel *kernel = &session->kernels[i];
         tw_verdict verdict;
-        if (!tw_kernel_admits(&session->kernels[i], c)) {
+        if (!tw_kernel_admits(kernel, c) || is_asked_for(kernel, c) != asked_for) {
             continue;
         }
-        if (!tw_check_one(checker, c, name, false, &verdict, error)) {
+        if (!tw_check_one(checker, c, kernel->info->name, false, &verdict, error)) {
             return false;
         }
         if (verdict.outcome != TW_SKIPPED || picked->kernel == NULL) {
             picked->verdict = verdict;
-            picked->kernel = verdict.outcome != TW_SKIPPED ? name : NULL;
+            picked->kernel = verdict.outcome != TW_SKIPPED ? kernel->info->name : NULL;
         }
+    }
+    return true;
+}
+
+static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
+                 tw_measurement *picked, tw_error *error) {
+    checker->known = known;
+    *picked = (tw_measurement){
+        .verdict = {.outcome = TW_SKIPPED, .detail = "no kernel here is for this case"},
+        .judged_in = &checker->session};
+    if (!pick_among(checker, c, true, picked, error) ||
+        !pick_among(checker, c, false, picked, error)) {
+        return false;
     }
     if (picked->verdict.all_excused) {
         picked->excuse = tw_known_excuse(known, picked->kernel, c, &picked->verdict);

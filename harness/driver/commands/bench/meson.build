@@ -11,7 +11,9 @@ driver_sources += files(
   'workloads.c',
 )
 
-# The list is compiled in, so that an installed driver needs no data file.
+# The lists are compiled in, so that an installed driver needs no data file.
 workloads = configuration_data()
-workloads.set_quoted('TW_WORKLOADS', import('fs').read('workloads.txt').replace('\n', '\\n'))
+foreach list : ['workloads', 'workloads_max']
+  workloads.set_quoted('TW_' + list.to_upper(), import('fs').read(list + '.txt').replace('\n', '\\n'))
+endforeach
 configure_file(output: 'workloads_text.h', configuration: workloads)

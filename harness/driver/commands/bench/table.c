@@ -7,6 +7,7 @@
 typedef struct line {
     const tw_bench_result *row;
     const tw_bench_result *first; // of its case, if there are several; otherwise null
+    bool cpus_differ;             // between the results
 } line;
 
 void tw_add_grouped(tw_text *out, uint64_t number) {
@@ -29,7 +30,7 @@ static void add_runner(tw_text *cell, const line *at) {
 }
 
 static void add_cpu(tw_text *cell, const line *at) {
-    if (at->first != NULL) {
+    if (at->first != NULL || at->cpus_differ) {
         tw_text_add(cell, "%s", at->row->cpu);
     }
 }
@@ -56,11 +57,12 @@ static void add_ratio(tw_text *cell, const line *at) {
     }
 }
 
-static void add_set_up(tw_text *cell, const line *at) {
-    if (at->row->instructions > 0) {
-        tw_add_grouped(cell,
-                       (uint64_t)(at->row->configure_instructions + at->row->prepare_instructions));
-    }
+static void add_configure(tw_text *cell, const line *at) {
+    add_count(cell, at->row->configure_instructions);
+}
+
+static void add_prepare(tw_text *cell, const line *at) {
+    add_count(cell, at->row->prepare_instructions);
 }
 
 static void add_cycles(tw_text *cell, const line *at) {
@@ -106,7 +108,8 @@ static const struct column {
     {"cpu", add_cpu, true},
     {"instructions", add_instructions, false},
     {"per element", add_per_element, false},
-    {"configure", add_set_up, false},
+    {"prepare", add_prepare, false},
+    {"configure", add_configure, false},
     {"modelled cycles", add_cycles, false},
     {"median us", add_time, false},
     {"spread", add_spread, false},
@@ -116,8 +119,9 @@ static const struct column {
 };
 
 static line line_at(const tw_bench_results *all, size_t index, size_t group) {
-    return (line){all->results.items[index],
-                  group > 1 ? all->results.items[index - index % group] : NULL};
+    tw_bench_result *const *rows = all->results.items;
+    return (line){rows[index], group > 1 ? rows[index - index % group] : NULL,
+                  !tw_same_string(rows[0]->cpu, rows[all->results.count - 1]->cpu)};
 }
 
 static void find_widths(const tw_bench_results *all, size_t group, size_t *widths) {

@@ -5,21 +5,29 @@
 #include "commands/bench/workloads_text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool add_line(void *list, const char *line, size_t number, tw_error *error) {
     (void)number;
     return tw_case_list_add(list, line, error);
 }
 
-bool tw_add_workloads(tw_case_list *list, tw_error *error) {
-    static char text[] = TW_WORKLOADS;
-    FILE *stream = fmemopen(text, sizeof text - 1, "r");
+static bool add_text(tw_case_list *list, const char *text, tw_error *error) {
+    FILE *stream = fmemopen((char *)text, strlen(text), "r");
     if (stream == NULL) {
         tw_out_of_memory();
     }
     const bool ok = tw_read_stream_lines(stream, "the built-in workloads", add_line, list, error);
     fclose(stream);
     return ok;
+}
+
+bool tw_add_workloads(tw_case_list *list, tw_error *error) {
+    return add_text(list, TW_WORKLOADS, error);
+}
+
+bool tw_add_max_workloads(tw_case_list *list, tw_error *error) {
+    return add_text(list, TW_WORKLOADS_MAX, error);
 }
 
 // A predicate with a key that the op lacks selects none of its cases.

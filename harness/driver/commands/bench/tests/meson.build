@@ -18,6 +18,6 @@ if has_runner and emulator.found()
     suite: 'bench', kwargs: script_test + {'depends': programs + loop_runners})
 
   benchmark('instructions', driver,
-    args: ['bench', '--cpu', 'neoverse-n1', '--baseline', files('../baseline.json')],
+    args: ['bench', '--baseline', files('../baseline.json')],
     verbose: true, kwargs: script_test)
 endif

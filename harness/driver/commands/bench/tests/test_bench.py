@@ -87,10 +87,13 @@ class Counting(BenchTest):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_the_workloads_are_built_in_and_have_a_baseline(self):
-        rows = self.bench(2, cwd=self.folder)["results"]  # this runner takes none of them
+        # This runner takes none of them.
+        rows = self.report(2, "bench", "--runner", STATIC, cwd=self.folder)["results"]
         baseline = SOURCE / "harness/driver/commands/bench/baseline.json"
         saved = json.loads(baseline.read_text())["results"]
-        self.assertEqual([row["case"] for row in rows], [row["case"] for row in saved])
+        if rows[-1]["cpu"] == "neoverse-n1":  # as on an Arm host
+            saved = [row for row in saved if row["cpu"] == "neoverse-n1"]
+        self.assertEqual(*([(row["case"], row["cpu"]) for row in each] for each in (rows, saved)))
         chosen = self.report(0, "bench", "--op", "copy", "--where", "type=qu8")["results"]
         self.assertEqual([row["case"].split()[:2] for row in chosen], [["copy", "type=qu8"]])
 
