@@ -27,7 +27,7 @@ elif host_machine.cpu_family() == 'arm' and host_machine.cpu().startswith('corte
 endif
 is_32_bit = target not in ['', 'aarch64']
 has_runner = target != '' and import('fs').is_dir('harness/runner/arch' / runner_arch)
-has_neon = target == 'aarch64'
+has_neon = target in ['aarch64', 'armv7']
 if is_32_bit and has_driver and not driver_native
   error('The driver needs a 64-bit machine: cross-compile with -Ddriver=build, or set -Ddriver=none')
 endif

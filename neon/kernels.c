@@ -16,6 +16,11 @@
 #include "weighted/weighted.h"
 
 // Each stands for an item of the list if the build has such kernels, and otherwise for nothing.
+#ifdef __aarch64__
+#define A64(kernel) &(kernel),
+#else
+#define A64(kernel)
+#endif
 #ifdef TW_HAS_SVE2
 #define SVE2(kernel) &(kernel),
 #else
@@ -33,7 +38,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     SVE2(tw_pool2d_channels_sve2)
     &tw_pool2d_max_f32,
     &tw_pool2d_max_f32_ignore_nan,
-    &tw_pool2d_max_f16_fp16,
+    A64(tw_pool2d_max_f16_fp16)
     &tw_pool2d_max_f16,
     &tw_pool2d_max_bf16,
     &tw_pool2d_max_qu8,
@@ -56,8 +61,8 @@ const tw_kernel *const tw_neon_kernels[] = {
     // activation
     SVE2(tw_activation_table_q8_sve2)
     &tw_activation_table_q8,
-    &tw_activation_hard_swish_f16_fp16,
-    &tw_activation_clamp_f16_fp16,
+    A64(tw_activation_hard_swish_f16_fp16)
+    A64(tw_activation_clamp_f16_fp16)
     &tw_activation_ulp_f32,
     &tw_activation_ulp_f16,
     &tw_activation_ulp_bf16,
@@ -69,7 +74,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     // floor
     SVE2(tw_floor_f32_sve2)
     &tw_floor_f32,
-    &tw_floor_f16_fp16,
+    A64(tw_floor_f16_fp16)
     &tw_floor_f16,
     &tw_floor_bf16,
 
@@ -86,23 +91,24 @@ const tw_kernel *const tw_neon_kernels[] = {
 
     // add, mul
     &tw_add_fixed_point_q8,
-    &tw_add_f16_fp16,
+    A64(tw_add_f16_fp16)
     &tw_add_lanes,
-    &tw_mul_f16_fp16,
+    A64(tw_mul_f16_fp16)
     &tw_mul_lanes,
 
     // softmax
     SVE2(tw_softmax_f32_sve2)
-    &tw_softmax_lanes,
+    A64(tw_softmax_lanes)
 
     // norm, rope, reduce
     &tw_norm_float,
-    &tw_rope_f16_fp16,
+    A64(tw_rope_f16_fp16)
     &tw_rope_float,
-    &tw_reduce_extreme_f16_fp16,
+    A64(tw_reduce_extreme_f16_fp16)
     &tw_reduce_float,
     &tw_reduce_quantized,
 
+#ifdef __aarch64__
     // fully_connected, conv2d
     SME2(tw_fully_connected_sme2)
     SVE2(tw_fully_connected_sve2)
@@ -146,6 +152,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_attention_f16_fp16fml,
     &tw_attention_bf16_bfmmla,
     &tw_attention_float,
+#endif
 };
 // clang-format on
 

@@ -14,20 +14,28 @@ neon_bf16_sources = []
 subdir('common')
 subdir('activation')
 subdir('binary')
-subdir('block_matmul')
 subdir('convert')
 subdir('floor')
 subdir('movement')
 subdir('norm')
 subdir('pool2d')
-subdir('products')
 subdir('reduce')
 subdir('rope')
-subdir('softmax')
-subdir('weighted')
+if target == 'aarch64'
+  subdir('block_matmul')
+  subdir('products')
+  subdir('softmax')
+  subdir('weighted')
+endif
 
 # Line tables, for `run --coverage`. They change no instruction.
 neon_args = get_option('debug') ? [] : ['-g1']
+
+if target == 'armv7'
+  neon_args += ['-include', meson.current_source_dir() / 'common/armv7.h']
+  # gcc has no half-precision types without this. It brings no instructions.
+  neon_args += meson.get_compiler('c').get_supported_arguments('-mfp16-format=ieee')
+endif
 
 # The scalable kernels are left out where the tools lack SVE2 or SME. Those for SME2 are assembly,
 # and C without special flags.
@@ -50,7 +58,7 @@ foreach name, extension : {
   'dotprod': [neon_dotprod_sources, 'armv8.2-a+dotprod'],
   'i8mm': [neon_i8mm_sources, 'armv8.2-a+dotprod+i8mm'],
 }
-  if extension[0].length() > 0
+  if target == 'aarch64' and extension[0].length() > 0
     neon_extensions += static_library('neon-' + name, extension[0],
       c_args: [neon_args, '-march=' + extension[1]],
       include_directories: [neon_include, neon_private_include, ops_include],

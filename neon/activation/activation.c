@@ -3,6 +3,7 @@
 
 #include "common/conversion.h"
 #include "common/group.h"
+#include "common/subnormals.h"
 #include "common/table.h"
 #include "functions.h"
 
@@ -154,7 +155,7 @@ const tw_kernel tw_activation_table_q8 = {
 const tw_kernel tw_activation_ulp_f32 = {
     .name = "activation_ulp_f32",
     .types = TW_TYPE(TW_F32),
-    .contract = {.ulp = 3},
+    .contract = {.ulp = 3, .subnormals = TW_LANE_SUBNORMALS},
     .validate = validate_ulp,
     IN_LANES,
 };
@@ -170,7 +171,7 @@ const tw_kernel tw_activation_ulp_f16 = {
 const tw_kernel tw_activation_ulp_bf16 = {
     .name = "activation_ulp_bf16",
     .types = TW_TYPE(TW_BF16),
-    .contract = {.ulp = 1},
+    .contract = {.ulp = 1, .subnormals = TW_LANE_SUBNORMALS},
     .validate = validate_ulp,
     IN_LANES,
 };
@@ -178,6 +179,7 @@ const tw_kernel tw_activation_ulp_bf16 = {
 const tw_kernel tw_activation_f32 = {
     .name = "activation_f32",
     .types = TW_TYPE(TW_F32),
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .validate = validate_others,
     IN_LANES,
     .also = "fn=gelu_tanh",
@@ -186,6 +188,7 @@ const tw_kernel tw_activation_f32 = {
 const tw_kernel tw_activation_f16 = {
     .name = "activation_f16",
     .types = TW_TYPE(TW_F16),
+    .contract = {.subnormals = TW_LANE_SUBNORMALS}, // a subnormal `a` can meet an infinity
     .validate = validate_others,
     IN_LANES,
     .also = "fn=gelu_tanh",
@@ -194,6 +197,7 @@ const tw_kernel tw_activation_f16 = {
 const tw_kernel tw_activation_bf16 = {
     .name = "activation_bf16",
     .types = TW_TYPE(TW_BF16),
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .validate = validate_others,
     IN_LANES,
     .also = "fn=gelu_tanh",

@@ -1,6 +1,7 @@
 // add and mul of every type, in f32 lanes. The output's scale is folded into the inputs' factors.
 #include "binary.h"
 
+#include "common/subnormals.h"
 #include "operands.h"
 
 typedef struct setting {
@@ -97,6 +98,7 @@ const tw_kernel tw_add_lanes = {
     .name = "add_lanes",
     .op = &tw_op_add,
     .types = TW_REALS_AND_BF16,
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .state_size = sizeof(setting),
     .configure = configure,
     .run = tw_map_run,
@@ -106,6 +108,7 @@ const tw_kernel tw_mul_lanes = {
     .name = "mul_lanes",
     .op = &tw_op_mul,
     .types = TW_REALS_AND_BF16,
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .state_size = sizeof(setting),
     .configure = configure,
     .run = tw_map_run,

@@ -4,6 +4,7 @@
 
 #include "common/floats.h"
 #include "common/group.h"
+#include "common/subnormals.h"
 #include "common/whole_rows.h"
 #include "movement/box.h"
 
@@ -174,6 +175,7 @@ const tw_kernel tw_norm_float = {
     .name = "norm_float",
     .op = &tw_op_norm,
     .types = TW_F32_F16_BF16,
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .state_size = sizeof(setting),
     .configure = configure,
     .prepare = prepare,

@@ -4,6 +4,8 @@
 #include "plan.h"
 #include "pool2d.h"
 
+#include "common/subnormals.h"
+
 // An axis of a region with its steps through the indices: in bytes, and in their values.
 typedef struct index_axis {
     size_t count, in, out, indices, position;
@@ -190,6 +192,10 @@ static tw_status configure(tw_plan *plan, void *state) {
 }
 
 const tw_kernel tw_pool2d_max_indices = {
-    TW_POOL_KERNEL,       .name = "pool2d_max_indices", .types = TW_REALS_AND_BF16,
-    .validate = validate, .configure = configure,
+    TW_POOL_KERNEL,
+    .name = "pool2d_max_indices",
+    .types = TW_REALS_AND_BF16,
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
+    .validate = validate,
+    .configure = configure,
 };

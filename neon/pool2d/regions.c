@@ -13,20 +13,20 @@ typedef struct span {
 } span;
 
 // How many taps of a window lie before `limit`. Positions count from the start of the padding.
-static size_t taps_before(const tw_slide *slide, size_t start, size_t limit) {
+static size_t taps_before(const tw_slide *slide, uint64_t start, size_t limit) {
     if (limit <= start) {
         return 0;
     }
-    return tw_smaller(slide->window, (limit - start - 1) / slide->dilation + 1);
+    return tw_smaller(slide->window, (limit - (size_t)start - 1) / slide->dilation + 1);
 }
 
 static inline span span_at(const tw_slide *slide, size_t position, size_t end) {
-    const size_t start = position * slide->stride;
+    const uint64_t start = (uint64_t)position * slide->stride; // round=ceil can pass 32 bits
     const size_t input_end = slide->pad_before + slide->size;
     const size_t skipped = taps_before(slide, start, slide->pad_before);
     span result = {
         .count = 1,
-        .first_tap = start + skipped * slide->dilation - slide->pad_before,
+        .first_tap = (size_t)start + skipped * slide->dilation - slide->pad_before,
         .taps = taps_before(slide, start, input_end) - skipped,
         .padded = taps_before(slide, start, input_end + slide->pad_after),
     };

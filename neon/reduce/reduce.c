@@ -2,6 +2,7 @@
 #include "reduce.h"
 
 #include "common/group.h"
+#include "common/subnormals.h"
 #include "layout.h"
 
 typedef struct groups {
@@ -76,6 +77,7 @@ const tw_kernel tw_reduce_float = {
     .name = "reduce_float",
     .op = &tw_op_reduce,
     .types = TW_F32_F16_BF16,
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .state_size = sizeof(tw_reduce_state),
     .configure = configure,
     .run = tw_reduce_run,

@@ -2,6 +2,7 @@
 #include "rope.h"
 
 #include "common/floats.h"
+#include "common/subnormals.h"
 #include "heads.h"
 
 TW_INLINE void step(tw_type type, bool interleaved, const tw_head *head, size_t first,
@@ -67,6 +68,7 @@ const tw_kernel tw_rope_float = {
     .name = "rope_float",
     .op = &tw_op_rope,
     .types = TW_F32_F16_BF16,
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .state_size = sizeof(tw_rope_state),
     .configure = configure,
     .run = tw_rope_run,

@@ -21,8 +21,8 @@ TW_INLINE partial merge_neighbours(partial a, partial b) {
 }
 
 TW_INLINE uint8x16_t odd_elements(uint8x16_t a, uint8x16_t b) {
-    return SIZE == 4   ? AS(int32x4_t, vuzp2q_s32, a, b)
-           : SIZE == 2 ? AS(int16x8_t, vuzp2q_s16, a, b)
+    return SIZE == 4   ? AS(uint32x4_t, vuzp2q_u32, a, b)
+           : SIZE == 2 ? AS(uint16x8_t, vuzp2q_u16, a, b)
                        : vuzp2q_u8(a, b);
 }
 

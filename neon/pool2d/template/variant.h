@@ -10,6 +10,7 @@
 #include "direct.h"
 #include "sharing.h"
 
+#include "common/subnormals.h"
 #include "pool2d/pool2d.h"
 
 #define LOOP(name, walk, filling, vectors)                                                         \
@@ -90,4 +91,6 @@ static tw_status configure(tw_plan *plan, void *state) {
 
 // Members of a tw_kernel.
 #define VARIANT                                                                                    \
-    TW_POOL_KERNEL, .types = TW_TYPE(POOL_TYPE), .validate = validate, .configure = configure
+    TW_POOL_KERNEL,                                                                                \
+        .types = TW_TYPE(POOL_TYPE), .validate = validate, .configure = configure,                 \
+        .contract.subnormals = IS_F32 || IS_BF16 ? TW_LANE_SUBNORMALS : TW_SUBNORMALS_KEEP
