@@ -1,99 +1,121 @@
 // How block_matmul lays out packed weights and quantized activations.
 //
-// K is cut into *segments* wherever a block of weights, a block of activations or a chunk ends, so
-// that one scale of each kind holds throughout a segment. Each is padded to whole *granules* of 16
-// terms, with weights of 0, so the inner loops never meet a tail.
+// K is cut into *chunks*, whose weights fit the first cache, and into *segments* wherever a chunk,
+// a block of weights or a block of activations ends, so that one scale of each kind holds
+// throughout a segment. Each segment is padded with zeros to whole *granules* of 16 terms, so the
+// inner loops never meet a tail.
 //
-// A *panel* holds the weights of 16 channels: their biases, then for each segment
+// Packed memory starts with a table of the chunks and one of the segments. Then come the *panels*,
+// each for 16 channels:
 //
-//     float scales[16];
-//     int32_t sums[16];     of each channel's stored weights; only with dynamic=asymmetric
-//     float offsets[16];    only with offsets=yes
-//     int8_t weights[terms / run][16][run];
+//     float bias[16];
+//     float row_sums[16];                 of the weights; for a zero point that a row shares
+//     float segment_sums[segments][16];   the same; only if each block has its own zero point
+//     T scales[segments][16];             T is the type that `scales` names
+//     T offsets[segments][16];            only with offsets=yes
+//     the weights
 //
-// Weights of up to four bits take half that room: each odd run lies in the high nibbles of the even
-// one before it, and a nibble stands for the byte that has it on top, so for 16 times its value.
-// u4 and u8 weights are stored with their top bit flipped, which makes them signed.
+// A *quad* is four registers with 8 terms of 8 channels, as int8_t[8 / run][8][run]. For each 8
+// terms there is a quad of the *low* channels, 0 to 7, and one of the *high* channels. Weights of
+// up to four bits share one quad: low channels in the low nibbles, unsigned, and high channels in
+// the high nibbles, signed. Where that or int8_t does not suit their range, weights are stored with
+// their top bit flipped, which adds a constant to them: their *excess*.
 #pragma once
 
 #include "weighted/method.h"
 
 #include <twincheck/kernel.h>
+#include <twincheck/ops/block_matmul.h>
 
 enum {
     TW_GRANULE = 16,
-    TW_TILE_ROWS = 4,
-    TW_TILE_GRANULE_BYTES = TW_TILE_ROWS * TW_GRANULE,
-    TW_BAND_ROWS = 32, // so many rows are staged at a time, and share each pass over the weights
+    TW_QUAD_TERMS = 8,
     TW_NIBBLE_SHIFT = 4,
-    TW_FLIPPED_BIT = 128, // what flipping has taken off a stored weight
-
-    // The terms in a chunk. So many products of 255 * 255 fit an int32_t, and so many f32 weights
-    // of a panel fit the first cache.
-    TW_INTEGER_CHUNK = 1 << 15,
+    TW_TILE_ROWS = 4,
+    TW_BAND_ROWS = 64, // so many rows, or half as many, are staged at a time and share each panel
+    // The terms in a chunk: a panel has 32 KiB of them as bytes, or 16 KiB as f32.
+    TW_INTEGER_CHUNK = 2048,
     TW_FLOAT_CHUNK = 256,
 };
 
-// A *tile* holds four rows of quantized activations: for each segment this, then its granules.
-typedef struct tw_segment_header {
-    float scales[TW_TILE_ROWS];
-    int32_t minus_zero_points[TW_TILE_ROWS];
-    int32_t flip_corrections[TW_TILE_ROWS]; // TW_FLIPPED_BIT times the sum of q - z
-    float totals[TW_TILE_ROWS];             // the scale times that sum
-    uint32_t granules;
-    uint32_t ends_chunk;
-    uint32_t padding[2];
-} tw_segment_header;
+typedef struct tw_chunk {
+    uint32_t segments, granules;
+} tw_chunk;
 
-// Where a tile routine reads next.
-typedef struct tw_tile_cursor {
-    const char *tile, *panel;
-} tw_tile_cursor;
+typedef struct tw_segment {
+    uint16_t granules, terms; // assembly knows this order
+} tw_segment;
 
-typedef struct tw_block_layer tw_block_layer;
+// A *tile* holds four rows of quantized activations, or a single one. For each segment it has a
+// header, and then int8_t[terms / 8][rows][8]. The header has these fields, each a 32-bit word for
+// every row.
+enum {
+    TW_LOW_START, // where the dot products of the low channels start, so that the excess cancels
+    TW_HIGH_START,
+    TW_SEGMENT_SCALE, // a float
+    TW_MINUS_ZERO_POINT,
+    TW_HEADER_FIELDS,
+};
 
-// Adds the products of one chunk, for the first `rows` rows of a tile, to TW_PANEL sums for each of
-// its rows. Returns the cursor of the next chunk.
-typedef tw_tile_cursor tw_tile_routine(const tw_block_layer *layer, tw_tile_cursor at, size_t rows,
-                                       float *sums);
+// Multiplies a chunk of four rows by a chunk of a panel, as bytes, and writes TW_PANEL sums for
+// each row. Each segment's dot products are multiplied by its `scales`, and with `scales_segments`
+// by the scale in its header too. Zero points and offsets are left out.
+typedef void tw_tile_routine(const char *tile, const tw_segment *segments, const tw_segment *end,
+                             const int8_t *weights, const float *scales, bool scales_segments,
+                             float *sums);
 
-typedef struct tw_tile_method {
-    size_t run; // of weights: a power of two, up to 8
-    // In a tile's granule, the bytes from a row to the next, and from its first 8 terms to the
-    // rest.
-    size_t row_step, half_step;
-    tw_tile_routine *multiply;
-} tw_tile_method;
+// The same for a single row, which takes weights and scales as they are packed.
+typedef void tw_row_routine(const char *tile, const tw_segment *segments, const tw_segment *end,
+                            const int8_t *weights, const void *scales, bool scales_segments,
+                            float *sums, tw_type scale_type);
 
-extern const tw_tile_method tw_tile_smlal, tw_tile_sdot, tw_tile_smmla;
+typedef struct tw_block_method {
+    size_t run;         // of weights: 4 or 8
+    size_t chunk;       // terms
+    size_t fewest_rows; // that are worth a tile of four
+    tw_tile_routine *four_rows;
+    tw_row_routine *one_row[2]; // by whether they are nibbles
+} tw_block_method;
 
 // The state of every variant.
-struct tw_block_layer {
-    const tw_tile_method *method;
-    bool in_nibbles, is_flipped, has_zero_points, has_offsets;
+typedef struct tw_block_layer {
+    const tw_block_method *method;
+    tw_type scale_type;
+    bool in_nibbles, has_offsets;
+    bool scales_segments;         // a row has several blocks of activations
+    bool has_segment_zero_points; // and they are asymmetric
+    uint8_t flipped_bits;         // of a stored byte
+    int32_t excess[2];            // of the low and the high channels
     size_t depth;
     size_t block, dynamic_block, chunk; // lengths; SIZE_MAX for a whole row
-    size_t granule_bytes;               // of a panel
-    size_t panel_bytes, tile_bytes;
-    size_t row_floats; // the room for a row of activations in f32
+    size_t chunk_count, segment_count, granule_count;
+    size_t band_rows;
+    size_t granule_bytes; // of a panel
+    size_t factor_bytes;  // of a panel's scales or offsets for one segment
+    size_t row_bytes;     // of a quantized row
+    size_t row_floats;    // the room for a row in f32
 
-    // Scratch starts with such rows: a band of them, or one if they are quantized.
-    size_t work; // where a band's tiles begin, or else a chunk of weights in f32
-    size_t sums; // where two arrays of a band's sums for one panel begin
-};
+    // Where things lie, in bytes.
+    struct {
+        size_t segments, panels;
+    } packed;
+    struct {
+        size_t segment_sums, scales, offsets, weights, end;
+    } panel;
+    // Scratch starts with rows in f32: a band of them, or a tile if they are quantized.
+    struct {
+        size_t tiles;
+        size_t zero_terms, offset_terms; // see tw_terms_of
+        size_t factors, weights;         // a chunk of a panel, widened
+        size_t sums, totals;             // of a pass; the second over its chunks
+    } scratch;
+} tw_block_layer;
 
 static inline size_t tw_count_granules(size_t terms) {
     return (terms + TW_GRANULE - 1) / TW_GRANULE;
 }
 
-// The terms in the segment that starts at term k.
-static inline size_t tw_segment_length(const tw_block_layer *layer, size_t k) {
-    const size_t in_blocks = tw_smaller(layer->block - k % layer->block,
-                                        layer->dynamic_block - k % layer->dynamic_block);
-    return tw_smaller(in_blocks, tw_smaller(layer->chunk - k % layer->chunk, layer->depth - k));
-}
-
-// The bytes of a panel's segment that come before its weights.
-static inline size_t tw_factor_bytes(const tw_block_layer *layer) {
-    return (size_t)(1 + layer->has_zero_points + layer->has_offsets) * TW_PANEL_BYTES;
+// The bytes that one row of a tile takes for so many segments and granules.
+static inline size_t tw_tile_row_bytes(size_t segments, size_t granules) {
+    return segments * TW_HEADER_FIELDS * sizeof(int32_t) + granules * TW_GRANULE;
 }

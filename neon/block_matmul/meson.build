@@ -1,13 +1,16 @@
 neon_sources += files(
   'configure.c',
+  'expand_nibbles.S',
   'float_products.c',
   'integer_products.c',
   'pack.c',
   'quantize.c',
+  'row_smlal.S',
   'run.c',
-  'tile_smlal.c',
+  'stage.c',
+  'tile_smlal.S',
   'variants.c',
 )
-neon_dotprod_sources += files('tile_sdot.c')
-neon_i8mm_sources += files('tile_smmla.c')
+neon_dotprod_sources += files('row_sdot.S', 'row_sdot8.S', 'tile_sdot.S')
+neon_i8mm_sources += files('tile_smmla.S')
 neon_sme2_sources += files('nibble_products.S', 'nibbles_sme2.c')

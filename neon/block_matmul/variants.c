@@ -1,6 +1,7 @@
-// The variants differ only in their tile routine, and in the layout that it wants.
+// The variants differ only in their tile routines, and in the run of weights that those want.
 #include "block_matmul.h"
 #include "steps.h"
+#include "tiles.h"
 
 static tw_status require_quantized_activations(const tw_problem *problem) {
     const tw_block_matmul_params *params = tw_params_of(problem);
@@ -10,15 +11,36 @@ static tw_status require_quantized_activations(const tw_problem *problem) {
 }
 
 static tw_status configure_i8mm(tw_plan *plan, void *state) {
-    return tw_block_configure(plan, state, &tw_tile_smmla);
+    static const tw_block_method method = {
+        .run = 8,
+        .chunk = TW_INTEGER_CHUNK,
+        .fewest_rows = 3,
+        .four_rows = tw_tile_smmla,
+        .one_row = {tw_row_sdot8_bytes, tw_row_sdot8_nibbles},
+    };
+    return tw_block_configure(plan, state, &method);
 }
 
 static tw_status configure_dotprod(tw_plan *plan, void *state) {
-    return tw_block_configure(plan, state, &tw_tile_sdot);
+    static const tw_block_method method = {
+        .run = 4,
+        .chunk = TW_INTEGER_CHUNK,
+        .fewest_rows = 3,
+        .four_rows = tw_tile_sdot,
+        .one_row = {tw_row_sdot_bytes, tw_row_sdot_nibbles},
+    };
+    return tw_block_configure(plan, state, &method);
 }
 
 static tw_status configure_any(tw_plan *plan, void *state) {
-    return tw_block_configure(plan, state, &tw_tile_smlal);
+    static const tw_block_method method = {
+        .run = 4,
+        .chunk = TW_INTEGER_CHUNK,
+        .fewest_rows = 3,
+        .four_rows = tw_tile_smlal,
+        .one_row = {tw_row_smlal_bytes, tw_row_smlal_nibbles},
+    };
+    return tw_block_configure(plan, state, &method);
 }
 
 #define BLOCK_MATMUL                                                                               \
