@@ -28,6 +28,9 @@ endif
 is_32_bit = target not in ['', 'aarch64']
 has_runner = target != '' and import('fs').is_dir('harness/runner/arch' / runner_arch)
 has_neon = target in ['aarch64', 'armv7']
+if runner_arch == 'cortex_m' # where the kernel library needs at least the DSP extension
+  has_neon = meson.get_compiler('c').get_define('__ARM_FEATURE_SIMD32') == '1'
+endif
 if is_32_bit and has_driver and not driver_native
   error('The driver needs a 64-bit machine: cross-compile with -Ddriver=build, or set -Ddriver=none')
 endif

@@ -35,6 +35,8 @@ if target == 'armv7'
   neon_args += ['-include', meson.current_source_dir() / 'common/armv7.h']
   # gcc has no half-precision types without this. It brings no instructions.
   neon_args += meson.get_compiler('c').get_supported_arguments('-mfp16-format=ieee')
+elif runner_arch == 'cortex_m'
+  subdir('cortex_m')
 endif
 
 # The scalable kernels are left out where the tools lack SVE2 or SME. Those for SME2 are assembly,

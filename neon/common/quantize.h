@@ -19,3 +19,15 @@ static inline double tw_channel_multiplier(const tw_problem *problem, size_t cha
         weights->channel_scales != NULL ? weights->channel_scales[channel] : weights->scale;
     return problem->inputs[0].quantization.scale * scale / problem->outputs[0].quantization.scale;
 }
+
+// A quantized output's zero point, and its range under a fused clamp in steps from that.
+typedef struct tw_step_range {
+    int32_t zero_point, lowest, highest;
+} tw_step_range;
+
+// Encoding is monotonic, so clamping to encoded limits equals encoding the clamped result.
+static inline tw_step_range tw_step_range_of(const tw_tensor *output, const float clamp[2]) {
+    const int32_t zero_point = output->quantization.zero_point;
+    return (tw_step_range){zero_point, tw_quantize(clamp[0], output) - zero_point,
+                           tw_quantize(clamp[1], output) - zero_point};
+}

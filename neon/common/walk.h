@@ -37,6 +37,11 @@ static inline void tw_broadcast_strides(const tw_tensor *input, uint32_t rank,
     }
 }
 
+// Where a row of the current block starts in a tensor.
+static inline size_t tw_walk_row(const tw_walk *walk, size_t tensor, size_t row) {
+    return walk->offset[tensor] + row * walk->row_step[tensor];
+}
+
 // Goes to the next block; false after the last.
 static inline bool tw_walk_next(tw_walk *walk) {
     for (uint32_t i = 0; i < walk->outer_rank; i++) {

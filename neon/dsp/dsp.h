@@ -1,0 +1,5 @@
+#pragma once
+
+#include <twincheck/kernel.h>
+
+extern const tw_kernel tw_fully_connected_qs8_dsp;
