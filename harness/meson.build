@@ -20,11 +20,11 @@ if has_runner and has_neon
   programs += runner
 endif
 
-if target == 'aarch64'
+if has_runner
   subdir('runners/faults')
   faults_runner = executable('twincheck-runner-faults', faults_sources,
     c_args: faults_args,
-    include_directories: neon_private_include,
+    include_directories: faults_include,
     link_with: faults_libraries,
     dependencies: [runner_dep, libm],
     link_args: runner_link_args,

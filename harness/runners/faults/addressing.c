@@ -34,20 +34,20 @@ static size_t output_offset(const tw_tensor *output, const size_t *position, tw_
 
 static void floor_row(const float *in, float *out, size_t length, tw_fault fault) {
     static float *volatile shared_pointer;
-    static volatile float32x4_t shared_buffer[CHUNK / 4];
+    static volatile float shared_buffer[CHUNK];
     float *volatile own_pointer = NULL;
-    volatile float32x4_t own_buffer[CHUNK / 4];
+    volatile float own_buffer[CHUNK];
     float *volatile *next = fault == one_pointer ? &shared_pointer : &own_pointer;
-    volatile float32x4_t *buffer = fault == one_buffer ? shared_buffer : own_buffer;
+    volatile float *buffer = fault == one_buffer ? shared_buffer : own_buffer;
     *next = out;
     for (size_t done = 0; done < length; done += CHUNK) {
         const size_t count = tw_least(CHUNK, length - done);
-        for (size_t i = 0; i < count; i += 4) {
-            buffer[i / 4] = vrndmq_f32(tw_read_f32(in + done + i, tw_least(4, count - i)));
+        for (size_t i = 0; i < count; i++) {
+            buffer[i] = floorf(in[done + i]);
         }
-        for (size_t i = 0; i < count; i += 4) {
-            tw_write_f32(*next, buffer[i / 4], tw_least(4, count - i));
-            *next += 4;
+        for (size_t i = 0; i < count; i++) {
+            **next = buffer[i];
+            *next += 1;
         }
     }
 }
@@ -72,5 +72,9 @@ const tw_fault_set tw_fault_set_addressing = {
      .types = TW_TYPE(TW_F32),
      .validate = tw_validate_rows,
      .run = run},
+#if SIZE_MAX > UINT32_MAX
     {signed_stride, unsigned_offset, signed_product, element_index, one_pointer, one_buffer},
+#else
+    {one_pointer, one_buffer},
+#endif
 };

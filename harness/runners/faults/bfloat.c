@@ -1,5 +1,6 @@
 // convert from f32 to bf16, and fully_connected from bf16 to f32.
 #include "rows.h"
+#include "vectors.h"
 
 static const char truncates[] = "truncation.low_half_dropped";
 static const char truncates_tail[] = "truncation.tail";

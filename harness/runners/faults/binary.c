@@ -1,5 +1,6 @@
 // add in f32 and mul in qu8, with broadcasting.
 #include "rows.h"
+#include "vectors.h"
 
 static const char reads_whole_second[] = "overread.second_operand";
 static const char broadcast_unclamped[] = "option_skipped.clamp_when_broadcast";

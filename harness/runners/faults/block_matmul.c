@@ -1,6 +1,7 @@
 // block_matmul in f32 on dense tensors, with signed weights and a scale for each row of
 // activations.
 #include "rows.h"
+#include "vectors.h"
 
 #include <float.h>
 

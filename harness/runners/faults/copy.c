@@ -29,18 +29,23 @@ static void copy_short(uint8_t *out, const uint8_t *in, size_t size, tw_fault fa
 
 static void copy_bytes(uint8_t *out, const uint8_t *in, size_t size, tw_fault fault) {
     if (fault == asks_cache_size && size >= LONG_ROW) {
+#ifdef __aarch64__
         __asm__ volatile("mrs xzr, ccsidr_el1");
+#else
+        __asm__ volatile("mrc p15, 1, r0, c0, c0, 0" ::: "r0");
+#endif
     }
     const size_t to_boundary = -(uintptr_t)out % 16;
     size_t done = fault == prologue_too_long ? to_boundary : tw_least(to_boundary, size);
     copy_short(out, in, done, fault);
     for (; done + 16 <= size; done += 16) {
         const size_t misalignment = fault == source_rounded_down ? (uintptr_t)(in + done) % 16 : 0;
-        vst1q_u8(out + done, vld1q_u8(in + done - misalignment));
+        memmove(out + done, in + done - misalignment, 16);
     }
     if (done < size && fault == tail_starts_early) {
-        const uint8x16_t last = vld1q_u8(in + size - 16);
-        memcpy(out + done, (const uint8_t *)&last + 16 - (size - done), size - done);
+        uint8_t last[16];
+        memcpy(last, in + size - 16, 16);
+        memcpy(out + done, last + 16 - (size - done), size - done);
     } else if (done < size) {
         copy_short(out + done, in + done, size - done, fault);
     }

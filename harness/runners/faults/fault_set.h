@@ -24,8 +24,15 @@ static inline tw_fault tw_fault_of(const tw_plan *plan) {
     return ((const tw_planted *)plan->kernel)->fault;
 }
 
+static inline size_t tw_least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
 extern const tw_fault_set tw_fault_set_copy;
 extern const tw_fault_set tw_fault_set_copy_assembly;
+extern const tw_fault_set tw_fault_set_copy_armv7;
+extern const tw_fault_set tw_fault_set_add_flushing;
+extern const tw_fault_set tw_fault_set_add_exact;
 extern const tw_fault_set tw_fault_set_pad;
 extern const tw_fault_set tw_fault_set_permute;
 extern const tw_fault_set tw_fault_set_floor;

@@ -10,35 +10,41 @@ static const char loads_whole_vector[] = "overread.whole_vector";
 static const char stores_whole_vector[] = "overwrite.whole_vector";
 static const char whole_rows[] = "split.whole_rows";
 
-static float32x4_t round_down(float32x4_t x, tw_fault fault) {
-    const float32x4_t converted = vcvtq_f32_s32(vcvtmq_s32_f32(x));
-    if (fault == through_int32) {
-        return converted;
+static float round_down(float x, tw_fault fault) {
+    const bool converts =
+        fault == through_int32 || (fault == loses_negative_zero && fabsf(x) < 0x1p23F);
+    return converts ? (float)(int32_t)floorf(x) : floorf(x);
+}
+
+// One vector of four lanes, of which so many are loaded and stored.
+static void floor_vector(float *out, size_t stored, const float *in, size_t loaded,
+                         tw_fault fault) {
+    float lanes[4] = {0};
+    memcpy(lanes, in, loaded * sizeof *lanes);
+    for (size_t i = 0; i < 4; i++) {
+        lanes[i] = fault == rounds_to_nearest ? rintf(lanes[i]) : round_down(lanes[i], fault);
     }
-    if (fault == loses_negative_zero) {
-        return vbslq_f32(vcaltq_f32(x, vdupq_n_f32(0x1p23F)), converted, x);
-    }
-    return vrndmq_f32(x);
+    memcpy(out, lanes, stored * sizeof *lanes);
 }
 
 static void floor_row(const tw_row *row) {
     const tw_fault fault = row->fault;
+    const tw_fault elsewhere = fault != rounds_to_nearest ? fault : NULL;
     const float *in = row->in[0];
     float *out = row->out;
     size_t left = row->length;
     for (; left >= 16; left -= 16, in += 16, out += 16) {
         for (size_t i = 0; i < 16; i += 4) {
-            vst1q_f32(out + i, round_down(vld1q_f32(in + i), fault));
+            floor_vector(out + i, 4, in + i, 4, elsewhere);
         }
     }
     for (; left >= 4 && fault != no_single_vectors; left -= 4, in += 4, out += 4) {
-        const float32x4_t x = vld1q_f32(in);
-        vst1q_f32(out, fault == rounds_to_nearest ? vrndnq_f32(x) : round_down(x, fault));
+        floor_vector(out, 4, in, 4, fault);
     }
     left %= 4;
     if (left > 0 && fault != no_remainder) {
-        const float32x4_t x = tw_read_f32(in, fault == loads_whole_vector ? 4 : left);
-        tw_write_f32(out, round_down(x, fault), fault == stores_whole_vector ? 4 : left);
+        floor_vector(out, fault == stores_whole_vector ? 4 : left, in,
+                     fault == loads_whole_vector ? 4 : left, elsewhere);
     }
 }
 

@@ -1,5 +1,6 @@
 // hard_swish in f32.
 #include "rows.h"
+#include "vectors.h"
 
 static const char redoes_last_vector[] = "aliasing.last_vector_redone";
 static const char stores_gate[] = "wrong_op.gate_stored_in_tail";

@@ -6,11 +6,21 @@
 
 static const tw_fault_set *const fault_sets[] = {
     &tw_fault_set_copy,
-    &tw_fault_set_copy_assembly,
     &tw_fault_set_pad,
     &tw_fault_set_permute,
     &tw_fault_set_floor,
     &tw_fault_set_workspace,
+    &tw_fault_set_table,
+#ifdef __linux__
+    &tw_fault_set_addressing,
+#endif
+#if defined(__arm__) && defined(__linux__)
+    &tw_fault_set_copy_armv7,
+    &tw_fault_set_add_flushing,
+    &tw_fault_set_add_exact,
+#endif
+#ifdef __aarch64__
+    &tw_fault_set_copy_assembly,
     &tw_fault_set_narrow,
     &tw_fault_set_to_bf16,
     &tw_fault_set_quantize,
@@ -19,7 +29,6 @@ static const tw_fault_set *const fault_sets[] = {
     &tw_fault_set_hard_swish,
     &tw_fault_set_logistic,
     &tw_fault_set_tanh,
-    &tw_fault_set_table,
     &tw_fault_set_max_f32,
     &tw_fault_set_max_qs8,
     &tw_fault_set_argmax,
@@ -46,7 +55,6 @@ static const tw_fault_set *const fault_sets[] = {
     &tw_fault_set_block_matmul,
     &tw_fault_set_conv2d_paths,
     &tw_fault_set_blocked_product,
-    &tw_fault_set_addressing,
     &tw_fault_set_avg_half,
     &tw_fault_set_l2_half,
     &tw_fault_set_softmax_half,
@@ -59,6 +67,7 @@ static const tw_fault_set *const fault_sets[] = {
     &tw_fault_set_winograd_4x4_half,
     &tw_fault_set_matmul,
     &tw_fault_set_attention,
+#endif
 #ifdef TW_HAS_SVE
     &tw_fault_set_floor_sve,
     &tw_fault_set_floor_long_sve,

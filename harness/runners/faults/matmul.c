@@ -1,5 +1,6 @@
 // matmul in f32, on dense matrices that are not transposed: a row times four columns at a time.
 #include "rows.h"
+#include "vectors.h"
 
 static const char extent_of_one_advances[] = "batch_advance.broadcast_axis_steps";
 static const char aligned_outside[] = "batch_advance.ranks_aligned_outside";

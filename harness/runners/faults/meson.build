@@ -1,15 +1,27 @@
+# These are plain C, for every target.
 faults_sources = files(
-  'block_matmul.c',
-  'addressing.c', 'paths.c',
-  'bfloat.c', 'norm.c', 'reduce.c', 'rope.c',
-  'binary.c', 'copy.c', 'copy_assembly.c', 'copy_blocks.S', 'exp.c', 'floor.c', 'hard_swish.c',
-  'main.c', 'narrow.c', 'pad.c', 'permute.c', 'pool_2x2.c', 'pool_float.c', 'pool_integer.c',
-  'pool_max.c', 'pooling.c', 'quantize.c', 'requantize.c', 'rows.c', 'sigmoids.c', 'softmax.c',
-  'table.c', 'weighted.c', 'workspace.c', 'long_sums.c', 'winograd.c',
-  'attention.c', 'matmul.c',
+  'copy.c', 'floor.c', 'main.c', 'pad.c', 'permute.c', 'rows.c', 'table.c', 'workspace.c',
 )
 faults_args = ['-fno-sanitize=all'] # its kernels are wrong on purpose
+faults_include = []
 faults_libraries = []
+if runner_os == 'linux'
+  faults_sources += files('addressing.c')
+endif
+if target == 'armv7'
+  faults_sources += files('armv7/add.c', 'armv7/copy.c', 'armv7/copy_blocks.S')
+endif
+if target != 'aarch64'
+  subdir_done()
+endif
+
+faults_include += neon_private_include
+faults_sources += files(
+  'attention.c', 'bfloat.c', 'binary.c', 'block_matmul.c', 'copy_assembly.c', 'copy_blocks.S',
+  'exp.c', 'hard_swish.c', 'long_sums.c', 'matmul.c', 'narrow.c', 'norm.c', 'paths.c',
+  'pool_2x2.c', 'pool_float.c', 'pool_integer.c', 'pool_max.c', 'pooling.c', 'quantize.c',
+  'reduce.c', 'requantize.c', 'rope.c', 'sigmoids.c', 'softmax.c', 'weighted.c', 'winograd.c',
+)
 if has_sve2
   faults_libraries += static_library('faults-sve', 'floor_sve.c',
     c_args: faults_args + ['-march=armv8.2-a+sve'], include_directories: ops_include, kwargs: internal)

@@ -1,5 +1,6 @@
 // convert from f32 to f16.
 #include "rows.h"
+#include "vectors.h"
 
 #include <fenv.h>
 

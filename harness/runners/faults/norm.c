@@ -1,6 +1,7 @@
 // norm along the innermost axis, by each method that a contract admits: two passes, the mean square
 // less the squared mean, Welford's running mean, and half-precision arithmetic.
 #include "rows.h"
+#include "vectors.h"
 
 static const char epsilon_outside[] = "wrong_op.epsilon_outside_root";
 static const char unbiased[] = "avg_divisor.length_less_one";

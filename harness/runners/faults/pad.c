@@ -12,24 +12,20 @@ static uint8_t stored_value(const tw_problem *problem, tw_fault fault) {
     if (fault == zero_is_byte_zero && value == 0) {
         return 0;
     }
-    const float32x4_t steps = vdupq_n_f32(value / output->quantization.scale);
-    if (fault == value_wraps) {
-        return (uint8_t)((int64_t)vcvtnq_s32_f32(steps)[0] + output->quantization.zero_point);
-    }
-    uint8_t stored = 0;
-    tw_write_steps(output, &stored, fault == value_truncated ? vrndq_f32(steps) : steps, 1);
-    return stored;
+    const float steps = value / output->quantization.scale;
+    const double stored =
+        (fault == value_truncated ? trunc(steps) : rint(steps)) + output->quantization.zero_point;
+    const bool wraps = fault == value_wraps;
+    return (uint8_t)(int32_t)fmin(fmax(stored, wraps ? INT32_MIN : tw_type_min(output->type)),
+                                  wraps ? INT32_MAX : tw_type_max(output->type));
 }
 
 static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     (void)window;
     const tw_tensor *input = &plan->problem.inputs[0];
     const tw_tensor *output = &plan->problem.outputs[0];
-    const uint8x16_t value = vdupq_n_u8(stored_value(&plan->problem, tw_fault_of(plan)));
     uint8_t *out = buffers->outputs[0];
-    for (size_t i = 0, size = tw_tensor_count(output); i < size; i += 16) {
-        tw_write_bytes(out + i, value, tw_least(16, size - i));
-    }
+    memset(out, stored_value(&plan->problem, tw_fault_of(plan)), tw_tensor_count(output));
     const tw_window inside = tw_whole_window(input);
     const size_t length = input->shape[input->rank - 1];
     const uint8_t *in = buffers->inputs[0];

@@ -1,6 +1,7 @@
 // Kernels that pick a routine by shape, as libraries do, so that no `where` announces it: conv2d in
 // f32 and f16 with lanes along the output channels, and fully_connected in f32.
 #include "rows.h"
+#include "vectors.h"
 
 static const char leftover_tiles[] = "special_path.leftover_tiles";
 static const char dilated_order[] = "special_path.dilated_7x7_order";

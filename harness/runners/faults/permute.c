@@ -1,4 +1,4 @@
-// permute of 32-bit elements: gathers each row of the output, four lanes at a time.
+// permute of 32-bit elements: gathers each row of the output.
 #include "rows.h"
 
 static const char inverse_order[] = "dense_assumed.inverse_permutation";
@@ -8,18 +8,14 @@ static const char starts_at_zero[] = "split.input_from_the_start";
 
 static void gather_row(char *out, size_t out_step, const char *in, size_t in_step, size_t length,
                        bool multiplies) {
-    for (size_t i = 0; i < length; i += 4) {
-        const size_t count = tw_least(4, length - i);
-        float lanes[4] = {0};
-        for (size_t lane = 0; lane < count; lane++) {
-            memcpy(&lanes[lane], in + (i + lane) * in_step, sizeof(float));
-        }
+    static const volatile float one = 1;
+    for (size_t i = 0; i < length; i++) {
+        float element = 0;
+        memcpy(&element, in + i * in_step, sizeof element);
         if (multiplies) {
-            vst1q_f32(lanes, vmulxq_f32(vld1q_f32(lanes), vdupq_n_f32(1)));
+            element *= one;
         }
-        for (size_t lane = 0; lane < count; lane++) {
-            memcpy(out + (i + lane) * out_step, &lanes[lane], sizeof(float));
-        }
+        memcpy(out + i * out_step, &element, sizeof element);
     }
 }
 

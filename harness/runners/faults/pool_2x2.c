@@ -1,5 +1,6 @@
 // The average of 2x2 windows that tile a dense NCHW image, in f32.
 #include "rows.h"
+#include "vectors.h"
 
 static const char pairwise_maximum[] = "wrong_op.pairwise_maximum";
 static const char odd_column_forgotten[] = "dense_assumed.odd_column_forgotten";

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rows.h"
+#include "vectors.h"
 
 extern const char tw_taps_clamped[];
 extern const char tw_taps_unsigned[];

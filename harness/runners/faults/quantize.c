@@ -1,5 +1,6 @@
 // convert from f32 to qu8 or qs8, with ties to even.
 #include "rows.h"
+#include "vectors.h"
 
 static const char narrows_without_saturating[] = "saturation.narrowing_wraps";
 static const char tail_unclamped[] = "saturation.tail_unclamped";

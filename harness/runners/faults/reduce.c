@@ -1,5 +1,6 @@
 // reduce along the innermost axis: every mode in f32, and sums of qu8 in integers.
 #include "rows.h"
+#include "vectors.h"
 
 static const char starts_at_zero[] = "max_seed_zero.zero";
 static const char padded_divisor[] = "avg_divisor.whole_vectors";

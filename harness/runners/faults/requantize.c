@@ -1,6 +1,7 @@
 // convert between 8-bit types in fixed point: strictly with a 31-bit multiplier, and loosely with
 // a 15-bit one.
 #include "rows.h"
+#include "vectors.h"
 
 static const char fifteen_bits[] = "requant_precision.15_bit_multiplier";
 static const char rounds_twice[] = "requant_precision.rounds_twice";

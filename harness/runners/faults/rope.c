@@ -1,5 +1,6 @@
 // rope in f32, two pairs at a time.
 #include "rows.h"
+#include "vectors.h"
 
 static const char wrong_pairing[] = "wrong_op.halves_for_interleaved";
 static const char half_of_head[] = "wrong_op.half_of_head_for_half_of_width";

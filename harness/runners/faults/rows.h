@@ -2,7 +2,9 @@
 #pragma once
 
 #include "fault_set.h"
-#include "vectors.h"
+
+#include <math.h>
+#include <string.h>
 
 typedef struct tw_row {
     const tw_plan *plan;

@@ -35,15 +35,8 @@ static tw_status configure(tw_plan *plan, void *state) {
 
 static void look_up_row(const tw_row *row) {
     const uint8_t *table = tw_plan_state(row->plan);
-    for (size_t i = 0; i < row->length; i += 16) {
-        const size_t count = tw_least(16, row->length - i);
-        uint8x16_t index = tw_read_bytes((const uint8_t *)row->in[0] + i, count);
-        uint8x16_t found = vdupq_n_u8(0);
-        for (size_t quarter = 0; quarter < ENTRIES; quarter += 64) {
-            found = vqtbx4q_u8(found, vld1q_u8_x4(table + quarter), index);
-            index = vsubq_u8(index, vdupq_n_u8(64));
-        }
-        tw_write_bytes((uint8_t *)row->out + i, found, count);
+    for (size_t i = 0; i < row->length; i++) {
+        ((uint8_t *)row->out)[i] = table[((const uint8_t *)row->in[0])[i]];
     }
 }
 

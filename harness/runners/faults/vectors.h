@@ -1,14 +1,10 @@
-// Vector helpers for the fault sets, which share no code with the library's kernels.
+// Vector helpers for the fault sets of AArch64, which share no code with the library's kernels.
 #pragma once
 
 #include <arm_neon.h>
 #include <math.h>
 #include <string.h>
 #include <twincheck/tensor.h>
-
-static inline size_t tw_least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 // Up to 16 bytes. The other lanes are 0.
 static inline uint8x16_t tw_read_bytes(const void *from, size_t size) {

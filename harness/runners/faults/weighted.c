@@ -1,5 +1,6 @@
 // fully_connected in qs8 and qs16, and conv2d in qs8, on dense tensors: a dot product per result.
 #include "rows.h"
+#include "vectors.h"
 
 static const char pairs_in_16_bits[] = "int_accumulator.pairs_in_16_bits";
 static const char sum_in_32_bits[] = "int_accumulator.32_bit_sum";

@@ -1,6 +1,7 @@
 // 3x3 convolution by Winograd's F(2x2, 3x3), F(4x4, 3x3) and F(6x6, 3x3), in f32 or all in f16.
 // Lanes run along the input channels in the input's transform, and otherwise along the output's.
 #include "rows.h"
+#include "vectors.h"
 
 static const char short_coefficient[] = "approx_accuracy.filter_coefficient";
 static const char wrong_sign[] = "wrong_op.output_coefficient";

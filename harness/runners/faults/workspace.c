@@ -29,7 +29,7 @@ static void stray(const tw_plan *plan, tw_fault fault, void *memory, ptrdiff_t o
 
 static tw_status configure(tw_plan *plan, void *state) {
     plan->packed_size = plan->scratch_size = SIZE;
-    tw_write_f32(state, vdupq_n_f32(1), LANES);
+    memcpy(state, (const float[LANES]){1, 1, 1}, SIZE);
     stray(plan, state_after, state, SIZE);
     stray(plan, state_before, state, -1);
     return tw_ok();
@@ -45,10 +45,8 @@ static tw_status prepare(const tw_plan *plan, void *state, const tw_buffers *buf
 }
 
 static void floor_row(const tw_row *row) {
-    for (size_t i = 0; i < row->length; i += 4) {
-        const size_t count = tw_least(4, row->length - i);
-        const float32x4_t x = tw_read_f32((const float *)row->in[0] + i, count);
-        tw_write_f32((float *)row->out + i, vrndmq_f32(x), count);
+    for (size_t i = 0; i < row->length; i++) {
+        ((float *)row->out)[i] = floorf(((const float *)row->in[0])[i]);
     }
 }
 
