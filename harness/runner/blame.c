@@ -2,26 +2,44 @@
 #include "arch.h"
 #include "fixture.h"
 
-static bool report_tensor_access(tw_fixture *fixture, const void *address) {
-    for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
+// The slot of the tensor at or near the address; TW_SLOT_COUNT if there is none.
+static size_t find_tensor(const tw_fixture *fixture, const void *address, const uint8_t **place,
+                          char where[TW_DETAIL_SIZE]) {
+    for (size_t slot = 0; fixture->plan != NULL && slot < TW_SLOT_COUNT; slot++) {
         const tw_placed *placed = &fixture->placed[slot];
-        const uint8_t *place = NULL;
-        if (placed->arena == NULL || !tw_arena_locate(placed->arena, address, &place)) {
-            continue;
+        if (placed->arena != NULL && tw_arena_locate(placed->arena, address, place)) {
+            tw_placed_describe(placed, tw_slot_name(slot), *place, where, TW_DETAIL_SIZE);
+            return slot;
         }
-        char where[TW_DETAIL_SIZE];
-        tw_placed_describe(placed, tw_slot_name(slot), place, where, sizeof where);
-        if (tw_placed_holds(placed, place)) { // mapped, so it was the write that faulted
-            tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE, "%s wrote at %s", fixture->phase,
-                           where);
-        } else {
-            tw_result_fail(fixture->result,
-                           tw_slot_is_output(slot) ? TW_KIND_OVERWRITE : TW_KIND_OVERREAD,
-                           "%s touched %s", fixture->phase, where);
-        }
-        return true;
     }
-    return false;
+    return TW_SLOT_COUNT;
+}
+
+static bool report_tensor_access(tw_fixture *fixture, const void *address) {
+    const uint8_t *place = NULL;
+    char where[TW_DETAIL_SIZE];
+    const size_t slot = find_tensor(fixture, address, &place, where);
+    if (slot == TW_SLOT_COUNT) {
+        return false;
+    }
+    if (tw_placed_holds(&fixture->placed[slot],
+                        place)) { // mapped, so it was the write that faulted
+        tw_result_fail(fixture->result, TW_KIND_INPUT_WRITE, "%s wrote at %s", fixture->phase,
+                       where);
+    } else {
+        tw_result_fail(fixture->result,
+                       tw_slot_is_output(slot) ? TW_KIND_OVERWRITE : TW_KIND_OVERREAD,
+                       "%s touched %s", fixture->phase, where);
+    }
+    return true;
+}
+
+static void report_misalignment(tw_fixture *fixture, const void *address) {
+    const uint8_t *place = NULL;
+    char where[TW_DETAIL_SIZE] = "a place in no tensor";
+    fixture->result->runner_exits = find_tensor(fixture, address, &place, where) == TW_SLOT_COUNT;
+    tw_result_fail(fixture->result, TW_KIND_CRASH, "%s made a misaligned access at %s",
+                   fixture->phase, where);
 }
 
 static const char *name_of(const tw_fixture *fixture, const tw_workspace *space) {
@@ -93,6 +111,8 @@ void tw_fixture_report_trap(tw_fixture *fixture, tw_trap trap) {
     } else if (trap.kind == TW_TRAP_INSTRUCTION) {
         tw_result_fail(result, TW_KIND_ILLEGAL, "%s executed %s", fixture->phase,
                        tw_describe_illegal(trap.address, trap.in_streaming_mode));
+    } else if (trap.kind == TW_TRAP_MISALIGNED) {
+        report_misalignment(fixture, trap.address);
     } else if (trap.kind == TW_TRAP_STACK) {
         tw_result_fail(result, TW_KIND_CRASH, "%s overflowed the stack", fixture->phase);
     } else if (bad_access && (uintptr_t)trap.address < tw_page_size()) {

@@ -6,6 +6,7 @@
 typedef enum tw_trap_kind {
     TW_TRAP_NONE, // the body returned
     TW_TRAP_ACCESS,
+    TW_TRAP_MISALIGNED, // an access by an instruction that needs more alignment
     TW_TRAP_INSTRUCTION,
     TW_TRAP_HANG,
     TW_TRAP_STACK, // it overflowed, and was stopped before it did damage

@@ -46,7 +46,7 @@ static void floor_row(const float *in, float *out, size_t length, tw_fault fault
             buffer[i] = floorf(in[done + i]);
         }
         for (size_t i = 0; i < count; i++) {
-            **next = buffer[i];
+            *(volatile float *)*next = buffer[i]; // before the pointer is read again
             *next += 1;
         }
     }

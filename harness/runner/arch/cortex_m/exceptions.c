@@ -60,11 +60,6 @@ void *tw_handle_exception(uint32_t number, uintptr_t stack) {
     return number == SYSTICK ? tw_on_tick() : tw_on_fault(take_fault(stack));
 }
 
-const char *tw_describe_illegal(const void *instruction, bool was_streaming) {
-    (void)instruction, (void)was_streaming;
-    return "an instruction that this CPU lacks";
-}
-
 void tw_set_tick_rate(uint32_t per_second) {
     enum { ON_CPU_CLOCK_WITH_INTERRUPT = 7 };
     static uint32_t rate;

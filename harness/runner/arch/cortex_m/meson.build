@@ -1,7 +1,8 @@
 runner_sources += files(
+  '../aarch32/marked_call.S',
+  '../aarch32/scalable.c',
   'checked_call.S',
   'exceptions.c',
-  'marked_call.S',
   'mpu.c',
   'registers.c',
   'semihosting.c',

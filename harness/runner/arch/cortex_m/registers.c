@@ -88,12 +88,3 @@ void tw_describe_damage(uint32_t damage, char *text, size_t size) {
         }
     }
 }
-
-size_t tw_vector_bytes(tw_vector_mode mode) {
-    (void)mode;
-    return 0;
-}
-
-bool tw_outer_products_are_right(void) {
-    return true;
-}

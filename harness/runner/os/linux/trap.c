@@ -26,6 +26,21 @@ static volatile struct {
     bool ticked;
 } watch;
 
+static tw_trap_kind kind_of(int number, int code) {
+    switch (number) {
+    case SIGSEGV:
+        return TW_TRAP_ACCESS;
+    case SIGBUS:
+        return code == BUS_ADRALN ? TW_TRAP_MISALIGNED : TW_TRAP_ACCESS;
+    case SIGILL:
+        return TW_TRAP_INSTRUCTION;
+    case SIGALRM:
+        return TW_TRAP_HANG;
+    default:
+        return TW_TRAP_OTHER;
+    }
+}
+
 static void on_fault(int number, siginfo_t *info, void *context) {
     tw_mend_signal_context(context);
     if (number == SIGSEGV && info->si_code > 0 && tw_wait_at_gate(info->si_addr)) {
@@ -37,6 +52,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
         return;
     }
     caught_signal = number;
+    caught.kind = kind_of(number, info->si_code);
     caught.address = info->si_addr;
     caught.in_streaming_mode = tw_recover_from_signal(context);
     siglongjmp(*landing, 1);
@@ -89,20 +105,6 @@ void tw_traps_join_thread(void) {
     use_signal_stack();
 }
 
-static tw_trap_kind kind_of(int number) {
-    switch (number) {
-    case SIGSEGV:
-    case SIGBUS:
-        return TW_TRAP_ACCESS;
-    case SIGILL:
-        return TW_TRAP_INSTRUCTION;
-    case SIGALRM:
-        return TW_TRAP_HANG;
-    default:
-        return TW_TRAP_OTHER;
-    }
-}
-
 tw_trap tw_trap_run(void (*body)(void *), void *context) {
     sigjmp_buf here;
     caught_signal = 0;
@@ -115,7 +117,7 @@ tw_trap tw_trap_run(void (*body)(void *), void *context) {
         return (tw_trap){0};
     }
     fesetenv(FE_DFL_ENV); // the jump does not restore FPCR
-    return (tw_trap){kind_of(caught_signal), strsignal(caught_signal), caught.address,
+    return (tw_trap){caught.kind, strsignal(caught_signal), caught.address,
                      caught.in_streaming_mode};
 }
 
