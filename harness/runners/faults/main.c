@@ -19,6 +19,13 @@ static const tw_fault_set *const fault_sets[] = {
     &tw_fault_set_add_flushing,
     &tw_fault_set_add_exact,
 #endif
+#if defined(__arm__) && !defined(__linux__)
+    &tw_fault_set_copy_words,
+    &tw_fault_set_fully_connected_dsp,
+#endif
+#ifdef __ARM_FEATURE_MVE
+    &tw_fault_set_copy_helium,
+#endif
 #ifdef __aarch64__
     &tw_fault_set_copy_assembly,
     &tw_fault_set_narrow,

@@ -11,6 +11,9 @@ endif
 if target == 'armv7'
   faults_sources += files('armv7/add.c', 'armv7/copy.c', 'armv7/copy_blocks.S')
 endif
+if runner_arch == 'cortex_m'
+  subdir('cortex_m')
+endif
 if target != 'aarch64'
   subdir_done()
 endif
