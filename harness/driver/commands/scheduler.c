@@ -54,6 +54,7 @@ bool tw_scheduler_open(tw_scheduler *scheduler, const tw_launch *launch, const c
     if (!open_checker(scheduler, 0, error)) {
         return false;
     }
+    scheduler->jobs = tw_is_on_a_board(&scheduler->checkers[0].session) ? 1 : jobs;
     tw_tally_start(&scheduler->tally, &scheduler->checkers[0].session, findings->known);
     return true;
 }

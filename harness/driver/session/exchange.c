@@ -116,6 +116,9 @@ static size_t encode_batch(exchange *self) {
                 self->session->hello.has_survey ? way.lengths[mode] : TW_DEFAULT_LENGTH;
         }
         tw_put_request(&self->session->requests, &part);
+        if (tw_is_on_a_board(self->session)) { // it would lose what arrives while it is busy
+            break;
+        }
     }
     return calls;
 }

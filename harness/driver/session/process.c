@@ -70,7 +70,8 @@ int tw_process_stop(tw_process *process, bool gently) {
         return status;
     }
     close(process->input);
-    for (size_t waited = 0; gently && waited < 3000 && !has_ended(process->id); waited++) {
+    const size_t milliseconds = !gently ? 0 : process->ignores_end_of_input ? 200 : 3000;
+    for (size_t waited = 0; waited < milliseconds && !has_ended(process->id); waited++) {
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
     kill(-process->id, SIGKILL);

@@ -9,7 +9,8 @@
 // All zeros is a process that is not running.
 typedef struct tw_process {
     pid_t id;
-    int input, output; // our ends
+    int input, output;         // our ends
+    bool ignores_end_of_input; // or may, so it gets less time to leave
 } tw_process;
 
 // It gets a process group of its own, so that Ctrl-C reaches the driver alone and stopping it

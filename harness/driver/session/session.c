@@ -88,17 +88,35 @@ static bool is_same_runner(tw_session *session, tw_span records) {
            first.length == records.length && memcmp(first.data, records.data, first.length) == 0;
 }
 
+// The session that last had a board.
+static tw_session *board_holder;
+
+bool tw_is_on_a_board(const tw_session *session) {
+    const tw_target *target = session->start.target;
+    return target != NULL && target->board != NULL && strcmp(session->start.cpu, "exec") == 0;
+}
+
+static void take_board(tw_session *session) {
+    if (board_holder != NULL && tw_same_string(board_holder->launch.exec, session->launch.exec) &&
+        tw_same_string(board_holder->launch.runner, session->launch.runner)) {
+        tw_process_stop(&board_holder->process, true);
+        board_holder = session;
+    }
+}
+
 bool tw_session_connect(tw_session *session, tw_error *error) {
     if (session->process.id != 0) {
         return true;
     }
     tw_span records = {0};
     tw_watch_detach(session->watch);
+    take_board(session);
     if (!tw_process_start(&session->process, session->start.arguments, error) ||
         !await_hello(session, &records, error) ||
         !tw_watch_attach(session->watch, session->process.id, error)) {
         return false;
     }
+    session->process.ignores_end_of_input = board_holder == session;
     if (!tw_session_has_parked(session)) { // processes that live side by side share one
         tw_history_start_process(&session->history);
     }
@@ -192,6 +210,10 @@ static bool adopt_target(tw_session *session, tw_error *error) {
                        expected->name);
     }
     session->start.target = target;
+    if (tw_is_on_a_board(session)) {
+        board_holder = session;
+        session->process.ignores_end_of_input = true;
+    }
     if (tw_is_32_bit(target)) { // for the commands that findings print
         session->launch.target = target;
     }
@@ -229,6 +251,9 @@ bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *err
 
 void tw_session_close(tw_session *session) {
     tw_session_reset(session);
+    if (board_holder == session) {
+        board_holder = NULL;
+    }
     tw_watch_close(session->watch);
     for (size_t i = 0; session->kernels != NULL && i < session->hello.kernel_count; i++) {
         tw_where_free(&session->kernels[i].where);

@@ -50,6 +50,9 @@ typedef struct tw_session {
 // Close the session even if this fails. The launch's strings must outlive it.
 bool tw_session_open(tw_session *session, const tw_launch *launch, tw_error *error);
 void tw_session_close(tw_session *session);
+// Whether a command leads to a runner with no operating system. Such a board runs one program at a
+// time, so its sessions take turns, and must all be on one thread.
+bool tw_is_on_a_board(const tw_session *session);
 // The next exchange will get a new process.
 void tw_session_reset(tw_session *session);
 

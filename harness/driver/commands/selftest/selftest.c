@@ -115,7 +115,8 @@ bool tw_run_selftest(const tw_selftest *settings, tw_report *report, tw_error *e
     if (ok) {
         tw_session_reset(&session); // only its list of kernels was needed
         self.cpu = session.start.cpu;
-        tw_run_jobs(tw_smaller(settings->jobs, self.count), work, &self);
+        const size_t jobs = tw_is_on_a_board(&session) ? 1 : settings->jobs;
+        tw_run_jobs(tw_smaller(jobs, self.count), work, &self);
         tw_clear_progress();
     }
     for (family *each = self.families; each < self.families + self.count; each++) {
