@@ -105,7 +105,11 @@ static void join_value(const tw_member *member, void *into, const void *from) {
     const tw_numbers *numbers = from;
     switch (member->type) {
     case TW_MEMBER_COUNT:
-        add_count(into, *(const size_t *)from);
+        if ((member->traits & TW_LARGEST) == 0) {
+            add_count(into, *(const size_t *)from);
+        } else if (*(const size_t *)from > *(size_t *)into) {
+            *(size_t *)into = *(const size_t *)from;
+        }
         break;
     case TW_MEMBER_FLAG:
         *(bool *)into |= *(const bool *)from;

@@ -33,7 +33,8 @@ enum {
     // In joining. With none of these, the first record keeps its own value.
     TW_KEY = 1 << 4, // records with equal keys are about the same thing
     TW_JOINED = 1 << 5,
-    TW_COMMON = 1 << 6, // the strings that are in both
+    TW_COMMON = 1 << 6,  // the strings that are in both
+    TW_LARGEST = 1 << 7, // with TW_JOINED, the larger count in place of the sum
 };
 
 typedef struct tw_schema tw_schema;

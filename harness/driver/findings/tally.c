@@ -83,6 +83,7 @@ static void add_extent(tw_kernel_tally *kernel, const tw_case *c, const tw_verdi
     kernel->row.elements += verdict->judged ? elements : 0;
     kernel->row.not_judged += verdict->extent.not_judged;
     kernel->row.too_wide += verdict->extent.too_wide;
+    kernel->row.stack = verdict->stack > kernel->row.stack ? verdict->stack : kernel->row.stack;
     kernel->hidden += !is_checked && !verdict->judged && elements > 0;
     kernel->has_hung |=
         tw_verdict_counts_as_failed(verdict) && strcmp(verdict->kind, TW_KIND_HANG) == 0;

@@ -23,6 +23,7 @@ void tw_record_result(tw_verdict *verdict, const tw_result *result) {
     verdict->kernel = result->kernel;
     verdict->outcome = result->outcome;
     verdict->yields = result->yields;
+    verdict->stack = result->stack;
     const tw_violation *first = &result->violations[0];
     memcpy(verdict->kind, first->kind, sizeof verdict->kind);
     memcpy(verdict->detail, result->outcome == TW_FAILED ? first->detail : result->reason,

@@ -29,6 +29,7 @@ typedef struct tw_verdict {
     char kind[TW_KIND_SIZE];
     char detail[TW_DETAIL_SIZE]; // what the runner saw, or why the kernel declined
     bool yields;                 // to a faster kernel
+    size_t stack;                // as in the result
     bool judged;                 // outputs came back
     tw_judgement judgement;
     tw_extent extent;            // under this kernel's contract; all zeros unless judged

@@ -201,6 +201,10 @@ static void write_kernel(const tw_kernel_row *kernel, FILE *stream) {
     const size_t failed = kernel->failed;
     tw_text needs = {0};
     tw_strings_join(&needs, &kernel->needs, ", ");
+    if (kernel->stack > 0) {
+        tw_text_separate(&needs, ", ");
+        tw_text_add(&needs, "%zu B of stack", kernel->stack);
+    }
     const size_t checked = tw_kernel_checked(kernel);
     tw_put_markup(stream,
                   "<tr><td><code>%s</code></td><td class=\"hint\">%s</td><td class=\"number %s\">"

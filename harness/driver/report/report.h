@@ -85,7 +85,8 @@ typedef struct tw_kernel_row {
     TW_LIST(tw_cpu_cases) checked_on;
     TW_LIST(tw_length_row) lengths;
     size_t elements, not_judged, too_wide;
-    bool selected;         // a pass needs it to be checked
+    size_t stack;  // the most bytes that a call of run used; 0 if the runner does not measure it
+    bool selected; // a pass needs it to be checked
     const char *shortfall; // why too few cases checked it
 } tw_kernel_row;
 

@@ -144,6 +144,7 @@ static const tw_member kernel[] = {
     TW_MEMBER(tw_kernel_row, not_judged, TW_OPTIONAL | TW_JOINED,
               TW_IF(tw_kernel_row, has_checked)),
     TW_MEMBER(tw_kernel_row, too_wide, TW_OPTIONAL | TW_JOINED, TW_IF(tw_kernel_row, has_checked)),
+    TW_MEMBER(tw_kernel_row, stack, TW_OPTIONAL | TW_JOINED | TW_LARGEST),
     TW_ROWS(tw_kernel_row, checked_on, tw_cpu_cases_schema, TW_OPTIONAL | TW_JOINED),
     TW_ROWS(tw_kernel_row, lengths, tw_length_schema, TW_OPTIONAL | TW_JOINED),
     TW_MEMBER(tw_kernel_row, selected, TW_OPTIONAL | TW_JOINED),

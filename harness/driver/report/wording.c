@@ -61,6 +61,9 @@ void tw_describe_kernel(tw_text *out, const tw_kernel_row *kernel) {
     } else if (tw_kernel_too_wide(kernel) >= 0.05) {
         tw_text_add(out, " (%.1f%% too wide)", tw_kernel_too_wide(kernel));
     }
+    if (kernel->stack > 0) {
+        tw_text_add(out, " (stack %zu B)", kernel->stack);
+    }
 }
 
 bool tw_describe_known(tw_text *out, const tw_report *report, const tw_known_row *row) {
