@@ -1,4 +1,5 @@
-// The list of variants, fastest first within each op.
+// The list of variants, fastest first within each op. A product or a softmax in f16 follows a
+// variant that takes all its problems, so that only tw_neon_select_math picks it.
 #include <twincheck/neon.h>
 
 #include "activation/activation.h"
@@ -98,7 +99,9 @@ const tw_kernel *const tw_neon_kernels[] = {
 
     // softmax
     SVE2(tw_softmax_f32_sve2)
+    A64(tw_softmax_rows_f32)
     A64(tw_softmax_lanes)
+    A64(tw_softmax_rows_f16_fp16)
 
     // norm, rope, reduce
     &tw_norm_float,
@@ -119,24 +122,29 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_fully_connected_bf16_bfmmla,
     &tw_fully_connected_bf16_bfdot,
     &tw_fully_connected_float,
+    &tw_fully_connected_f16_fp16,
     &tw_conv2d_pointwise_q8_i8mm,
     &tw_conv2d_pointwise_q8_dotprod,
     &tw_conv2d_pointwise_quantized,
     &tw_conv2d_pointwise_f16_fp16fml,
     &tw_conv2d_pointwise_bf16_bfmmla,
     &tw_conv2d_pointwise_float,
+    &tw_conv2d_pointwise_f16_fp16,
     &tw_conv2d_depthwise_3x3_q8_dotprod,
     &tw_conv2d_depthwise_3x3_quantized,
     &tw_conv2d_depthwise_3x3_float,
+    &tw_conv2d_depthwise_3x3_f16_fp16,
     &tw_conv2d_depthwise_q8_dotprod,
     &tw_conv2d_depthwise_quantized,
     &tw_conv2d_depthwise_float,
+    &tw_conv2d_depthwise_f16_fp16,
     &tw_conv2d_general_q8_i8mm,
     &tw_conv2d_general_q8_dotprod,
     &tw_conv2d_general_quantized,
     &tw_conv2d_general_f16_fp16fml,
     &tw_conv2d_general_bf16_bfmmla,
     &tw_conv2d_general_float,
+    &tw_conv2d_general_f16_fp16,
 
     // block_matmul
     SME2(tw_block_matmul_int4_sme2)

@@ -84,12 +84,12 @@ static size_t lay_out_scratch(tw_block_layer *layer, size_t rows, tw_chunk most,
         layer->scratch.factors = place(&end, (size_t)most.segments * TW_PANEL_BYTES);
         layer->scratch.weights = place(&end, expands ? as_bytes : 0);
     } else {
-        // Weights in f32 follow a panel's starting values, and may end with a quad's spare terms.
+        // Weights in f32 may end with a quad's spare terms, and are loaded a term ahead.
         const size_t terms = 1 + tw_smaller(layer->depth, layer->chunk) + TW_QUAD_TERMS;
         layer->scratch.weights = place(&end, terms * TW_PANEL_BYTES);
     }
     layer->scratch.sums = place(&end, (size_t)TW_BAND_ROWS * TW_PANEL_BYTES);
-    const bool has_totals = !quantizes || layer->chunk_count != 1;
+    const bool has_totals = quantizes && layer->chunk_count != 1;
     layer->scratch.totals = place(&end, has_totals ? sizeof(double) * TW_BAND_ROWS * TW_PANEL : 0);
     return end;
 }

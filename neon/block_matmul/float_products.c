@@ -79,24 +79,20 @@ static void expand_chunk(const tw_band *band, const char *panel, tw_chunk chunk,
 static void multiply_panel(const tw_band *band, const char *panel, size_t channels, float *totals) {
     const tw_block_layer *layer = band->layer;
     float *expanded = (float *)(band->scratch + layer->scratch.weights);
-    float *sums = (float *)(band->scratch + layer->scratch.totals);
     for (size_t row = 0; row < band->rows; row++) {
         memcpy(totals + row * TW_PANEL, panel, TW_PANEL_BYTES); // the bias
     }
-    memset(expanded, 0, TW_PANEL_BYTES); // where each chunk's sums start
     cursor at = {.weights = (const int8_t *)panel + layer->panel.weights};
     for (size_t index = 0; index < layer->chunk_count; index++) {
         const size_t first = index * layer->chunk;
-        expand_chunk(band, panel, band->chunks[index], &at, expanded + TW_PANEL);
+        expand_chunk(band, panel, band->chunks[index], &at, expanded);
         const tw_input_rows rows = {.first = band->scratch + first * sizeof(float),
                                     .step = layer->row_floats * sizeof(float),
                                     .count = band->rows,
                                     .bytes = tw_smaller(layer->depth - first, layer->chunk) *
                                              sizeof(float)};
-        tw_method_f32.multiply(&rows, (const char *)expanded, channels, sums);
-        for (size_t i = 0; i < band->rows * TW_PANEL; i += 4) {
-            vst1q_f32(totals + i, vaddq_f32(vld1q_f32(totals + i), vld1q_f32(sums + i)));
-        }
+        tw_method_f32.multiply(&(tw_product){rows, (const char *)expanded, channels, totals,
+                                             TW_PANEL_BYTES, totals, TW_PANEL_BYTES});
     }
 }
 

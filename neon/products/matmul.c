@@ -1,9 +1,9 @@
 // matmul: for each matrix of the batch, one block of the output at a time.
 #include "product.h"
 #include "products.h"
+#include "totals.h"
 
 #include "common/walk.h"
-#include "weighted/totals.h"
 
 enum { BLOCK = 64, OUTPUT = 2 }; // rows and columns of the output; its place after the inputs
 

@@ -21,7 +21,7 @@ void tw_convert_view(const tw_conversion *conversion, tw_view to, tw_view from) 
 
 // Where the parts of scratch begin; the left matrix's rows come first.
 typedef struct layout {
-    size_t panel, narrow, sums, end;
+    size_t panel, narrow, interleaved, sums, end;
 } layout;
 
 // Rows are padded to the method's granule, and widening works in steps; this allows for both.
@@ -30,8 +30,9 @@ static layout lay_out(size_t rows, size_t depth) {
     const size_t terms = tw_count_parts(tw_smaller(depth, TW_PRODUCT_CHUNK), STEP) * STEP;
     layout at = {.panel = rows * terms * sizeof(float)};
     at.narrow = at.panel + (1 + terms) * TW_PANEL_BYTES;
-    at.sums = at.narrow + terms * (rows > TW_PANEL ? rows : TW_PANEL) * sizeof(uint16_t);
-    at.end = at.sums + (rows + 1) * TW_PANEL_BYTES;
+    at.interleaved = at.narrow + terms * (rows > TW_PANEL ? rows : TW_PANEL) * sizeof(uint16_t);
+    at.sums = at.interleaved + tw_whole_tiles(rows) * terms * sizeof(uint16_t);
+    at.end = at.sums + (tw_whole_tiles(rows) + 1) * TW_PANEL_BYTES;
     return at;
 }
 
@@ -72,11 +73,13 @@ static void stage(const tw_method *method, char *to, tw_view from, size_t height
     }
 }
 
-static void add_sums(float *totals, size_t step, const float *sums, size_t rows) {
+static void add_sums(float *totals, size_t step, const float *sums, size_t rows, bool are_floats) {
     for (; rows > 0; rows--, totals += step, sums += TW_PANEL) {
         TW_UNROLLED
         for (size_t i = 0; i < TW_PANEL; i += 4) {
-            vst1q_f32(totals + i, vaddq_f32(vld1q_f32(totals + i), vld1q_f32(sums + i)));
+            const float32x4_t raw = vld1q_f32(sums + i);
+            const float32x4_t sum = are_floats ? raw : vcvtq_f32_s32(vreinterpretq_s32_f32(raw));
+            vst1q_f32(totals + i, vaddq_f32(vld1q_f32(totals + i), sum));
         }
     }
 }
@@ -98,13 +101,21 @@ void tw_add_product(const tw_method *method, tw_view left, tw_view right, float 
             rows.first = scratch;
             rows.step = rows.bytes;
         }
+        tw_product product = {
+            .rows = method->interleaves ? tw_interleave_rows(scratch + at.interleaved, rows) : rows,
+            .weights = panel + TW_PANEL_BYTES,
+            .start = panel,
+            .sums = sums,
+            .sums_step = TW_PANEL_BYTES};
         for (size_t column = 0; column < right.columns; column += TW_PANEL) {
             const size_t columns = tw_smaller(right.columns - column, TW_PANEL);
             stage(method, panel + TW_PANEL_BYTES,
                   tw_view_columns(tw_view_rows(right, first, terms), column, columns), padded,
                   TW_PANEL, method->run, scratch + at.narrow);
-            method->multiply(&rows, panel, columns, sums);
-            add_sums(totals + column, tw_totals_step(right.columns), sums, own.rows);
+            product.channels = columns;
+            method->multiply(&product);
+            add_sums(totals + column, tw_totals_step(right.columns), sums, own.rows,
+                     tw_type_is_float(own.type));
         }
     }
 }

@@ -7,8 +7,10 @@
 
 #include "common/tap_range.h"
 
-// One chunk in every working format; and a bound on the pixels that are staged but not read.
-enum { MAX_TAPS = TW_CHUNK_BYTES / sizeof(float), MAX_STRIDE = 8 };
+// The sums of so many taps cannot overflow; and a bound on the pixels that are staged but not read.
+enum { MAX_TAPS = 256, MAX_STRIDE = 8 };
+// A tile's image is about so many pixels wide and large: 32 KiB of f32, for the L1 cache.
+enum { TILE_WIDTH = MAX_STRIDE * TW_TILE, TILE_PIXELS = 512 };
 
 typedef struct axis {
     tw_slide slide;
@@ -26,20 +28,32 @@ static size_t common_divisor(size_t a, size_t b) {
     return a;
 }
 
-static axis describe_axis(const tw_problem *problem, size_t direction) {
-    static const size_t tile_pixels[] = {[TW_Y] = MAX_STRIDE, [TW_X] = MAX_STRIDE * TW_STRIP_TILE};
-    const tw_slide slide = tw_conv2d_slide(problem, direction);
-    const size_t common = common_divisor(slide.stride, slide.dilation);
-    const size_t stride = slide.stride / common;
-    return (axis){slide, slide.dilation / common, stride, tile_pixels[direction] / stride};
-}
-
 static size_t staged_pixels(const axis *along, size_t outputs) {
     return (outputs - 1) * along->stride + along->slide.window;
 }
 
-static size_t whole_strips(size_t outputs) {
-    return tw_count_parts(outputs, TW_STRIP_TILE) * TW_STRIP_TILE;
+// The filters take at least a tile of windows in a row.
+static size_t strip_length(size_t outputs) {
+    return outputs > TW_TILE ? outputs : TW_TILE;
+}
+
+static axis describe_axis(const tw_problem *problem, size_t direction) {
+    const tw_slide slide = tw_conv2d_slide(problem, direction);
+    const size_t common = common_divisor(slide.stride, slide.dilation);
+    const size_t stride = slide.stride / common;
+    return (axis){slide, slide.dilation / common, stride, TILE_WIDTH / stride};
+}
+
+static size_t widest_strip(const tw_problem *problem, const axis *across) {
+    return strip_length(tw_smaller(problem->outputs[0].shape[2], across->tile));
+}
+
+// A narrow tile can be taller.
+static axis describe_rows(const tw_problem *problem, const axis *across) {
+    axis down = describe_axis(problem, TW_Y);
+    const size_t rows = TILE_PIXELS / staged_pixels(across, widest_strip(problem, across));
+    down.tile = rows > down.slide.window ? (rows - down.slide.window) / down.stride + 1 : 1;
+    return down;
 }
 
 bool tw_depthwise_takes(const tw_problem *problem) {
@@ -57,15 +71,15 @@ bool tw_depthwise_is_3x3(const tw_problem *problem) {
 
 tw_status tw_depthwise_configure(tw_plan *plan, tw_layer *layer, const tw_method *method) {
     const tw_problem *problem = &plan->problem;
-    const tw_status status = tw_layer_configure(
-        plan, layer, method, tw_depthwise_is_3x3(problem) ? method->filter_3x3 : method->filter);
-    const axis down = describe_axis(problem, TW_Y);
+    tw_filter *filter = tw_depthwise_is_3x3(problem) ? method->filter_3x3 : method->filter;
+    const tw_status status = tw_layer_configure(plan, layer, method, filter, TW_PANEL);
     const axis across = describe_axis(problem, TW_X);
+    const axis down = describe_rows(problem, &across);
     const size_t height = tw_smaller(problem->outputs[0].shape[1], down.tile);
-    const size_t width = whole_strips(tw_smaller(problem->outputs[0].shape[2], across.tile));
+    const size_t width = widest_strip(problem, &across);
     tw_layer_reserve(plan, layer,
-                     staged_pixels(&down, height) * staged_pixels(&across, width) * TW_PANEL, width,
-                     0);
+                     staged_pixels(&down, height) * staged_pixels(&across, width) * TW_PANEL,
+                     height * width);
     return status;
 }
 
@@ -85,6 +99,10 @@ static series describe_series(const axis *along, size_t first, size_t end) {
     const tw_tap_range inside = tw_inside(slide, start, slide->dilation, pixels);
     return (series){first, count, pixels, inside,
                     start + inside.begin * slide->dilation - slide->pad_before};
+}
+
+static bool is_padded(const series *outputs) {
+    return outputs->inside.end - outputs->inside.begin < outputs->pixels;
 }
 
 typedef struct tile {
@@ -123,9 +141,6 @@ static const char *stage_tile(const tile *at, size_t width, size_t channel, size
     const size_t columns = at->columns.inside.end - at->columns.inside.begin;
     const size_t pixels = at->rows.pixels * width;
     char *scratch = at->buffers->scratch;
-    if (rows * columns < at->rows.pixels * at->columns.pixels) {
-        tw_stage_zeros(layer, scratch, pixels * TW_PANEL);
-    }
     const tw_steps to_steps = {TW_PANEL * layer->size, layer->size};
     const tw_steps from_steps = {at->across.slide.dilation * input->strides[2], layer->input_step};
     const size_t origin = at->batch * input->strides[0] + at->columns.source * input->strides[2] +
@@ -144,34 +159,58 @@ static const char *stage_tile(const tile *at, size_t width, size_t channel, size
     return image;
 }
 
+// Finishes the sums of a tile, all at once if its pixels are evenly spaced.
+static void finish_tile(const tile *at, const tw_strips *strips, tw_target target,
+                        size_t row_step) {
+    const tw_layer *layer = tw_plan_state(at->plan);
+    const bool rows_join =
+        target.pixels == strips->count[TW_X] && row_step == target.pixels * target.step;
+    target.pixels *= rows_join ? at->rows.count : 1;
+    for (size_t row = 0; row < (rows_join ? 1 : at->rows.count); row++, target.pixel += row_step) {
+        tw_finish(layer, at->buffers->packed, strips->sums + row * strips->sums_step[TW_Y], NULL,
+                  &target);
+    }
+}
+
 static void compute_tile(const tile *at) {
     const tw_layer *layer = tw_plan_state(at->plan);
     const size_t *strides = at->plan->problem.outputs[0].strides;
-    const char *packed = at->buffers->packed;
-    float *sums = (float *)((char *)at->buffers->scratch + layer->sums);
-    char *output = (char *)at->buffers->outputs[0] + at->batch * strides[0] +
-                   at->rows.first * strides[1] + at->columns.first * strides[2];
-    const size_t width = staged_pixels(&at->across, whole_strips(at->columns.count));
-    tw_strip strip = {
+    const size_t row_step = at->down.phases * strides[1];
+    const size_t length = strip_length(at->columns.count);
+    const size_t width = staged_pixels(&at->across, length);
+    tw_strips strips = {
         .row_step = width * TW_PANEL * layer->staged_size,
         .window = {at->down.slide.window, at->across.slide.window},
-        .stride = at->across.stride,
-        .count = at->columns.count,
+        .stride = {at->down.stride, at->across.stride},
+        .count = {at->rows.count, length},
     };
-    tw_target target = {.step = at->across.phases * strides[2], .pixels = at->columns.count};
+    tw_target target = {
+        .pixel = (char *)at->buffers->outputs[0] + at->batch * strides[0] +
+                 at->rows.first * strides[1] + at->columns.first * strides[2],
+        .step = at->across.phases * strides[2],
+        .pixels = at->columns.count,
+    };
+    // Every panel has its padding in the same places, so the zeros last.
+    if (is_padded(&at->rows) || is_padded(&at->columns)) {
+        tw_stage_zeros(layer, at->buffers->scratch, at->rows.pixels * width * TW_PANEL);
+    }
     for (target.channel = at->window->begin[3]; target.channel < at->window->end[3];
          target.channel += target.channels) {
-        const size_t lane = target.channel % TW_PANEL;
-        const char *panel = packed + target.channel / TW_PANEL * layer->panel_bytes;
-        target.channels = tw_smaller(at->window->end[3] - target.channel, TW_PANEL - lane);
-        target.pixel = output;
-        strip.first =
-            stage_tile(at, width, target.channel - lane, target.channel + target.channels);
-        for (size_t row = 0; row < at->rows.count; row++) {
-            layer->filter(&strip, panel, sums);
-            tw_finish(layer, packed, sums + lane, &target);
-            strip.first += at->down.stride * strip.row_step;
-            target.pixel += at->down.phases * strides[1];
+        target.lane = target.channel % TW_PANEL;
+        target.channels = tw_smaller(at->window->end[3] - target.channel, TW_PANEL - target.lane);
+        const bool stores = layer->sums_are_results && tw_takes_whole_panels(layer, &target) &&
+                            length == target.pixels;
+        strips.first =
+            stage_tile(at, width, target.channel - target.lane, target.channel + target.channels);
+        strips.panel =
+            (const char *)at->buffers->packed + target.channel / TW_PANEL * layer->panel_bytes;
+        strips.sums =
+            stores ? tw_target_start(layer, &target) : (char *)at->buffers->scratch + layer->sums;
+        strips.sums_step[TW_Y] = stores ? row_step : length * TW_PANEL_BYTES;
+        strips.sums_step[TW_X] = stores ? target.step : TW_PANEL_BYTES;
+        layer->filter(&strips);
+        if (!stores) {
+            finish_tile(at, &strips, target, row_step);
         }
     }
 }
@@ -193,9 +232,9 @@ void tw_depthwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_w
         .plan = plan,
         .buffers = buffers,
         .window = window,
-        .down = describe_axis(&plan->problem, TW_Y),
         .across = describe_axis(&plan->problem, TW_X),
     };
+    at.down = describe_rows(&plan->problem, &at.across);
     for (at.batch = begin[0]; at.batch < end[0]; at.batch++) {
         for (size_t y = begin[1]; y < end[1]; y = next_tile(&at.down, y, begin[1], end[1])) {
             at.rows = describe_series(&at.down, y, end[1]);

@@ -18,20 +18,10 @@ static size_t channel_step(const tw_tensor *tensor) {
     return tensor->shape[axis] > 1 ? tensor->strides[axis] : tw_type_size(tensor->type);
 }
 
-void tw_layer_end_panels(tw_plan *plan, tw_layer *layer, size_t bytes) {
-    // A panel's worth can be loaded from any channel on.
-    const size_t outputs = plan->problem.inputs[1].shape[0];
-    const size_t per_channel =
-        tw_type_is_float(layer->type) ? 0 : (outputs + TW_PANEL) * sizeof(float);
-    layer->multipliers = bytes;
-    layer->offsets = layer->multipliers + per_channel;
-    plan->packed_size = tw_align(layer->offsets + per_channel);
-}
-
 static tw_status lay_out_weights(tw_plan *plan, tw_layer *layer) {
     const tw_tensor *weights = &plan->problem.inputs[1];
     const size_t outputs = weights->shape[0];
-    const size_t row_bytes = layer->type == TW_QS16 ? TW_CHUNK_BYTES / 2 : TW_CHUNK_BYTES;
+    const bool is_quantized = tw_type_is_quantized(layer->type);
     layer->channels = outputs / layer->groups;
     layer->terms = outputs > 0 ? tw_tensor_count(weights) / outputs : 0;
     if (layer->filter != NULL) {
@@ -39,21 +29,26 @@ static tw_status lay_out_weights(tw_plan *plan, tw_layer *layer) {
         layer->terms += weights->shape[1] * layer->row_padding;
     }
     // No layout takes more than a panel of f32 for each channel.
-    if ((double)outputs * ((double)layer->terms + 4) * 2 * TW_PANEL_BYTES >= (double)SIZE_MAX) {
+    if ((double)outputs * ((double)layer->terms + 8) * (double)layer->lanes * sizeof(float) >=
+        (double)SIZE_MAX) {
         return tw_decline("the packed weights would not fit in memory");
     }
-    layer->chunk_terms = row_bytes / layer->method->element_size;
-    layer->chunks = layer->terms > 0 ? tw_count_parts(layer->terms, layer->chunk_terms) : 1;
-    layer->panels = tw_count_parts(layer->channels, TW_PANEL);
-    layer->chunk_bytes = TW_PANEL_BYTES + TW_PANEL * row_bytes;
+    layer->is_deep = is_quantized && layer->terms > tw_exact_terms(layer->type);
+    layer->panels = tw_count_parts(layer->channels, layer->lanes);
     layer->panel_bytes =
-        layer->chunks * TW_PANEL_BYTES + TW_PANEL * tw_row_bytes(layer->method, layer->terms);
-    tw_layer_end_panels(plan, layer, layer->groups * layer->panels * layer->panel_bytes);
+        layer->lanes * (sizeof(int32_t) + tw_row_bytes(layer->method, layer->terms));
+
+    // A panel's worth can be loaded from any channel on, and from the end of the weights.
+    const size_t entries = is_quantized ? outputs + TW_PANEL : 0;
+    layer->has_offsets = layer->groups * layer->panels * layer->panel_bytes;
+    layer->offsets = layer->has_offsets + TW_PANEL_BYTES;
+    layer->multipliers = layer->offsets + entries * sizeof(int64_t);
+    plan->packed_size = tw_align(layer->multipliers + entries * sizeof(float));
     return tw_ok();
 }
 
 tw_status tw_layer_configure(tw_plan *plan, tw_layer *layer, const tw_method *method,
-                             tw_filter *filter) {
+                             tw_filter *filter, size_t lanes) {
     const tw_params *params = &plan->problem.params;
     const bool is_conv2d = plan->problem.op == &tw_op_conv2d;
     const float *clamp = is_conv2d ? params->conv2d.clamp : params->fully_connected.clamp;
@@ -65,7 +60,6 @@ tw_status tw_layer_configure(tw_plan *plan, tw_layer *layer, const tw_method *me
         .filter = filter,
         .widen = tw_choose_widen(input->type, staged_size),
         .type = input->type,
-        .output_type = output->type,
         .size = tw_type_size(input->type),
         .output_size = tw_type_size(output->type),
         .staged_size = staged_size,
@@ -77,14 +71,17 @@ tw_status tw_layer_configure(tw_plan *plan, tw_layer *layer, const tw_method *me
         .highest = encode_limit(output, clamp[1]),
         // Depthwise panels run across the groups.
         .groups = is_conv2d && filter == NULL ? params->conv2d.groups : 1,
+        .lanes = lanes,
     };
+    layer->encode = tw_choose_encode(layer, output->type);
+    const bool has_format = method->encode_halves != NULL ? filter != NULL : output->type == TW_F32;
+    layer->sums_are_results = has_format && clamp[0] == -INFINITY && clamp[1] == INFINITY;
     return lay_out_weights(plan, layer);
 }
 
-void tw_layer_reserve(tw_plan *plan, tw_layer *layer, size_t elements, size_t sums, size_t totals) {
+void tw_layer_reserve(tw_plan *plan, tw_layer *layer, size_t elements, size_t sums) {
     const size_t room = tw_count_parts(elements, TW_STAGE_BYTES) * TW_STAGE_BYTES;
     layer->staged = layer->widen != NULL ? room * layer->size : 0;
     layer->sums = layer->staged + room * layer->staged_size;
-    layer->totals = layer->sums + (sums + 1) * TW_PANEL_BYTES;
-    plan->scratch_size = layer->totals + totals * TW_PANEL * sizeof(double);
+    plan->scratch_size = layer->sums + sums * TW_PANEL_BYTES;
 }

@@ -5,40 +5,42 @@
 #pragma once
 
 #include "method.h"
+#include "stage.h"
 
 #include <twincheck/kernel.h>
-
-// Integer sums of so many bytes of terms cannot overflow; for qs16, of half as many.
-enum { TW_CHUNK_BYTES = 1024 };
-
-// Rewrites `count` elements in the working format, rounded up to TW_STAGE_BYTES of the source.
-typedef void tw_widen(char *to, const char *from, size_t count, int32_t zero_point);
-enum { TW_STAGE_BYTES = 32 };
 
 typedef struct tw_layer {
     const tw_method *method;
     tw_filter *filter; // depthwise paths only
     tw_widen *widen;   // null if the input is in the working format
-    tw_type type, output_type;
+    tw_encode *encode;
+    tw_type type;
     size_t size, output_size;        // of an element
     size_t staged_size;              // of an element once it is staged
     size_t input_step, output_step;  // bytes between channels
     int32_t input_zero, output_zero; // zero points; 0 for floats
     float lowest, highest;           // the clamp: real for floats, else stored values
+    bool sums_are_results;           // so they need no finishing
 
-    // Packed weights are [group][panel][chunk], each chunk as tw_multiply takes it. A quantized
-    // layer's are followed by a multiplier per output channel, then an offset per output channel.
     size_t groups;
     size_t channels;    // of the output, in a group
     size_t terms;       // of a sum, with the padding below
     size_t row_padding; // terms of weight 0 after each row of the window
-    size_t chunk_terms, chunks;
+    bool is_deep;       // integer sums of so many terms could overflow
+    size_t chunk_terms; // those that a matrix product takes at a time
+
+    // Packed weights are [group][panel]. A panel is the start of its sums, then its weights.
+    size_t lanes;  // channels in a panel: TW_PANEL, unless vectors are scalable
     size_t panels; // in a group
-    size_t chunk_bytes, panel_bytes;
-    size_t multipliers, offsets;
+    size_t panel_bytes;
+    // A quantized layer's are followed by these. The bias and the input's zero point normally go
+    // into the start. Where that could overflow, the start is 0 and they go into the offsets.
+    size_t has_offsets; // a bool
+    size_t offsets;     // an int64_t for each output channel
+    size_t multipliers; // a float for each
 
     // Where the parts of scratch begin. Input is copied to its start, and widened to `staged`.
-    size_t staged, sums, totals;
+    size_t staged, interleaved, sums, totals;
 } tw_layer;
 
 static inline size_t tw_count_parts(size_t size, size_t part) {
@@ -50,36 +52,23 @@ static inline size_t tw_row_bytes(const tw_method *method, size_t terms) {
     return (terms * method->element_size + method->granule - 1) & ~(method->granule - 1);
 }
 
-// Fills in all but the layout of scratch, and sets the plan's packed_size. `filter` is null unless
-// the path is depthwise.
+// So many products add up to at most 2^30.
+static inline size_t tw_exact_terms(tw_type type) {
+    return type == TW_QS16 ? 256 : 32768;
+}
+
+// Fills in all but the chunk and the layout of scratch, and sets the plan's packed_size. `filter`
+// is null unless the path is depthwise.
 tw_status tw_layer_configure(tw_plan *plan, tw_layer *layer, const tw_method *method,
-                             tw_filter *filter);
-// Lays out what follows so many bytes of panels, and sets the packed_size again.
-void tw_layer_end_panels(tw_plan *plan, tw_layer *layer, size_t bytes);
-// Lays out scratch for so many staged elements, and so many pixels of sums and of totals.
-void tw_layer_reserve(tw_plan *plan, tw_layer *layer, size_t elements, size_t sums, size_t totals);
+                             tw_filter *filter, size_t lanes);
+// Lays out scratch for so many staged elements, and so many pixels of sums.
+void tw_layer_reserve(tw_plan *plan, tw_layer *layer, size_t elements, size_t sums);
 // The `prepare` of every variant.
 tw_status tw_layer_pack(const tw_plan *plan, void *state, const tw_buffers *buffers);
 
-// Packs a float layer's bias as the channel's `start`, or a quantized one's multiplier and offset.
-void tw_pack_bias(const tw_plan *plan, const tw_layer *layer, const tw_buffers *buffers,
-                  size_t channel, float *start);
-
-// Where the elements of a block of pixels lie, in bytes.
-typedef struct tw_steps {
-    size_t pixel, channel;
-} tw_steps;
-
-// Copies at least one pixel of at least one channel.
-void tw_copy_pixels(char *to, tw_steps to_steps, const char *from, tw_steps from_steps,
-                    size_t pixels, size_t channels, size_t size);
-
-// Null if `type` is already in the working format that has so large an element.
-tw_widen *tw_choose_widen(tw_type type, size_t staged_size);
-
-// Fills the start of scratch with elements that stand for real 0.
-static inline void tw_stage_zeros(const tw_layer *layer, char *scratch, size_t count) {
-    memset(scratch, layer->input_zero, count * layer->size); // only bytes have a zero point
+// Fills scratch with elements that stand for real 0.
+static inline void tw_stage_zeros(const tw_layer *layer, char *to, size_t count) {
+    memset(to, layer->input_zero, count * layer->size); // only bytes have a zero point
 }
 
 // Brings the elements at the start of scratch into the working format, and says where they are.
@@ -95,8 +84,21 @@ typedef struct tw_target {
     char *pixel; // channel 0 of the first
     size_t step, pixels;
     size_t channel, channels; // the first, and how many
+    size_t lane;              // of the first, among the sums
 } tw_target;
 
-// Scales, clamps, encodes and stores sums. `sums` is that of the target's first element, has a
-// panel's room after the last pixel's, and is overwritten.
-void tw_finish(const tw_layer *layer, const char *packed, float *sums, const tw_target *target);
+static inline char *tw_target_start(const tw_layer *layer, const tw_target *target) {
+    return target->pixel + target->channel * layer->output_step;
+}
+
+// Whether the target has room for a whole panel at each pixel.
+static inline bool tw_takes_whole_panels(const tw_layer *layer, const tw_target *target) {
+    return target->channels == TW_PANEL && layer->output_step == layer->output_size;
+}
+
+tw_encode *tw_choose_encode(const tw_layer *layer, tw_type output);
+
+// Scales, clamps, encodes and stores sums, which it overwrites. For a deep layer, `totals` has
+// those of the earlier terms; otherwise it is null.
+void tw_finish(const tw_layer *layer, const char *packed, void *sums, const int64_t *totals,
+               const tw_target *target);

@@ -3,18 +3,18 @@
 
 #include "paths.h"
 
-enum { TW_BLOCK_PIXELS = 32 };
+enum { TW_BLOCK_PIXELS = 64 };
 
 // Some terms of the sums of one group.
-typedef struct tw_chunk {
+typedef struct tw_terms {
     size_t group;
-    size_t first, terms;
-} tw_chunk;
+    size_t first, count;
+} tw_terms;
 
 typedef struct tw_pixel_block tw_pixel_block;
 
 // Returns a row for each pixel of the block, in the working format.
-typedef tw_input_rows tw_source(const tw_pixel_block *block, tw_chunk chunk);
+typedef tw_input_rows tw_source(const tw_pixel_block *block, tw_terms chunk);
 
 struct tw_pixel_block {
     const tw_plan *plan;
@@ -28,7 +28,7 @@ struct tw_pixel_block {
     // For the source alone.
     const char *input;
     size_t input_step;
-    size_t y, x;
+    size_t pixel; // the first one's number in its image
 };
 
 void tw_compute_block(const tw_pixel_block *block);

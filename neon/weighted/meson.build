@@ -1,20 +1,26 @@
 neon_sources += files(
   'depthwise.c',
+  'filter_f32.S',
+  'filter_s16.c',
   'finish.c',
+  'gather.c',
+  'interleave.c',
   'layer.c',
   'matrix.c',
-  'method_f32.c',
-  'method_s16.c',
+  'methods.c',
   'pack.c',
   'patches.c',
   'pointwise.c',
-  'stage.c',
+  'tile_fmla_f32.S',
+  'tile_smlal.c',
   'variants.c',
   'wide.c',
+  'widen.c',
 )
-neon_fp16fml_sources += files('method_f16_fp16fml.c')
-neon_dotprod_sources += files('method_s8_dotprod.c')
-neon_i8mm_sources += files('method_s8_i8mm.c')
-neon_bf16_sources += files('method_bf16_bfdot.c', 'method_bf16_bfmmla.c')
+neon_fp16_sources += files('encode_halves.c', 'filter_f16.S', 'tile_fmla_f16.S')
+neon_fp16fml_sources += files('tile_fmlal.S')
+neon_dotprod_sources += files('filter_s8.S', 'tile_sdot.S')
+neon_i8mm_sources += files('tile_smmla.S')
+neon_bf16_sources += files('tile_bfdot.S', 'tile_bfmmla.S')
 neon_sve2_sources += files('wide_sve2.c')
 neon_sme2_sources += files('outer_products.S', 'wide_sme2.c')

@@ -65,7 +65,6 @@ turned .req x8
 
 .macro finish_s8 sum, start
     add \sum\().s, \sum\().s, \start\().s
-    scvtf \sum\().s, p0/m, \sum\().s
 .endm
 
 .macro outer_products type, product, size

@@ -1,97 +1,95 @@
-// General convolution. A block is part of one output row; the patches under its windows are
-// gathered into scratch a tap at a time, over zeros that remain wherever a tap is padding.
+// General convolution: the patch under each window is gathered into a row of the matrix.
 #include "matrix.h"
 
-#include "common/tap_range.h"
-
 typedef struct gathering {
-    const tw_pixel_block *block;
     const tw_layer *layer;
-    const tw_tensor *input;
+    const char *image; // the group's first channel
+    const size_t *strides;
     tw_slide down, across;
-    size_t depth; // channels in a group
-    tw_chunk chunk;
+    tw_terms chunk;
     size_t length; // elements in a gathered row
+    tw_windows windows;
 } gathering;
 
-// Gathers the patches of some pixels of the block. `taps` neighbouring taps move as one piece, so
-// if that is more than 1, all their columns must be inside the input.
-static void gather(const gathering *job, size_t begin, size_t end, size_t taps) {
-    if (begin >= end) {
-        return;
-    }
-    const tw_layer *layer = job->layer;
-    const tw_slide *across = &job->across;
-    const size_t *strides = job->input->strides;
-    const tw_steps to_steps = {job->length * layer->size, layer->size};
-    const tw_steps from_steps = {across->stride * strides[2], layer->input_step};
-    const char *image = job->block->input + job->chunk.group * job->depth * layer->input_step;
-    const size_t piece = taps * job->depth;
-    for (size_t done = 0, count = 0; done < job->chunk.terms; done += count) {
-        const size_t term = job->chunk.first + done;
-        const size_t tap = term / piece * taps;
-        const size_t skipped = term % piece;
-        count = tw_smaller(piece - skipped, job->chunk.terms - done);
+static bool is_whole(tw_tap_range taps, const tw_slide *slide) {
+    return taps.begin == 0 && taps.end == slide->window;
+}
 
-        // A row above the input wraps round to a large number.
-        const size_t y = job->block->y * job->down.stride +
-                         tap / across->window * job->down.dilation - job->down.pad_before;
-        const size_t start =
-            (job->block->x + begin) * across->stride + tap % across->window * across->dilation;
-        const tw_tap_range inside = tw_inside(across, start, across->stride, end - begin);
-        if (y < job->down.size && inside.begin < inside.end) {
-            const size_t x = start + inside.begin * across->stride - across->pad_before;
-            char *to = (char *)job->block->buffers->scratch +
-                       (begin + inside.begin) * to_steps.pixel + done * layer->size;
-            const char *from =
-                image + y * strides[1] + x * strides[2] + skipped * layer->input_step;
-            tw_copy_pixels(to, to_steps, from, from_steps, inside.end - inside.begin, count,
-                           layer->size);
+// Gathers pixels `x` to `end` of output row `y`. Those whose windows lie between the left and the
+// right edge go together, and any other alone.
+static char *gather_row(gathering *job, char *to, size_t y, size_t x, size_t end) {
+    const tw_slide *down = &job->down;
+    const tw_slide *across = &job->across;
+    tw_windows *windows = &job->windows;
+    const size_t step = job->length * job->layer->size;
+    // The weights of a row's tail are 0, which only integers can rely on.
+    const bool needs_tail = job->length > job->chunk.count && tw_type_is_float(job->layer->type);
+    windows->rows = tw_inside(down, y * down->stride, down->dilation, down->window);
+    for (; x < end; x += windows->count, to += windows->count * step) {
+        const size_t left = x * across->stride;
+        const size_t right = left + (across->window - 1) * across->dilation;
+        windows->columns = tw_inside(across, left, across->dilation, across->window);
+        const bool fits = is_whole(windows->columns, across);
+        windows->count = fits ? tw_count_before(right, across->stride, end - x,
+                                                across->pad_before + across->size)
+                              : 1;
+        if (!fits || !is_whole(windows->rows, down) || needs_tail) {
+            tw_stage_zeros(job->layer, to, windows->count * job->length);
+        }
+        if (windows->rows.begin < windows->rows.end &&
+            windows->columns.begin < windows->columns.end) {
+            const size_t top = y * down->stride + windows->rows.begin * down->dilation;
+            const size_t first = left + windows->columns.begin * across->dilation;
+            windows->first = job->image + (top - down->pad_before) * job->strides[1] +
+                             (first - across->pad_before) * job->strides[2];
+            tw_gather(to, step, windows, job->chunk.first, job->chunk.first + job->chunk.count);
         }
     }
+    return to;
 }
 
-// The pixels of the block for which each row of the window is one evenly spaced run of elements.
-// Moving rows whole pays only where a tap is less than a vector.
-static tw_tap_range find_whole_rows(const gathering *job) {
-    const tw_slide *across = &job->across;
-    const size_t tap_step = job->depth * job->layer->input_step;
-    if (tap_step >= 16 || across->dilation * job->input->strides[2] != tap_step) {
-        return (tw_tap_range){0, 0};
-    }
-    const size_t start = job->block->x * across->stride;
-    const size_t reach = (across->window - 1) * across->dilation;
-    const size_t begin = tw_inside(across, start, across->stride, job->block->pixels).begin;
-    const size_t end = tw_inside(across, start + reach, across->stride, job->block->pixels).end;
-    return begin < end ? (tw_tap_range){begin, end} : (tw_tap_range){0, 0};
-}
-
-static tw_input_rows patch_rows(const tw_pixel_block *block, tw_chunk chunk) {
+static tw_input_rows patch_rows(const tw_pixel_block *block, tw_terms chunk) {
     const tw_problem *problem = &block->plan->problem;
     const tw_layer *layer = tw_plan_state(block->plan);
-    const size_t bytes = tw_row_bytes(layer->method, chunk.terms);
-    const gathering job = {
-        .block = block,
+    const size_t *strides = problem->inputs[0].strides;
+    const size_t *dilation = problem->params.conv2d.dilation;
+    const size_t depth = problem->inputs[1].shape[3];
+    const size_t width = problem->outputs[0].shape[2];
+    const size_t bytes = tw_row_bytes(layer->method, chunk.count);
+    gathering job = {
         .layer = layer,
-        .input = &problem->inputs[0],
+        .image = block->input + chunk.group * depth * layer->input_step,
+        .strides = strides,
         .down = tw_conv2d_slide(problem, TW_Y),
         .across = tw_conv2d_slide(problem, TW_X),
-        .depth = problem->inputs[1].shape[3],
         .chunk = chunk,
         .length = bytes / layer->method->element_size,
+        .windows = {.step = problem->params.conv2d.stride[TW_X] * strides[2],
+                    .row_step = dilation[TW_Y] * strides[1],
+                    .column_step = dilation[TW_X] * strides[2],
+                    .channel_step = layer->input_step,
+                    .size = layer->size,
+                    .depth = depth,
+                    .row_terms = problem->inputs[1].shape[2] * depth},
     };
     char *scratch = block->buffers->scratch;
-    tw_stage_zeros(layer, scratch, block->pixels * job.length);
-    const tw_tap_range whole = find_whole_rows(&job);
-    gather(&job, 0, whole.begin, 1);
-    gather(&job, whole.begin, whole.end, job.across.window);
-    gather(&job, whole.end, block->pixels, 1);
+    char *to = scratch;
+    const size_t end = chunk.count > 0 ? block->pixel + block->pixels : 0;
+    for (size_t y = block->pixel / width, x = block->pixel % width; y * width + x < end;
+         y++, x = 0) {
+        to = gather_row(&job, to, y, x, tw_smaller(end - y * width, width));
+    }
     return (tw_input_rows){tw_stage_widen(layer, scratch, block->pixels * job.length), bytes,
                            block->pixels, bytes};
 }
 
 void tw_patches_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     const size_t *strides = plan->problem.outputs[0].strides;
+    const size_t width = plan->problem.outputs[0].shape[2];
+    const size_t columns = window->end[2] - window->begin[2];
+    // A block runs on into the next row of the output if its pixels stay evenly spaced.
+    const bool rows_join = columns == width && strides[1] == width * strides[2];
+    const size_t rows = rows_join ? window->end[1] - window->begin[1] : 1;
     tw_pixel_block block = {
         .plan = plan,
         .buffers = buffers,
@@ -102,11 +100,13 @@ void tw_patches_run(const tw_plan *plan, const tw_buffers *buffers, const tw_win
     };
     for (size_t batch = window->begin[0]; batch < window->end[0]; batch++) {
         block.input = (const char *)buffers->inputs[0] + batch * plan->problem.inputs[0].strides[0];
-        for (block.y = window->begin[1]; block.y < window->end[1]; block.y++) {
-            char *row = (char *)buffers->outputs[0] + batch * strides[0] + block.y * strides[1];
-            for (block.x = window->begin[2]; block.x < window->end[2]; block.x += block.pixels) {
-                block.pixels = tw_smaller(window->end[2] - block.x, TW_BLOCK_PIXELS);
-                block.output = row + block.x * strides[2];
+        for (size_t y = window->begin[1]; y < window->end[1]; y += rows) {
+            char *row = (char *)buffers->outputs[0] + batch * strides[0] + y * strides[1];
+            const size_t end = window->begin[2] + rows * columns;
+            for (size_t x = window->begin[2]; x < end; x += block.pixels) {
+                block.pixel = y * width + x;
+                block.pixels = tw_smaller(end - x, TW_BLOCK_PIXELS);
+                block.output = row + x * strides[2];
                 tw_compute_block(&block);
             }
         }

@@ -5,7 +5,8 @@
 
 // Pointwise and general convolutions, and fully_connected, are matrix products.
 tw_status tw_matrix_configure(tw_plan *plan, tw_layer *layer, const tw_method *method);
-// Takes fully_connected, and 1x1 windows without padding: each pixel is a row of the matrix.
+// Takes fully_connected, and 1x1 windows without padding or stride: each pixel is a row of the
+// matrix.
 void tw_pointwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
 // Takes any convolution: the patch under each window is gathered into a row of the matrix.
 void tw_patches_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);

@@ -4,22 +4,22 @@
 
 #include "common/walk.h"
 
-static tw_input_rows pixel_rows(const tw_pixel_block *block, tw_chunk chunk) {
+static tw_input_rows pixel_rows(const tw_pixel_block *block, tw_terms chunk) {
     const tw_layer *layer = tw_plan_state(block->plan);
     const char *from =
         block->input + (chunk.group * layer->terms + chunk.first) * layer->input_step;
-    const size_t bytes = tw_row_bytes(layer->method, chunk.terms);
+    const size_t bytes = tw_row_bytes(layer->method, chunk.count);
     const size_t length = bytes / layer->method->element_size;
-    const bool contiguous = layer->input_step == layer->size && length == chunk.terms;
-    if (chunk.terms == 0 || (contiguous && layer->widen == NULL)) {
+    const bool contiguous = layer->input_step == layer->size && length == chunk.count;
+    if (chunk.count == 0 || (contiguous && layer->widen == NULL)) {
         return (tw_input_rows){from, block->input_step, block->pixels, bytes};
     }
     char *scratch = block->buffers->scratch;
-    if (length > chunk.terms) {
+    if (length > chunk.count) {
         tw_stage_zeros(layer, scratch, block->pixels * length);
     }
     tw_copy_pixels(scratch, (tw_steps){length * layer->size, layer->size}, from,
-                   (tw_steps){block->input_step, layer->input_step}, block->pixels, chunk.terms,
+                   (tw_steps){block->input_step, layer->input_step}, block->pixels, chunk.count,
                    layer->size);
     return (tw_input_rows){tw_stage_widen(layer, scratch, block->pixels * length), bytes,
                            block->pixels, bytes};
@@ -27,17 +27,11 @@ static tw_input_rows pixel_rows(const tw_pixel_block *block, tw_chunk chunk) {
 
 void tw_pointwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     const tw_problem *problem = &plan->problem;
-    size_t input_strides[TW_MAX_RANK];
-    memcpy(input_strides, problem->inputs[0].strides, sizeof input_strides);
-    if (problem->op == &tw_op_conv2d) {
-        input_strides[1] *= problem->params.conv2d.stride[TW_Y];
-        input_strides[2] *= problem->params.conv2d.stride[TW_X];
-    }
     tw_window pixels = *window;
     pixels.rank--;
     tw_walk walk;
-    tw_walk_start(&walk, &pixels, (const size_t *[]){input_strides, problem->outputs[0].strides},
-                  2);
+    tw_walk_start(&walk, &pixels,
+                  (const size_t *[]){problem->inputs[0].strides, problem->outputs[0].strides}, 2);
 
     tw_pixel_block block = {
         .plan = plan,

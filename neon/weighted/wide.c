@@ -14,57 +14,20 @@ tw_status tw_wide_configure(tw_plan *plan, tw_wide_layer *wide, const tw_wide_me
     static const tw_method bytes = {.element_size = 1, .run = WORD, .granule = GRANULE};
     const bool is_float = plan->problem.inputs[0].type == TW_F32;
     tw_layer *layer = &wide->layer;
-    const tw_status status = tw_layer_configure(plan, layer, is_float ? &floats : &bytes, NULL);
+    const tw_status status =
+        tw_layer_configure(plan, layer, is_float ? &floats : &bytes, NULL, method->lanes);
     if (tw_failed(status)) {
         return status;
     }
     wide->multiply = is_float ? method->multiply_f32 : method->multiply_s8;
-    wide->lanes = method->lanes;
     wide->band_rows = method->by_outer_products ? method->lanes : BAND_ROWS;
     wide->row_bytes = tw_row_bytes(layer->method, layer->terms);
-    wide->panel_bytes = (WORD + wide->row_bytes) * method->lanes;
-    tw_layer_end_panels(plan, layer,
-                        tw_count_parts(layer->channels, method->lanes) * wide->panel_bytes);
 
     const size_t rows = tw_smaller(plan->problem.outputs[0].shape[0], wide->band_rows);
     wide->turned = rows * wide->row_bytes;
     wide->sums = wide->turned + (method->by_outer_products ? wide->row_bytes * method->lanes : 0);
     wide->panel_of_sums = wide->sums + rows * TW_WIDE_PASS * sizeof(float);
-    plan->scratch_size = wide->panel_of_sums + (rows + 1) * TW_PANEL_BYTES;
-    return tw_ok();
-}
-
-// `lane` is the channel's starting value.
-static void pack_channel(const tw_wide_layer *wide, const char *from, size_t step, char *lane) {
-    const size_t vector = wide->lanes * WORD;
-    if (wide->layer.type == TW_F32) {
-        for (size_t k = 0; k < wide->layer.terms; k++) {
-            memcpy(lane + (1 + k) * vector, from + k * step, WORD);
-        }
-        return;
-    }
-    int32_t sum = 0;
-    for (size_t k = 0; k < wide->layer.terms; k++) {
-        lane[(1 + k / WORD) * vector + k % WORD] = from[k * step];
-        sum += (int8_t)from[k * step];
-    }
-    *(int32_t *)lane = -wide->layer.input_zero * sum;
-}
-
-tw_status tw_wide_pack(const tw_plan *plan, void *state, const tw_buffers *buffers) {
-    const tw_wide_layer *wide = state;
-    const size_t *strides = plan->problem.inputs[1].strides;
-    char *packed = buffers->packed;
-    if (wide->layer.channels > 0) {
-        memset(packed, 0, plan->packed_size);
-    }
-    for (size_t channel = 0; channel < wide->layer.channels; channel++) {
-        char *lane =
-            packed + channel / wide->lanes * wide->panel_bytes + channel % wide->lanes * WORD;
-        pack_channel(wide, (const char *)buffers->inputs[1] + channel * strides[0], strides[1],
-                     lane);
-        tw_pack_bias(plan, &wide->layer, buffers, channel, (float *)lane);
-    }
+    plan->scratch_size = wide->panel_of_sums + rows * TW_PANEL_BYTES;
     return tw_ok();
 }
 
@@ -94,7 +57,7 @@ static void finish_pass(const tw_wide_layer *wide, const tw_buffers *buffers, co
         for (size_t row = 0; row < target.pixels; row++) {
             vst1q_f32_x4(panel + row * TW_PANEL, vld1q_f32_x4(sums + row * TW_WIDE_PASS));
         }
-        tw_finish(&wide->layer, buffers->packed, panel, &target);
+        tw_finish(&wide->layer, buffers->packed, panel, NULL, &target);
     }
 }
 
@@ -103,7 +66,7 @@ void tw_wide_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window
     const size_t input_step = plan->problem.inputs[0].strides[0];
     char *scratch = buffers->scratch;
     tw_wide_job job = {.row_bytes = wide->row_bytes,
-                       .panel_bytes = wide->panel_bytes,
+                       .panel_bytes = wide->layer.panel_bytes,
                        .sums = (float *)(scratch + wide->sums),
                        .turned = scratch + wide->turned};
     tw_target target = {.step = plan->problem.outputs[0].strides[0]};
@@ -113,9 +76,10 @@ void tw_wide_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window
         job.rows = stage_rows(wide, (const char *)buffers->inputs[0] + row * input_step, input_step,
                               job.count, scratch);
         for (target.channel = window->begin[1]; target.channel < window->end[1];) {
-            const size_t lane = target.channel % wide->lanes;
+            const size_t lane = target.channel % wide->layer.lanes;
             const size_t first = target.channel - lane;
-            job.panels = (const char *)buffers->packed + first / wide->lanes * wide->panel_bytes;
+            job.panels =
+                (const char *)buffers->packed + first / wide->layer.lanes * wide->layer.panel_bytes;
             job.channels = tw_smaller(window->end[1] - first, TW_WIDE_PASS);
             wide->multiply(&job);
             finish_pass(wide, buffers, job.sums + lane, target, first + job.channels);

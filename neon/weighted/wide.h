@@ -17,7 +17,7 @@ typedef struct tw_wide_job {
     const char *panels;
     size_t panel_bytes;
     size_t channels; // from 1 to TW_WIDE_PASS
-    float *sums;     // TW_WIDE_PASS for each row
+    float *sums;     // TW_WIDE_PASS for each row; really s32 for s8
     char *turned;    // for outer products: room for a vector for each word of a row
 } tw_wide_job;
 
@@ -32,19 +32,17 @@ typedef struct tw_wide_method {
 typedef struct tw_wide_layer {
     tw_layer layer;
     tw_wide_multiply *multiply;
-    size_t lanes, band_rows;
-    size_t row_bytes, panel_bytes;
+    size_t band_rows, row_bytes;
     size_t turned, sums, panel_of_sums; // where they begin in scratch, after the rows
 } tw_wide_layer;
 
 tw_status tw_wide_validate(const tw_problem *problem);
 tw_status tw_wide_configure(tw_plan *plan, tw_wide_layer *wide, const tw_wide_method *method);
-tw_status tw_wide_pack(const tw_plan *plan, void *state, const tw_buffers *buffers);
 void tw_wide_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
 
 // The members that every variant's entry has.
 #define TW_WIDE_KERNEL                                                                             \
     .op = &tw_op_fully_connected, .types = TW_TYPE(TW_F32) | TW_TYPE(TW_QS8),                      \
     .contract = {.ties = TW_TIES_EVEN}, .state_size = sizeof(tw_wide_layer),                       \
-    .validate = tw_wide_validate, .prepare = tw_wide_pack, .run = tw_wide_run
+    .validate = tw_wide_validate, .prepare = tw_layer_pack, .run = tw_wide_run
 #endif

@@ -46,8 +46,7 @@ TW_INLINE void multiply_tile(bool is_float, int rows, int vectors, const tw_wide
     float *out = job->sums + row * TW_WIDE_PASS + panel * svcntw();
 #define STORE(r, v)                                                                                \
     if ((r) < rows && (v) < vectors) {                                                             \
-        svst1_vnum(all, out + (r)*TW_WIDE_PASS, v,                                                 \
-                   is_float ? svreinterpret_f32(sum##r##v) : svcvt_f32_x(all, sum##r##v));         \
+        svst1_vnum(all, out + (r)*TW_WIDE_PASS, v, svreinterpret_f32(sum##r##v));                  \
     }
     EACH_SUM(STORE)
 }

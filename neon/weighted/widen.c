@@ -1,57 +1,8 @@
-// Copies pixels of any type, and widens them to a working format.
-#include "layer.h"
+// Widens staged elements to a working format.
+#include "method.h"
+#include "stage.h"
 
 #include "common/lanes.h"
-
-TW_INLINE void copy_pieces(char *to, size_t to_step, const char *from, size_t from_step,
-                           size_t count, size_t piece) {
-    do {
-        memcpy(to, from, piece);
-        to += to_step;
-        from += from_step;
-    } while (--count > 0);
-}
-
-// Copies the same `piece` bytes of each pixel: a power of two up to 64.
-TW_INLINE void copy_column(char *to, size_t to_step, const char *from, size_t from_step,
-                           size_t count, size_t piece) {
-    if (piece == 64) {
-        copy_pieces(to, to_step, from, from_step, count, 64);
-    } else if (piece == 16) {
-        copy_pieces(to, to_step, from, from_step, count, 16);
-    } else if (piece == 32) {
-        copy_pieces(to, to_step, from, from_step, count, 32);
-    } else if (piece == 8) {
-        copy_pieces(to, to_step, from, from_step, count, 8);
-    } else if (piece == 4) {
-        copy_pieces(to, to_step, from, from_step, count, 4);
-    } else if (piece == 2) {
-        copy_pieces(to, to_step, from, from_step, count, 2);
-    } else {
-        copy_pieces(to, to_step, from, from_step, count, 1);
-    }
-}
-
-void tw_copy_pixels(char *to, tw_steps to_steps, const char *from, tw_steps from_steps,
-                    size_t pixels, size_t channels, size_t size) {
-    size_t piece = size;
-    size_t last = channels - 1; // where the last piece begins, in channel steps
-    size_t advance = 1;
-    if (to_steps.channel == size && from_steps.channel == size) {
-        // The largest pieces that fit; the last one overlaps the one before.
-        const size_t bytes = channels * size;
-        piece = advance = tw_smaller(64, (size_t)1 << (63 - __builtin_clzl(bytes)));
-        last = bytes - piece;
-        to_steps.channel = from_steps.channel = 1;
-    }
-    for (size_t at = 0;; at = tw_smaller(at + advance, last)) {
-        copy_column(to + at * to_steps.channel, to_steps.pixel, from + at * from_steps.channel,
-                    from_steps.pixel, pixels, piece);
-        if (at == last) {
-            break;
-        }
-    }
-}
 
 TW_INLINE void floats_to_f32(tw_type type, char *to, const char *from, size_t count) {
     const int16x8_t unused = vdupq_n_s16(0);
@@ -120,16 +71,17 @@ static void qu8_to_s8(char *to, const char *from, size_t count, int32_t zero_poi
 // Gives each lane of a panel-wide image its own pixel's byte and those of the next three pixels.
 // The last pixels take theirs from the scratch that follows, and those meet weights of 0.
 TW_INLINE void bytes_to_runs(tw_type type, char *to, const char *from, size_t count) {
-    const char *end = from + count;
-    do {
+#pragma GCC unroll 4
+    for (size_t left = (count + TW_PANEL - 1) / TW_PANEL; left > 0; left--) {
         uint8x16x4_t pixels = vld1q_u8_x4((const uint8_t *)from);
+        from += TW_PANEL;
         TW_UNROLLED
         for (size_t i = 0; i < 4; i++) {
             pixels.val[i] = veorq_u8(pixels.val[i], vdupq_n_u8(type == TW_QU8 ? 0x80 : 0));
         }
         vst4q_u8((uint8_t *)to, pixels);
-        to += 4 * TW_PANEL;
-    } while ((from += TW_PANEL) < end);
+        TW_STEP(to, TW_QUAD);
+    }
 }
 
 static void qu8_to_runs(char *to, const char *from, size_t count, int32_t zero_point) {

@@ -1,7 +1,7 @@
 // Totals for sums that are too deep for one call of a method.
 #pragma once
 
-#include "method.h"
+#include "weighted/method.h"
 
 // Adds one chunk's sums to the totals, which are doubles so that depth adds no error. After the
 // last chunk, the totals replace the sums.
