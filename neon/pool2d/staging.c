@@ -20,7 +20,8 @@ size_t tw_pool_stage_channels(const tw_problem *problem, const tw_pool_state *st
     if (is_global || !(has_short_rows || has_much_border)) {
         return 0;
     }
-    const size_t room = STAGE_SIZE / (in[2] * in[3] + out[2] * out[3]);
+    // The planes of an empty batch need not fit 32 bits.
+    const size_t room = STAGE_SIZE / ((uint64_t)in[2] * in[3] + (uint64_t)out[2] * out[3]);
     const size_t pixel = room - room % (room >= GROUP ? GROUP : TW_VECTOR);
     return tw_smaller(pixel / size, in[1]);
 }

@@ -122,8 +122,8 @@ TW_INLINE partial begin(uint8x16_t raw, const tw_pool_finish *finish) {
 
 // Merges two vectors lane by lane.
 TW_INLINE vector combine(vector a, vector b) {
-    if (!IS_MAX) {
-        return a + b;
+    if (!IS_MAX) { // for ARMv7, gcc makes scalar code of + on floats
+        return SUMS_INTEGERS ? a + b : AS(float32x4_t, vaddq_f32, a, b);
     }
 #if HAS_FP16
     if (IS_F16) {
