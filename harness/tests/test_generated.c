@@ -138,8 +138,25 @@ static void a_default_run_sweeps_every_half_and_byte(void **state) {
     tw_where_free(&where);
 }
 
+static void some_convolutions_have_one_dimension(void **state) {
+    (void)state;
+    enum { DRAWS = 1000 };
+    size_t count = 0;
+    for (size_t i = 0; i < DRAWS; i++) {
+        tw_case c;
+        tw_error error;
+        assert_true(tw_generate(&tw_op_conv2d, SEED, i, &(tw_where){0}, &c, &error));
+        const size_t *window = &c.problem.inputs[1].shape[1];
+        count += c.problem.inputs[0].shape[1] == 1 && c.problem.outputs[0].shape[1] == 1 &&
+                 window[TW_Y] == 1 && window[TW_X] > 1;
+        tw_case_free(&c);
+    }
+    assert_in_range(count, DRAWS / 50, DRAWS / 5);
+}
+
 int tw_test_generated(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(some_convolutions_have_one_dimension),
         cmocka_unit_test(lines_round_trip),
         cmocka_unit_test(requests_round_trip),
         cmocka_unit_test(split_windows_cover_the_whole_once),

@@ -167,6 +167,11 @@ static bool draw_any_shapes(tw_draw *draw) {
                                 : deep       ? 3
                                              : 10),
                      terms < 64 && tw_chance(draw, 12));
+    // Libraries have a kernel for one-dimensional signals, too.
+    if (weights[HEIGHT] == 1 && weights[WIDTH] > 1 && tw_chance(draw, 70)) {
+        problem->inputs[0].shape[HEIGHT] = 1;
+        problem->params.conv2d.pad[TW_TOP] = problem->params.conv2d.pad[TW_BOTTOM] = 0;
+    }
     if (tw_chance(draw, 1)) {
         problem->inputs[0].shape[BATCH] = 0;
     }
