@@ -50,9 +50,10 @@ static const char *name_of(const tw_fixture *fixture, const tw_workspace *space)
 
 static void report_stray(tw_fixture *fixture, const tw_workspace *space, const char *verb,
                          long offset) {
-    tw_result_fail(fixture->result, TW_KIND_OVERWRITE, "%s %s offset %ld, %s of %s (%lu bytes)",
+    tw_result_fail(fixture->result, TW_KIND_OVERWRITE, "%s %s offset %ld, %s of %s (%lu bytes)%s",
                    fixture->phase, verb, offset, offset < 0 ? "before the start" : "past the end",
-                   name_of(fixture, space), (unsigned long)space->size);
+                   name_of(fixture, space), (unsigned long)space->size,
+                   fixture->slack > 0 && offset > 0 ? "; slack applies only to tensors" : "");
 }
 
 void tw_fixture_report_damage(tw_fixture *fixture, const tw_workspace *space,
