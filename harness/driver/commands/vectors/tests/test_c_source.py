@@ -1,16 +1,16 @@
 """Usage: test_c_source.py COMPILER...
 
-Compiles `golden --format c` as C99 for AArch64, with no C library, and runs it.
+Compiles `golden --format c` as C99 with no C library, and runs it: with that compiler on AArch64,
+and on each 32-bit target whose tools are installed.
 """
 
 import platform
+import shutil
 import subprocess
 import sys
 import unittest
 
 from vector_support import VECTORS, VectorTest
-
-EMULATOR = [] if platform.machine() == "aarch64" else ["qemu-aarch64-static"]
 
 # Ends with status 0, or with the line of the first claim that is false.
 PROGRAM = """
@@ -30,20 +30,52 @@ static int test(void) {
 %s
     return 0;
 }
+"""
+
+EXIT_AARCH64 = """
 void _start(void) {
-    __asm__ volatile("mov x0, %%0; mov x8, 93; svc 0" : : "r"((long)test()) : "x0", "x8");
+    __asm__ volatile("mov x0, %0; mov x8, 93; svc 0" : : "r"((long)test()) : "x0", "x8");
 }
+"""
+
+EXIT_ARMV7 = """
+void _start(void) {
+    __asm__ volatile("mov r0, %0; mov r7, #1; svc 0" : : "r"(test()) : "r0", "r7");
+}
+"""
+
+# A stack, the floating-point unit, and semihosting's exit.
+EXIT_CORTEX_M = """
+void _start(void) {
+    volatile int ending[2] = {0x20026, 0};
+    int (*volatile call)(void) = test;
+    *(volatile unsigned *)0xe000ed88 = 0xf << 20;
+    __asm__ volatile("dsb; isb" : : : "memory");
+    ending[1] = call();
+    __asm__ volatile("mov r1, %0; mov r0, #0x20; bkpt 0xab" : : "r"(ending) : "r0", "r1", "memory");
+}
+__asm__(".section .vectors, \\"a\\"; .word 0x20010000, _start; .previous");
 """
 
 
 class Source(VectorTest):
+    compiler = sys.argv[1:]
+    emulator = [] if platform.machine() == "aarch64" else ["qemu-aarch64-static"]
+    start = EXIT_AARCH64
+
+    def setUp(self) -> None:
+        for tool in self.compiler[:1] + self.emulator[:1]:
+            if not shutil.which(tool):
+                self.skipTest(f"no {tool}")
+        super().setUp()
+
     def run_claims(self, *claims: str) -> None:
-        source = PROGRAM % "\n".join(f"CLAIM({claim})" for claim in claims)
+        source = PROGRAM % "\n".join(f"CLAIM({claim})" for claim in claims) + self.start
         (self.folder / "main.c").write_text(source)
-        subprocess.run([*sys.argv[1:], "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror",
+        subprocess.run([*self.compiler, "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror",
                         "-O1", "-ffreestanding", "-nostdlib", "-static", "main.c", "-o", "main"],
                        cwd=self.folder, check=True)
-        status = subprocess.run([*EMULATOR, self.folder / "main"]).returncode
+        status = subprocess.run([*self.emulator, self.folder / "main"], timeout=100).returncode
         self.assertEqual(status, 0, source.split("\n")[status - 1])
 
     def test_the_covering_set(self) -> None:
@@ -79,6 +111,29 @@ class Source(VectorTest):
         _, source = self.golden("floor type=f32 shape=1", flags=("--format", "c", "--name", name))
         self.assertRegex(source.name, r"^v3_error_floor_f32_[0-9a-f]{12}\.c$")
         self.run_claims(f"{source.stem}.input_count == 1")
+
+
+class Armv7(Source):
+    compiler = ["arm-linux-gnueabihf-gcc", "-mfpu=neon"]
+    emulator = ["qemu-arm-static"]
+    start = EXIT_ARMV7
+
+
+def cortex_m(core: str, board: str, large_memory: int) -> tuple[list[str], list[str]]:
+    return (["arm-none-eabi-gcc", f"-mcpu={core}", "-mthumb", "-mfloat-abi=hard",
+             f"-Wl,--section-start=.vectors=0,-Ttext={large_memory:#x}"],
+            ["qemu-system-arm", "-M", board, "-display", "none", "-monitor", "none", "-serial",
+             "none", "-semihosting", "-kernel"])
+
+
+class CortexM55(Source):
+    compiler, emulator = cortex_m("cortex-m55", "mps3-an547", 0x60000000)
+    start = EXIT_CORTEX_M
+
+
+class CortexM4(Source):
+    compiler, emulator = cortex_m("cortex-m4", "mps2-an386", 0x21000000)
+    start = EXIT_CORTEX_M
 
 
 if __name__ == "__main__":
