@@ -32,8 +32,10 @@ installed_targets = programs + adapter_runners
 foreach name, library : libraries
   folder = name == 'runner' ? 'harness/runner' : name
   install_subdir(source_root / folder / 'include/twincheck', install_dir: get_option('includedir'))
+  # Meson drops a plain -L, once it has found the libraries there.
+  has_scripts = name == 'runner' and runner_scripts.length() > 0
   import('pkgconfig').generate(library[0], description: library[2],
-    libraries: name == 'runner' ? runner_start_args : [])
+    libraries: has_scripts ? ['-Wl,-L${libdir}', runner_start_args] : [])
   installed_targets += library[0]
 endforeach
 

@@ -13,4 +13,7 @@ if is_plain and (driver_native or not meson.is_cross_build())
     suite: 'harness',
     kwargs: script_test + {'depends': installed_targets},
   )
+  test('cortex-m', python,
+    args: ['-B', files('../cortex_m/test_cortex_m.py'), meson_program.full_path()],
+    suite: 'harness', kwargs: script_test)
 endif

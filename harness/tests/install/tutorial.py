@@ -21,7 +21,7 @@ def blocks(title, page=KERNELS):
 
 
 def write_file(folder, text):
-    path = folder / re.match(r"(?://|#) ([\w./]+)", text)[1]
+    path = folder / re.match(r"(?://|/\*|#) ([\w./-]+)", text)[1]
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
 

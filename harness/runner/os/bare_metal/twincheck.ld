@@ -51,7 +51,7 @@ tw_cells_size = 1 << (LOG2CEIL(LENGTH(RAM) + 1) - 2);
 tw_cells_end = (ORIGIN(RAM) + LENGTH(RAM)) & ~(tw_cells_size / 2 - 1);
 tw_cells_start = tw_cells_end - tw_cells_size;
 tw_heap_end = tw_cells_start;
-ASSERT(tw_cells_size >= 32K && tw_heap_start + 12K <= tw_heap_end,
+ASSERT(tw_cells_size >= 32K && tw_heap_start + 16K <= tw_heap_end,
        "twincheck-board.ld: RAM is too small for the stack, the static data and a case")
 
 /* Below the stack, as wide as a frame may leap: an aligned power of two that covers no code. */
@@ -60,5 +60,7 @@ tw_below_ram = ORIGIN(RAM) - (tw_flash_end <= ORIGIN(RAM) ? tw_flash_end : 0);
 tw_stack_guard_size = MIN(MIN(ORIGIN(RAM) & -ORIGIN(RAM), 16M), 1 << (LOG2CEIL(tw_below_ram + 1) - 1));
 ASSERT(tw_stack_guard_size >= 1K,
        "twincheck-board.ld: RAM must start at a multiple of 1K, and 1K or more above the code and 0")
+
+ASSERT(tw_stack_size >= 8K, "twincheck-board.ld: the runner needs a tw_stack_size of 8K or more")
 
 PROVIDE(__dso_handle = 0);
