@@ -104,7 +104,8 @@ class OnEachTarget:
         report = replay(1, "idle", memory)
         self.assertEqual([each["kind"] for each in report["findings"]], ["unwritten"])
         self.assertEqual([each["stack"] for each in report["kernels"] if each["cases"]], [400])
-        self.assertIn("do not fit the runner's RAM", replay(2, "greedy", 4)["declined"][0]["reason"])
+        (too_greedy,) = replay(2, "greedy", 4)["declined"]
+        self.assertIn("do not fit the runner's RAM", too_greedy["reason"])
 
     def test_planted_faults(self):
         report = self.report(0, "selftest", "--target", self.target, "--no-shrink", "--jobs", 1,
@@ -159,9 +160,9 @@ class M4(Installed, OnEachTarget):
             project('mine', 'c')
             executable('runner', 'misdeeds.c', dependencies: dependency('twincheck-runner'),
                        link_args: '-L{self.map_folder}')""")
-        self.check_project(
-            shlex.join([MESON, "setup", "build", "--cross-file", str(SOURCE / "cross/cortex-m4.ini"),
-                        "--pkg-config-path", str(self.package.parent)]) + "; ninja -C build")
+        setup = [MESON, "setup", "build", "--cross-file", SOURCE / "cross/cortex-m4.ini",
+                 "--pkg-config-path", self.package.parent]
+        self.check_project(shlex.join(map(str, setup)) + "; ninja -C build")
 
     @unittest.skipUnless(shutil.which("cmake"), "no cmake")
     def test_cmake(self):
