@@ -19,8 +19,10 @@ static const tw_fault_set *const fault_sets[] = {
     &tw_fault_set_add_flushing,
     &tw_fault_set_add_exact,
 #endif
-#if defined(__arm__) && !defined(__linux__)
+#if !defined(__linux__) && defined(__ARM_FP)
     &tw_fault_set_copy_words,
+#endif
+#if !defined(__linux__) && defined(__ARM_FEATURE_SIMD32)
     &tw_fault_set_fully_connected_dsp,
 #endif
 #ifdef __ARM_FEATURE_MVE

@@ -6,6 +6,9 @@
 
 enum { SIZE = 7, TOO_MUCH = 1 << 30, DEEP_FRAME = 100000 };
 
+// The start-up code must set it, whatever its section.
+__attribute__((section(".fast_data"))) static volatile size_t bad_size = SIZE;
+
 #define MISDEED(name)                                                                              \
     static void name(const tw_plan *plan __attribute__((unused)),                                  \
                      const tw_buffers *buffers __attribute__((unused)))
@@ -82,6 +85,21 @@ MISDEED(faults_while_masked) {
     reads_after(plan, buffers);
 }
 
+MISDEED(masks_by_priority) {
+    __asm__ volatile("msr basepri, %0" : : "r"(0x80));
+}
+
+MISDEED(trusts_d7) {
+    __asm__ volatile("vmov r0, s15\n strb r0, [%0]" : : "r"(buffers->outputs[0]) : "r0", "memory");
+}
+
+MISDEED(trusts_ge_flags) {
+    __asm__ volatile("sel r0, %1, %2\n strb r0, [%0]"
+                     :
+                     : "r"(buffers->outputs[0]), "r"(1), "r"(2)
+                     : "r0", "memory");
+}
+
 MISDEED(asserts) {
     printf("about to fail\n");
     assert(plan == NULL);
@@ -91,7 +109,7 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     (void)window;
     const size_t size = tw_tensor_span(&plan->problem.inputs[0]);
     memcpy(buffers->outputs[0], buffers->inputs[0], size);
-    if (size == SIZE) {
+    if (size == bad_size) {
         (*(void (*const *)(const tw_plan *, const tw_buffers *))plan->kernel->user)(plan, buffers);
     }
 }
@@ -113,6 +131,11 @@ static tw_status configure(tw_plan *plan, void *state) {
 __attribute__((naked)) static void use_400_bytes(const tw_plan *plan, const tw_buffers *buffers,
                                                  const tw_window *window) {
     __asm__("sub sp, #400\n str r0, [sp]\n add sp, #400\n bx lr");
+}
+
+__attribute__((naked)) static void leave_sp_low(const tw_plan *plan, const tw_buffers *buffers,
+                                                const tw_window *window) {
+    __asm__("sub sp, #8\n bx lr");
 }
 
 static tw_status ask_too_much(tw_plan *plan, void *state) {
@@ -138,7 +161,11 @@ int main(int argc, char **argv) {
         KERNEL(spins),
         KERNEL(is_undefined),
         KERNEL(faults_while_masked),
+        KERNEL(masks_by_priority),
+        KERNEL(trusts_d7),
+        KERNEL(trusts_ge_flags),
         KERNEL(asserts),
+        &(tw_kernel){.name = "unbalanced", .op = &tw_op_fill, .run = leave_sp_low},
         &(tw_kernel){.name = "idle", .op = &tw_op_fill, .run = use_400_bytes},
         &(tw_kernel){
             .name = "greedy", .op = &tw_op_fill, .configure = ask_too_much, .run = use_400_bytes},

@@ -42,8 +42,12 @@ FINDINGS = {
     "spins": ("hang", "did not return within 0.3 s"),
     "is_undefined": ("illegal_instruction", "executed an instruction that this CPU lacks"),
     "faults_while_masked": ("overread", "touched offset 7, past the end of input 0 (7 bytes)"),
+    "masks_by_priority": ("abi", "did not restore BASEPRI"),
+    "unbalanced": ("abi", "did not restore sp"),
     "asserts": ("crash", "crashed: a call of abort"),
 }
+
+POISONED = ("poison", "the result depends on what vector registers or the stack held")
 
 # Passes requests on, and ends the link if two come at once.
 ONE_AT_A_TIME = """
@@ -85,12 +89,15 @@ class Installed(TutorialTest, DriverTest):
 
 class OnEachTarget:
     def test_each_misdeed_is_named_and_costs_one_case(self):
+        expected = {kernel: (kind, "run " + what) for kernel, (kind, what) in FINDINGS.items()}
+        expected |= {"trusts_d7": POISONED, "trusts_ge_flags": POISONED}
         report = self.report(1, "replay", "--runner", self.misdeeds, "--no-shrink", "--timeout",
-                             0.3, "--jobs", 1, copy_of(7), copy_of(8))
-        self.assertEqual((report["passed"], report["failed"]), (1, 1))
+                             0.3, "--jobs", 1, "--kernel", ",".join(expected), copy_of(7),
+                             "fill type=s32 shape=1 value=1", copy_of(8))
+        self.assertEqual((report["passed"], report["failed"]), (1, 2))
         self.assertEqual(
             {each["kernel"]: (each["kind"], each["detail"]) for each in report["findings"]},
-            {kernel: (kind, "run " + what) for kernel, (kind, what) in FINDINGS.items()})
+            expected)
 
     def test_the_largest_case_fits(self):
         def replay(status, kernel, size):

@@ -70,7 +70,9 @@ tw_call_with_canaries:
     vmov s\n, r12
     .endr
 #endif
-    mov r12, r3
+    // Not the poison itself, or pushing them would leave no trace on the stack.
+    sub r12, #1
+    mov r3, r12
 
     blx lr
 

@@ -35,7 +35,6 @@ WEAK void tw_host_print(const void *text, size_t size) {
 }
 
 // The names are newlib's, and it declares them only for itself.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 WEAK void *_sbrk(ptrdiff_t more) {
@@ -73,4 +72,3 @@ WEAK void _exit(int status) {
 
 WEAK void _fini(void) {
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

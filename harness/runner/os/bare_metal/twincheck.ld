@@ -30,20 +30,20 @@ SECTIONS {
         . += 1024;
         tw_handler_stack_end = .;
     } >RAM
-    .data : ALIGN(16) {
-        tw_data_start = .;
-        *(.data .data.*)
-        tw_data_end = .;
-    } >RAM AT >FLASH
-    tw_data_in_flash = LOADADDR(.data);
     .bss (NOLOAD) : {
         tw_bss_start = .;
         *(.bss .bss.* COMMON)
         tw_bss_end = .;
-    } >RAM AT >RAM
+    } >RAM
+    .data : ALIGN(16) {
+        tw_data_start = .;
+        INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) /* also sections with names of their own */
+        tw_data_end = .;
+    } >RAM AT >FLASH
+    tw_data_in_flash = LOADADDR(.data);
     .heap (NOLOAD) : ALIGN(8) {
         tw_heap_start = .;
-    } >RAM
+    } >RAM AT >RAM
 }
 
 /* Guarded memory: the largest power of two in half of RAM, aligned to half of itself. */
