@@ -1,6 +1,7 @@
 """A twincheck case, and its line."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -20,6 +21,9 @@ TYPE_NAMES = {
     TensorProto.INT32: "s32",
 }
 MOVING_OPS = ("copy", "pad", "permute", "reshape")
+GEOMETRY_KEYS = ("window", "stride", "dilation", "pad", "groups", "heads", "width", "positions",
+                 "block")
+MOST_GEOMETRY = 2**31 - 1
 PLAIN_INTEGERS = Quantization((1.0,), (0,))
 
 
@@ -41,6 +45,7 @@ class Case:
     further_results: list[Tensor] = field(default_factory=list)  # Like `result`.
     # Contract keys that ONNX's own definition needs, for a vector's stored output.
     stored_contract: dict[str, str] = field(default_factory=dict)
+    remark: str = ""  # What the user should know about this reading of the node.
 
 
 def real_text(value: float) -> str:
@@ -78,6 +83,9 @@ def check_limits(case: Case) -> None:
             raise Declined(f"rank {len(tensor.shape)} is past the limit of 6")
         if math.prod(tensor.shape) > 2**26:
             raise Declined(f"{shape_text(tensor.shape)} is past the limit of 2^26 elements")
+    for key in GEOMETRY_KEYS:
+        if any(int(size) > MOST_GEOMETRY for size in re.findall(r"\d+", case.keys.get(key, ""))):
+            raise Declined(f"its {key} is past the limit of {MOST_GEOMETRY}")
     if math.prod(case.result.shape) * case.terms > 2**34:
         raise Declined("the layer is past the limit of 2^34 multiply-adds or taps")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .importer import Importer, report
 from .output import Output
+from .sources import search
 from .tensor import BadInput, Shape
 
 
@@ -33,15 +34,11 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def find_models(source: Path) -> list[Path]:
-    return sorted(source.rglob("*.onnx")) if source.is_dir() else [source]
-
-
 def import_all(importer: Importer, sources: list[Path]) -> list[str]:
     """Returns the errors. One bad model does not stop the others."""
-    errors = []
+    errors: list[str] = []
     for source in sources:
-        models = find_models(source)
+        models = list(search(source, errors)) if source.is_dir() else [source]
         if not models:
             errors.append(f"{source} holds no .onnx file")
         for path in models:

@@ -3,12 +3,11 @@
 import math
 
 import numpy as np
-from onnx import TensorProto
 
 from .case import Case, real_text
 from .layer import Layer
-from .quantization import dequantize_input, quantize_output
-from .tensor import FLOATS, Declined, Tensor, element_name, positive_axis
+from .quantization import dequantize_input, dequantized_element, quantize_output
+from .tensor import FLOATS, LARGEST, Declined, Tensor, element_name, positive_axis
 
 # twincheck's function, and ONNX's defaults for alpha and beta.
 ACTIVATIONS: dict[str, tuple[str, tuple[float, ...]]] = {
@@ -37,22 +36,23 @@ def activation(layer: Layer) -> Case:
         raise Declined(f"gelu has no approximation named {approximation}")
     keys = {"fn": "gelu_tanh" if approximation == "tanh" else function}
     for key, name, default in zip("ab", ("alpha", "beta"), defaults):
-        keys[key] = real_text(layer.attributes.get(name, default))
+        keys[key] = real_text(layer.finite(name, default))
     return unary(layer, "activation", keys)
 
 
-def clamp_bounds(layer: Layer) -> tuple[float, float]:
+def clamp_bounds(layer: Layer, limit: float = math.inf) -> tuple[float, float]:
     """The range that a Relu or a Clip lets through. ONNX lets the maximum win a conflict."""
     if layer.op == "Relu":
         return 0, math.inf
-    low, high = layer.real(1, "min", -math.inf), layer.real(2, "max", math.inf)
+    low, high = layer.real(1, "min", -limit), layer.real(2, "max", limit)
     if math.isnan(low) or math.isnan(high):
         raise Declined("a bound is NaN")
     return min(low, high), high
 
 
 def clip(layer: Layer) -> Case:
-    low, high = clamp_bounds(layer)
+    """A missing bound is the type's largest finite value."""
+    low, high = clamp_bounds(layer, LARGEST.get(layer.input().element, math.inf))
     return unary(layer, "activation", {"fn": "clamp", "a": real_text(low), "b": real_text(high)})
 
 
@@ -105,5 +105,4 @@ def quantize(layer: Layer) -> Case:
 
 
 def dequantize(layer: Layer) -> Case:
-    element = layer.attributes.get("output_dtype", TensorProto.UNDEFINED) or layer.input(1).element
-    return convert(dequantize_input(layer), Tensor(element, ()))
+    return convert(dequantize_input(layer), Tensor(dequantized_element(layer), ()))

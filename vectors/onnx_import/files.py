@@ -31,39 +31,48 @@ def read_model(path: Path) -> ModelProto:
     return model
 
 
-def check_external_data(proto: TensorProto, folder: Path) -> None:
-    for entry in proto.external_data:
-        if entry.key == "location" and (Path(entry.value).is_absolute()
-                                        or ".." in Path(entry.value).parts):
-            raise BadInput(f"the data of tensor {proto.name} lies outside {folder}")
+def load_external_data(proto: TensorProto, folder: Path) -> None:
+    """Releases of onnx differ on links, which download caches are full of, and on errors."""
+    entries = {entry.key: entry.value for entry in proto.external_data}
+    location = Path(entries.get("location", ""))
+    if location.is_absolute() or ".." in location.parts:
+        raise BadInput(f"the data of tensor {proto.name} lies outside {folder}")
+    path = folder / location
+    if not path.is_file():
+        raise BadInput(f"the data of tensor {proto.name}, {path}, is missing")
+    with path.open("rb") as file:
+        file.seek(int(entries.get("offset", 0)))
+        proto.raw_data = file.read(min(int(entries.get("length", 0)) or -1, path.stat().st_size))
+    proto.data_location = TensorProto.DEFAULT
 
 
-def to_array(proto: TensorProto, folder: Path) -> Array:
+def to_array(proto: TensorProto) -> Array:
     """Releases of onnx differ on bfloat16, so it is read as uint16, which is stored alike."""
     if proto.data_type != TensorProto.BFLOAT16:
-        return np.asarray(numpy_helper.to_array(proto, str(folder)))
+        return np.asarray(numpy_helper.to_array(proto))
     bits = TensorProto()
     bits.CopyFrom(proto)
     bits.data_type = TensorProto.UINT16
-    return np.asarray(to_array(bits, folder).astype(np.uint32) << 16, np.uint32).view(np.float32)
+    return np.asarray(to_array(bits).astype(np.uint32) << 16, np.uint32).view(np.float32)
 
 
 def to_tensor(proto: TensorProto, folder: Path, most_values: float = math.inf) -> Tensor:
     shape = tuple(proto.dims)
     if proto.data_type not in READABLE or math.prod(shape) > most_values:
         return Tensor(proto.data_type, shape)
-    check_external_data(proto, folder)
     try:
-        return Tensor(proto.data_type, shape, to_array(proto, folder))
+        if proto.data_location == TensorProto.EXTERNAL:
+            load_external_data(proto, folder)
+        return Tensor(proto.data_type, shape, to_array(proto))
     except (TypeError, ValueError) as error:
         raise BadInput(f"tensor {proto.name} in {folder} is damaged: {error}") from error
 
 
-def read_tensors(folder: Path, role: str) -> list[Tensor]:
-    """The files ROLE_0.pb, ROLE_1.pb, ... of a data set."""
-    tensors: list[Tensor] = []
+def read_tensors(folder: Path, role: str) -> list[tuple[str, Tensor]]:
+    """The files ROLE_0.pb, ROLE_1.pb, ... of a data set, with the names that they hold."""
+    tensors: list[tuple[str, Tensor]] = []
     while (path := folder / f"{role}_{len(tensors)}.pb").exists():
         proto = TensorProto()
         parse(path, proto, "tensor")
-        tensors.append(to_tensor(proto, folder))
+        tensors.append((proto.name, to_tensor(proto, folder)))
     return tensors

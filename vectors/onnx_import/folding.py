@@ -9,10 +9,9 @@ from onnx import NodeProto
 from .case import Case
 from .converters import CONVERTERS, convert, declining_malformed
 from .elementwise import clamp_bounds
-from .graph import Graph
+from .graph import QUANTIZERS, Graph, op_of
 from .quantization import dequantize_input, quantize_output
 
-QUANTIZERS = ("QuantizeLinear", "DequantizeLinear")
 TWO_OPERANDS = ("Add", "Conv", "Gemm", "MatMul", "Mul", "Sum")
 CLAMPING = (*TWO_OPERANDS, "AveragePool", "GlobalAveragePool", "GlobalMaxPool", "MaxPool")
 
@@ -31,7 +30,7 @@ class Group:
 
 def dequantizer(graph: Graph, name: str) -> NodeProto | None:
     producer = graph.producers.get(name)
-    return producer if producer is not None and producer.op_type == "DequantizeLinear" else None
+    return producer if producer is not None and op_of(producer) == "DequantizeLinear" else None
 
 
 def only_consumer(graph: Graph, node: NodeProto) -> NodeProto | None:
@@ -43,16 +42,16 @@ def only_consumer(graph: Graph, node: NodeProto) -> NodeProto | None:
 
 def quantized_tail(graph: Graph, node: NodeProto) -> list[NodeProto]:
     """Empty unless the node is a quantized layer."""
-    operands = node.input[:2 if node.op_type in TWO_OPERANDS else 1]
-    if (node.op_type in QUANTIZERS or node.op_type not in CONVERTERS
+    operands = node.input[:2 if op_of(node) in TWO_OPERANDS else 1]
+    if (op_of(node) in QUANTIZERS or op_of(node) not in CONVERTERS
             or not all(dequantizer(graph, name) for name in operands)):
         return []
     tail = []
     after = only_consumer(graph, node)
-    if after is not None and after.op_type in ("Relu", "Clip") and node.op_type in CLAMPING:
+    if after is not None and op_of(after) in ("Relu", "Clip") and op_of(node) in CLAMPING:
         tail.append(after)
         after = only_consumer(graph, after)
-    return [*tail, after] if after is not None and after.op_type == "QuantizeLinear" else []
+    return [*tail, after] if after is not None and op_of(after) == "QuantizeLinear" else []
 
 
 def find_layers(graph: Graph) -> Iterator[Group]:
@@ -63,7 +62,7 @@ def find_layers(graph: Graph) -> Iterator[Group]:
     for group in groups:
         node = group.node
         unneeded = all(
-            name in graph.constants or (node.op_type == "DequantizeLinear" and all(
+            name in graph.constants or (op_of(node) == "DequantizeLinear" and all(
                 id(consumer) in quantized for consumer in graph.consumers[name]))
             for name in group.outputs)
         is_output = not set(group.outputs).isdisjoint(graph.outputs)

@@ -7,13 +7,15 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from onnx import ModelProto, TensorProto
+from onnx import NodeProto, TensorProto
 
 from .case import Case, case_line
-from .files import read_model, read_tensors
+from .files import read_model
 from .folding import Group, find_layers, group_case
 from .graph import Graph, described_input, free_inputs
 from .output import Output, comment, printable
+from .sources import (USUAL_NAME, data_sets, data_sets_in, read_inputs, read_named,
+                      require_tensor_inputs)
 from .tensor import Array, BadInput, Declined, Shape, Tensor, element_name, shape_text
 
 SUMMING_MODES = ("avg", "mean", "sum")
@@ -21,18 +23,6 @@ SUMMING_MODES = ("avg", "mean", "sum")
 
 def report(text: str) -> None:
     print(printable(text), file=sys.stderr)
-
-
-def data_sets(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("test_data_set_*") if path.is_dir())
-
-
-def read_inputs(model: ModelProto, data_set: Path) -> dict[str, Tensor]:
-    names = [info.name for info in free_inputs(model)]
-    tensors = read_tensors(data_set, "input")
-    if len(tensors) < len(names):
-        raise BadInput(f"{data_set} lacks input_{len(tensors)}.pb")
-    return dict(zip(names, tensors))
 
 
 def describe(tensor: Tensor) -> str:
@@ -48,7 +38,8 @@ def stored_form(element: int, values: Array) -> Array:
 def stored_arrays(case: Case, outputs: list[Tensor]) -> dict[str, Array]:
     if describe(outputs[0]) != describe(case.result):
         raise Declined(f"the stored output is {describe(outputs[0])}, "
-                       f"but the op gives {describe(case.result)}")
+                       f"but the op gives {describe(case.result)}"
+                       + (case.remark and f": {case.remark}"))
     arrays = {}
     numbers = (index for index in itertools.count() if index not in case.absent_inputs)
     for index, tensor in zip(numbers, case.inputs):
@@ -64,7 +55,7 @@ def stored_arrays(case: Case, outputs: list[Tensor]) -> dict[str, Array]:
 
 
 def read_outputs(graph: Graph, group: Group, data_set: Path) -> list[Tensor]:
-    stored = dict(zip(graph.outputs, read_tensors(data_set, "output")))
+    stored = read_named(data_set, "output", graph.outputs, graph.outputs)
     for name in group.outputs:
         if name not in stored:
             raise BadInput(f"{data_set} lacks the output {name}")
@@ -78,17 +69,26 @@ class Importer:
         self.unused_shapes = set(shapes)
         self.counts: Counter[str] = Counter()
 
-    def decline(self, where: str, group: Group, reason: Declined) -> None:
+    def decline(self, where: str, node: NodeProto, reason: Declined) -> None:
         self.counts["declined"] += 1
-        report(f"{where}: declined: {group.node.op_type}: {reason}")
+        report(f"{where}: declined: {node.op_type}: {reason}")
 
     def import_model(self, path: Path) -> None:
         model = read_model(path)
         inputs = free_inputs(model)
         folder = path.parent
-        name = folder.resolve().name if path.name == "model.onnx" else path.stem
-        sets = data_sets(folder) if path.name == "model.onnx" else []
+        name = folder.resolve().name if path.name == USUAL_NAME else path.stem
+        try:
+            require_tensor_inputs(model)
+        except Declined as reason:
+            self.decline(name, model.graph.node[0], reason)
+            return
+        wants_lines = self.output is None or any(info.name in self.shapes for info in inputs)
+        sets = [] if wants_lines and path.name != USUAL_NAME else data_sets(path)
         if not sets:
+            if not wants_lines and data_sets_in(folder):
+                report(f"{name}: the test data beside it is taken only for a {USUAL_NAME}, "
+                       "since the folder has several models")
             self.unused_shapes -= {info.name for info in inputs}
             described = {info.name: described_input(info, self.shapes) for info in inputs}
             self.import_layers(name, Graph(model, folder, described))
@@ -96,6 +96,8 @@ class Importer:
             graph = Graph(model, folder, read_inputs(model, data_set))
             layers = list(find_layers(graph))
             if len(layers) != 1:
+                report(f"{name}: gives case lines, since a vector is one layer and it has "
+                       f"{len(layers)}")
                 self.import_layers(name, graph)
                 return
             suffix = "-" + data_set.name.removeprefix("test_data_set_") if len(sets) > 1 else ""
@@ -113,7 +115,7 @@ class Importer:
             line = case_line(case)
             arrays = stored_arrays(case, read_outputs(graph, group, data_set))
         except Declined as reason:
-            self.decline(name, group, reason)
+            self.decline(name, group.node, reason)
             return
         origin = comment(f"ONNX test {name}: {group.node.op_type}, opset {graph.opset}")
         self.output.write_vector(name, f"{origin}{line}\n", arrays)
@@ -125,11 +127,16 @@ class Importer:
             # Protobuf gives bytes for a name that is not UTF-8.
             label = group.node.name or ", ".join(map(str, group.outputs))
             try:
-                line = case_line(group_case(graph, group))
-                text += f"{comment(f'{label}: {group.node.op_type}')}{line}\n"
+                case = group_case(graph, group)
+                line = case_line(case)
+                text += comment(f"{label}: {group.node.op_type}")
+                if case.remark:
+                    report(f"{name}: {label}: {case.remark}")
+                    text += comment(case.remark)
+                text += f"{line}\n"
                 lines += 1
             except Declined as reason:
-                self.decline(f"{name}: {label}", group, reason)
+                self.decline(f"{name}: {label}", group.node, reason)
                 text += comment(f"{label}: declined: {group.node.op_type}: {reason}")
         if self.output is None:
             print(text, end="", flush=True)

@@ -1,28 +1,27 @@
-"""Output shapes of nodes that have no case, and the values of shape arithmetic."""
+"""The output shapes of nodes that have no case."""
 
-import operator
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+import onnx
+from onnx import NodeProto, TensorProto, ValueInfoProto, checker, helper, numpy_helper
 
-import numpy as np
-from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper, shape_inference
-
-from .converters import declining_malformed
 from .layer import Layer
-from .tensor import Array, Declined, Tensor
+from .quantization import dequantized_element, quantized_element
+from .sliding import geometry
+from .tensor import Declined, Tensor
 
 MOST_SHAPE_VALUES = 64
-ARITHMETIC: dict[str, Callable[[Array, Array], Any]] = {
-    "Add": operator.add,
-    "Sub": operator.sub,
-    "Mul": operator.mul,
-    "Div": lambda a, b: np.trunc(a / b),
-}
-KEEPING_VALUES = ("Cast", "Identity", "Reshape", "Squeeze", "Unsqueeze")
-# ONNX 1.12 does not know these, whose output is like their first input.
+KNOWN_OPSET: int = onnx.defs.onnx_opset_version()
+
+# A node of a later opset than the installed onnx knows has the shapes that it had before, if it is
+# still valid there. That was checked up to this opset, and holds but for the ops below.
+CHECKED_OPSET = 27
+REDEFINED = {"DFT": 20}
+
+# Their first output is like their first input.
 KEEPING_SHAPE = ("Gelu", "GroupNormalization", "Mish", "RMSNormalization", "RotaryEmbedding",
                  "Swish")
+# Later attributes that change no shape: at any value, or at this one.
+HARMLESS = {"antialias": None, "saturate": None, "num_outputs": None,
+            "keep_aspect_ratio_policy": "stretch"}
 
 
 def declared_tensor(info: ValueInfoProto) -> Tensor | None:
@@ -34,61 +33,69 @@ def declared_tensor(info: ValueInfoProto) -> Tensor | None:
     return Tensor(declared.elem_type, tuple(sizes))
 
 
-def infer_outputs(node: NodeProto, layer: Layer) -> dict[str, Tensor]:
-    """Asks ONNX about one node, so that one that it does not know spoils no other."""
+def own_outputs(layer: Layer) -> list[Tensor]:
+    """Where releases of onnx differ, or depart from the operator's specification."""
     if layer.op in KEEPING_SHAPE:
-        return {node.output[0]: layer.input().like(layer.input().shape)}
-    graph = helper.make_graph([node], "node", [], [])
-    if layer.op.startswith("Reduce") and layer.opset >= 18 and layer.optional(1):
-        # Until opset 18, which ONNX 1.12 predates, the axes were an attribute.
-        axes = layer.integers(1, "axes")
-        if axes and layer.op != "ReduceSum":
-            graph.node[0].attribute.append(helper.make_attribute("axes", axes))
-            del graph.node[0].input[1:]
+        return [layer.input().like(layer.input().shape)]
+    if layer.op == "QuantizeLinear":
+        return [Tensor(quantized_element(layer), layer.input().shape)]
+    if layer.op == "DequantizeLinear":
+        return [Tensor(dequantized_element(layer), layer.input().shape)]
+    if layer.op in ("AveragePool", "LpPool", "MaxPool"):
+        positions = geometry(layer, layer.attributes["kernel_shape"]).positions
+        shape = (*layer.input().shape[:2], *positions)
+        return [Tensor(layer.input().element, shape), Tensor(TensorProto.INT64, shape)]
+    return []
+
+
+def in_known_opset(node: NodeProto, layer: Layer) -> NodeProto:
+    """The node as the installed onnx would have it. Declines if that is not sure to be the same."""
+    if layer.opset <= KNOWN_OPSET:
+        return node
+    older = helper.make_node(node.op_type, node.input, node.output)
+    older.attribute.extend(
+        proto for proto in node.attribute
+        if proto.name not in HARMLESS or HARMLESS[proto.name] not in (None,
+                                                                      layer.attributes[proto.name]))
+    if KNOWN_OPSET < 18 and layer.op.startswith("Reduce") and layer.op != "ReduceSum":
+        if axes := layer.integers(1, "axes"):  # Until then they were an attribute.
+            older.attribute.append(helper.make_attribute("axes", axes))
+        del older.input[1:]
+        if axes or not layer.attributes.get("noop_with_empty_axes", 0):
+            kept = [proto for proto in older.attribute if proto.name != "noop_with_empty_axes"]
+            del older.attribute[:]
+            older.attribute.extend(kept)
+    # From 1.12 on, each release has brought one opset.
+    unknown = Declined(f"onnx {onnx.__version__} does not know {layer.op} as opset {layer.opset} "
+                       f"has it; onnx 1.{layer.opset - 5} or later does")
+    if layer.opset > CHECKED_OPSET or KNOWN_OPSET < REDEFINED.get(layer.op, 0) <= layer.opset:
+        raise unknown
+    try:
+        checker.check_node(older)
+    except checker.ValidationError as error:
+        raise unknown from error
+    return older
+
+
+def ask_onnx(node: NodeProto, layer: Layer) -> dict[str, Tensor]:
+    """About one node, so that one that it does not know spoils no other."""
+    if layer.op != node.op_type:
+        raise Declined(f"onnx does not know the shapes of {layer.op}")
+    graph = helper.make_graph([in_known_opset(node, layer)], "node", [], [])
     for name, tensor in dict(zip(node.input, layer.inputs)).items():
         if tensor is not None:
             graph.input.append(helper.make_tensor_value_info(name, tensor.element, tensor.shape))
             if (tensor.values is not None and tensor.values.size <= MOST_SHAPE_VALUES
                     and tensor.element != TensorProto.BFLOAT16):
                 graph.initializer.append(numpy_helper.from_array(tensor.values, name))
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", min(layer.opset, 17))])
+    opset = helper.make_opsetid("", min(layer.opset, KNOWN_OPSET))
     try:
-        inferred = shape_inference.infer_shapes(model).graph.value_info
-    except (RuntimeError, shape_inference.InferenceError):
+        model = onnx.shape_inference.infer_shapes(helper.make_model(graph, opset_imports=[opset]))
+    except (RuntimeError, checker.ValidationError, onnx.shape_inference.InferenceError):
         return {}
-    return {info.name: tensor for info in inferred if (tensor := declared_tensor(info))}
+    return {info.name: tensor for info in model.graph.value_info
+            if (tensor := declared_tensor(info))}
 
 
-def compute(layer: Layer) -> Array | None:
-    if layer.op == "Shape":
-        return np.array(layer.input().shape[layer.attributes.get("start"):
-                                            layer.attributes.get("end")])
-    values = [tensor.values for tensor in layer.inputs if tensor and tensor.values is not None]
-    if len(values) != len(layer.inputs):
-        return None
-    if layer.op in KEEPING_VALUES:
-        return values[0]
-    if layer.op in ARITHMETIC:
-        return np.asarray(ARITHMETIC[layer.op](*values))
-    if layer.op == "Concat":
-        return np.concatenate(values, layer.attributes["axis"])
-    if layer.op == "Gather":
-        return np.asarray(np.take(values[0], values[1], layer.attributes.get("axis", 0)))
-    if layer.op == "Slice" and values[0].ndim == 1:
-        (start,), (end,) = layer.integers(1, "starts"), layer.integers(2, "ends")
-        return np.asarray(values[0][start:end:(layer.integers(4, "steps") or [1])[0]])
-    return None
-
-
-def with_known_values(layer: Layer, output: Tensor) -> Tensor:
-    """Exporters often compute the target of a Reshape from shapes, and share a constant through
-    Identity nodes."""
-    if layer.op == "Identity":
-        return layer.input()
-    if output.element == TensorProto.INT64 and len(output.shape) <= 1:
-        with suppress(Declined), declining_malformed(), np.errstate(all="raise"):
-            values = compute(layer)
-            if values is not None:
-                return Tensor(output.element, output.shape,
-                              values.astype(np.int64).reshape(output.shape))
-    return output
+def infer_outputs(node: NodeProto, layer: Layer) -> dict[str, Tensor]:
+    return dict(zip(node.output, own_outputs(layer))) or ask_onnx(node, layer)

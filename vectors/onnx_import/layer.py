@@ -1,5 +1,6 @@
 """One ONNX node as the converters see it, with any quantization folded into its tensors."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -48,6 +49,12 @@ class Layer:
     def real(self, index: int, name: str, default: float) -> float:
         values = self.parameter(index, name)
         return default if values is None else float(values[0])
+
+    def finite(self, name: str, default: float) -> float:
+        value = float(self.attributes.get(name, default))
+        if not math.isfinite(value):
+            raise Declined(f"its {name} is {value}")
+        return value
 
     def result(self, shape: Iterable[int]) -> Tensor:
         return (self.encoding or self.input()).like(shape)

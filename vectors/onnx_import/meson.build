@@ -11,6 +11,8 @@ endforeach
 
 test('import-onnx', onnx_python, args: ['-B', files('../tests/test_import_onnx.py')],
   suite: 'vectors', timeout: 120)
+test('import-onnx-models', onnx_python, args: ['-B', files('../tests/test_import_onnx_models.py')],
+  suite: 'vectors', timeout: 120)
 
 if has_driver
   import_args = ['-B', files('../tests/test_import_onnx_verify.py')]

@@ -27,7 +27,7 @@ def windowed_pool(layer: Layer) -> Case:
     if layer.attributes.get("count_include_pad", 0):
         keys["count"] = "include"
     case = pool_case(layer, keys, sliding.positions, (batch, channels, *sliding.positions))
-    case.terms = math.prod(window)
+    case.terms, case.remark = math.prod(window), sliding.remark
 
     def indices_in_plane(indices: Array) -> Array:
         """ONNX counts from the start of the tensor, and by columns under storage_order."""

@@ -118,7 +118,7 @@ def output_shape(layer: Layer, query: Shape, key: Shape, value: Shape) -> Shape:
 
 
 def score_keys(layer: Layer) -> dict[str, str]:
-    scale, softcap = layer.attributes.get("scale"), layer.attributes.get("softcap", 0)
+    scale, softcap = layer.attributes.get("scale"), layer.finite("softcap", 0)
     if scale is not None and not 0 < scale < np.inf:
         raise Declined("attention takes only a positive scale")
     return (({} if scale is None else {"scale": real_text(scale)})

@@ -32,11 +32,19 @@ def dequantize_input(layer: Layer) -> Tensor:
     return quantized(layer.input(), layer, 1, layer.attributes.get("axis", 1))
 
 
-def quantize_output(layer: Layer) -> Tensor:
-    """What a QuantizeLinear writes."""
+def dequantized_element(layer: Layer) -> int:
+    return int(layer.attributes.get("output_dtype") or layer.input(1).element)
+
+
+def quantized_element(layer: Layer) -> int:
     zero_point = layer.optional(2)
     element = zero_point.element if zero_point else layer.attributes.get("output_dtype")
-    output = Tensor(element or TensorProto.UINT8, layer.input().shape)
+    return int(element or TensorProto.UINT8)
+
+
+def quantize_output(layer: Layer) -> Tensor:
+    """What a QuantizeLinear writes."""
+    output = Tensor(quantized_element(layer), layer.input().shape)
     return quantized(output, layer, 1, layer.attributes.get("axis", 1))
 
 

@@ -38,9 +38,12 @@ def norm(layer: Layer) -> Case:
         raise Declined("its statistics are not kept in float32")
     shape = layer.input().shape
     axis = positive_axis(layer.attributes.get("axis", -1), len(shape))
+    epsilon = layer.finite("epsilon", 1e-5)
+    if epsilon < 0:
+        raise Declined("its epsilon is negative")
     keys = {"mode": "rms" if layer.op == "RMSNormalization" else "layer",
             "axis": str(axis - len(shape)),
-            "epsilon": real_text(layer.attributes.get("epsilon", 1e-5)), "scale": "yes"}
+            "epsilon": real_text(epsilon), "scale": "yes"}
     inputs = [layer.input(), broadcast(layer.input(1), shape[axis:], "scale")]
     if bias := layer.optional(2):
         keys["bias"] = "yes"

@@ -11,6 +11,7 @@ from .tensor import Declined, Malformed, Shape, Tensor, shape_text
 @dataclass
 class Geometry:
     keys: dict[str, str]
+    remark: str  # Where runtimes give another shape.
     positions: Shape  # One size per spatial axis of the ONNX output.
 
 
@@ -51,7 +52,9 @@ def geometry(layer: Layer, window: Sequence[int]) -> Geometry:
     if min(*window, *strides, *dilations) < 1 or min(given) < 0:
         raise Malformed("a window, stride or dilation is below 1, or a pad below 0")
     mode = layer.attributes.get("auto_pad") or "NOTSET"
-    ceil = mode == "NOTSET" and bool(layer.attributes.get("ceil_mode", 0))
+    # The specification's sizes under auto_pad are the same with ceil_mode as without.
+    asks_ceil = bool(layer.attributes.get("ceil_mode", 0))
+    ceil, remark = asks_ceil and mode == "NOTSET", ""
 
     pads, positions = [], []
     for axis, size in enumerate(sizes):
@@ -59,8 +62,11 @@ def geometry(layer: Layer, window: Sequence[int]) -> Geometry:
         pads.append((given[axis], given[axis + axes]) if mode == "NOTSET"
                     else automatic_padding(mode, size, extent, strides[axis]))
         positions.append(count_positions(size, extent, strides[axis], pads[axis], ceil))
+        if positions[axis] != count_positions(size, extent, strides[axis], pads[axis], asks_ceil):
+            remark = (f"auto_pad={mode} ignores ceil_mode, as specified; "
+                      "ONNX Runtime gives a larger output")
 
     keys = {"stride": shape_text(pair(strides, 1)), "dilation": shape_text(pair(dilations, 1)),
             "pad": ",".join(map(list_text, [(0, 0), *pads][-2:]))}
     keys = {key: value for key, value in keys.items() if value not in ("1x1", "0,0,0,0")}
-    return Geometry(keys | ({"round": "ceil_inside"} if ceil else {}), tuple(positions))
+    return Geometry(keys | ({"round": "ceil_inside"} if ceil else {}), remark, tuple(positions))

@@ -11,7 +11,9 @@ from onnx import TensorProto
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 
-FLOATS = (TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.BFLOAT16)
+LARGEST = {TensorProto.FLOAT: float.fromhex("0x1.fffffep127"), TensorProto.FLOAT16: 65504.0,
+           TensorProto.BFLOAT16: float.fromhex("0x1.fep127")}
+FLOATS = tuple(LARGEST)
 
 
 class Declined(Exception):
