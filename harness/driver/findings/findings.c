@@ -125,8 +125,7 @@ static void absorb_narrower(tw_findings *findings, const tw_failure *failure,
         tw_record_join(&tw_finding_schema, wider->finding, cause->finding);
         tw_list_remove(&findings->report->findings.any, cause->finding);
         tw_record_free(&tw_finding_schema, cause->finding);
-        tw_case_free(&cause->smallest);
-        tw_where_free(&cause->where);
+        tw_cause_free(cause);
     }
     findings->count = kept;
 }
@@ -136,8 +135,8 @@ static tw_cause *add_cause(tw_findings *findings, const tw_session *session,
                            const tw_failure *failure, bool *ok, tw_error *error) {
     tw_diagnosis diagnosis;
     *ok = open_checker(findings, &session->launch, error);
+    const bool shrinks = *ok && findings->shrinks && findings->diagnosed++ < MOST_DIAGNOSES;
     if (*ok) {
-        const bool shrinks = findings->shrinks && findings->diagnosed++ < MOST_DIAGNOSES;
         const tw_inquiry inquiry = {shrinks, findings->shrink_seconds, &(tw_where){0},
                                     &session->history};
         *ok = tw_diagnose(&findings->checker, failure, &inquiry, &diagnosis, error);
@@ -155,6 +154,11 @@ static tw_cause *add_cause(tw_findings *findings, const tw_session *session,
     tw_diagnosis_free(&diagnosis);
     if (*ok && diagnosis.reproduces) {
         absorb_narrower(findings, failure, &cause);
+    }
+    // Only then does its cause say what the failure needs. A hang is too slow to ask about.
+    if (*ok && shrinks && cause.finding->reproduces && !cause.finding->stopped_early &&
+        strcmp(cause.finding->kind, TW_KIND_HANG) != 0) {
+        *ok = tw_group_cause(&findings->checker, &cause, findings->causes, findings->count, error);
     }
     findings->causes = tw_resize(findings->causes, findings->count + 1, sizeof cause);
     findings->causes[findings->count] = cause;
@@ -240,8 +244,7 @@ bool tw_findings_add_bias(tw_findings *findings, const tw_session *session, cons
 void tw_findings_free(tw_findings *findings) {
     tw_checker_close(&findings->checker);
     for (size_t i = 0; i < findings->count; i++) {
-        tw_case_free(&findings->causes[i].smallest);
-        tw_where_free(&findings->causes[i].where);
+        tw_cause_free(&findings->causes[i]);
     }
     free(findings->causes);
 }

@@ -2,14 +2,8 @@
 #pragma once
 
 #include "bias.h"
+#include "cause.h"
 #include "diagnosis.h"
-#include "report/report.h"
-
-typedef struct tw_cause {
-    tw_finding *finding; // in the report
-    tw_case smallest;
-    tw_where where;
-} tw_cause;
 
 // Set the first five members, and zero the rest.
 typedef struct tw_findings {

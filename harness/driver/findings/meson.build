@@ -1,5 +1,6 @@
 driver_sources += files(
   'bias.c',
+  'cause.c',
   'choices.c',
   'command_line.c',
   'diagnosis.c',

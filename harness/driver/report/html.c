@@ -1,6 +1,7 @@
 #include "html.h"
 
 #include "coverage_views.h"
+#include "entries.h"
 #include "figures.h"
 #include "markup.h"
 #include "style.h"
@@ -170,16 +171,32 @@ static void write_finding(const tw_finding *finding, size_t number, FILE *stream
     fputs("</article>\n", stream);
 }
 
+static void write_entry(const tw_entry *entry, size_t *number, FILE *stream) {
+    write_finding(entry->items[0], ++*number, stream);
+    if (entry->count > 1) {
+        tw_put_markup(stream,
+                      "<details class=\"alike\"><summary>%zu more with this cause</summary>\n",
+                      entry->count - 1);
+        for (size_t i = 1; i < entry->count; i++) {
+            write_finding(entry->items[i], ++*number, stream);
+        }
+        fputs("</details>\n", stream);
+    }
+}
+
 static void write_findings(const tw_report *report, bool planted, FILE *stream) {
     if (count_findings(report, planted) > 0) {
         tw_put_markup(stream, "<h2>%s</h2>\n",
                       planted ? "Planted faults that were caught" : "Findings");
     }
-    for (size_t i = 0; i < report->findings.count; i++) {
-        if (report->findings.items[i]->planted == planted) {
-            write_finding(report->findings.items[i], i + 1, stream);
+    tw_entries entries = tw_report_entries(report);
+    size_t number = planted ? count_findings(report, false) : 0;
+    for (size_t i = 0; i < entries.count; i++) {
+        if (entries.items[i]->items[0]->planted == planted) {
+            write_entry(entries.items[i], &number, stream);
         }
     }
+    tw_entries_free(&entries);
 }
 
 static void write_errors(const tw_report *report, FILE *stream) {

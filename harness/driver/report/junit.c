@@ -95,7 +95,7 @@ static void add_finding(suite *self, const tw_finding *finding) {
         tw_text_add(&test.name, "%s%s", text[0] != '\0' ? " " : "", text);
     }
     tw_finding_title(&test.message, finding);
-    tw_finding_body(&test.body, finding);
+    tw_describe_facts(&test.body, tw_finding_facts(finding));
     add_test(self, &test);
 }
 

@@ -2,6 +2,7 @@ driver_sources += files(
   'accounting.c',
   'coverage.c',
   'coverage_views.c',
+  'entries.c',
   'explored.c',
   'figures.c',
   'html.c',

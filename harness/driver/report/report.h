@@ -31,6 +31,7 @@ typedef struct tw_finding {
     tw_strings cpus;
     const char *line, *first_case; // the case after shrinking, and before
     const char *cause, *replay, *known_entry, *detail, *vector;
+    const char *group; // the same in findings that seem to share a cause; null for one alone
     bool retried, reproduces;
     tw_strings after; // the lines of the cases that must come first
     bool after_other_kernel, stopped_early;

@@ -64,6 +64,7 @@ static const tw_member finding[] = {
     TW_MEMBER(tw_finding, op, TW_OPTIONAL),
     TW_NAMED("case", tw_finding, line, TW_REQUIRED),
     TW_MEMBER(tw_finding, cause, TW_OPTIONAL | TW_KEY),
+    TW_MEMBER(tw_finding, group, TW_OPTIONAL),
     TW_MEMBER(tw_finding, replay, TW_OPTIONAL),
     TW_MEMBER(tw_finding, known_entry, TW_OPTIONAL),
     TW_MEMBER(tw_finding, reproduces, TW_OPTIONAL, TW_IF(tw_finding, retried)),

@@ -66,4 +66,5 @@ const char tw_page_style[] =
     ".bound { stroke: var(--bad); stroke-dasharray: 4 3 }\n"
     "summary { cursor: pointer }\n"
     "summary small { margin-left: .5rem }\n"
+    "details.alike { margin: -.5rem 0 1rem 1.5rem }\n"
     "details.card { margin: .4rem 0; padding: .6rem 1.25rem }\n";

@@ -1,6 +1,7 @@
 #include "text.h"
 
 #include "coverage_views.h"
+#include "entries.h"
 #include "terminal.h"
 
 #include <string.h>
@@ -27,13 +28,17 @@ static void put_marked(FILE *stream, tw_colour colour, const char *mark, tw_text
     tw_text_free(text);
 }
 
-void tw_write_finding(const tw_finding *finding, FILE *stream) {
+static void write_entry(const tw_entry *entry, FILE *stream) {
     tw_text text = {0};
-    tw_finding_title(&text, finding);
+    tw_finding_title(&text, entry->items[0]);
     put_marked(stream, TW_RED, "FAIL", &text);
-    tw_finding_body(&text, finding);
+    tw_describe_facts(&text, tw_entry_facts(entry));
     put_lines(&text, "  ", stream);
     tw_text_free(&text);
+}
+
+void tw_write_finding(const tw_finding *finding, FILE *stream) {
+    write_entry(&(tw_entry){.items = &finding, .count = 1}, stream);
 }
 
 static size_t count_for_op(const tw_report *report, const char *op, tw_outcome outcome) {
@@ -131,15 +136,17 @@ void tw_write_text(const tw_report *report, FILE *stream) {
         put_marked(stream, TW_DIM, "emulator", &names);
     }
     write_remarks(report, stream);
-    for (size_t i = 0; i < report->findings.count; i++) {
-        const tw_finding *finding = report->findings.items[i];
-        if (finding->planted) {
-            write_catch(finding, stream);
+    tw_entries entries = tw_report_entries(report);
+    for (size_t i = 0; i < entries.count; i++) {
+        const tw_entry *entry = entries.items[i];
+        if (entry->items[0]->planted) {
+            write_catch(entry->items[0], stream);
         } else {
             fputc('\n', stream);
-            tw_write_finding(finding, stream);
+            write_entry(entry, stream);
         }
     }
+    tw_entries_free(&entries);
     write_medians(report, stream);
     tw_text counts = {0};
     tw_describe_counts(&counts, report->totals);

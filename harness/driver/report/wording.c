@@ -88,8 +88,7 @@ static void add_labelled(tw_labelled *list, const char *label, tw_text *text) {
     tw_text_free(text);
 }
 
-// Leaves an empty text out. Text from a runner or a file cannot start a line of its own.
-static void add_fact(tw_labelled *facts, const char *label, const char *text) {
+void tw_add_fact(tw_labelled *facts, const char *label, const char *text) {
     tw_text line = {0};
     for (const char *c = tw_or_empty(text); *c != '\0'; c++) {
         tw_text_add_bytes(&line, *c == '\n' ? "\\n" : c, *c == '\n' ? 2 : 1);
@@ -102,11 +101,11 @@ static void add_fact(tw_labelled *facts, const char *label, const char *text) {
 tw_labelled tw_report_settings(const tw_report *report) {
     tw_labelled settings = {0};
     tw_text line = {0};
-    add_fact(&settings, "runner", report->runner);
-    add_fact(&settings, "seed", report->seed);
-    add_fact(&settings, "op", report->only_ops);
-    add_fact(&settings, "where", report->where);
-    add_fact(&settings, "kernel", report->only_kernels);
+    tw_add_fact(&settings, "runner", report->runner);
+    tw_add_fact(&settings, "seed", report->seed);
+    tw_add_fact(&settings, "op", report->only_ops);
+    tw_add_fact(&settings, "where", report->where);
+    tw_add_fact(&settings, "kernel", report->only_kernels);
     if (report->cases > 0) {
         tw_text_add(&line, "%zu", report->cases);
         add_labelled(&settings, "cases", &line);
@@ -116,9 +115,9 @@ tw_labelled tw_report_settings(const tw_report *report) {
         add_labelled(&settings, "shard", &line);
     }
     tw_strings_join(&line, &report->emulators, ", ");
-    add_fact(&settings, "emulator", tw_text_string(&line));
+    tw_add_fact(&settings, "emulator", tw_text_string(&line));
     tw_text_free(&line);
-    add_fact(&settings, "version", report->version);
+    tw_add_fact(&settings, "version", report->version);
     return settings;
 }
 
@@ -193,10 +192,10 @@ static void add_element(tw_labelled *facts, const tw_element *element) {
     }
     tw_text_add(&line, "] is %s; exact %s; acceptable %s", element->got, element->exact,
                 element->acceptable);
-    add_fact(facts, "wrong", tw_text_string(&line));
+    tw_add_fact(facts, "wrong", tw_text_string(&line));
     tw_text_clear(&line);
     tw_strings_join(&line, &element->inputs, "; ");
-    add_fact(facts, "from", tw_text_string(&line));
+    tw_add_fact(facts, "from", tw_text_string(&line));
     tw_text_free(&line);
 }
 
@@ -217,26 +216,27 @@ static const char *describe_lean(const tw_steps *lean) {
 
 static void add_notes(tw_labelled *facts, const tw_finding *finding) {
     if (finding->after_other_kernel) {
-        add_fact(facts, "note",
-                 "it passes alone, and fails after another kernel in the same process");
+        tw_add_fact(facts, "note",
+                    "it passes alone, and fails after another kernel in the same process");
     } else if (finding->after.count > 0) {
-        add_fact(facts, "note",
-                 finding->after.count == 1
-                     ? "it passes alone, and fails after an earlier case in the same process"
-                     : "it passes alone, and fails after earlier cases in the same process");
+        tw_add_fact(facts, "note",
+                    finding->after.count == 1
+                        ? "it passes alone, and fails after an earlier case in the same process"
+                        : "it passes alone, and fails after earlier cases in the same process");
     } else if (finding->retried && !finding->reproduces) {
-        add_fact(facts, "note", "it passes alone, so it depends on earlier cases or on timing");
+        tw_add_fact(facts, "note", "it passes alone, so it depends on earlier cases or on timing");
     }
     if (finding->stopped_early) {
-        add_fact(facts, "note", "shrinking stopped early; a longer --shrink-time may go further");
+        tw_add_fact(facts, "note",
+                    "shrinking stopped early; a longer --shrink-time may go further");
     }
 }
 
 tw_labelled tw_finding_facts(const tw_finding *finding) {
     tw_labelled facts = {0};
     const bool replays = finding->replay != NULL;
-    add_fact(&facts, "vector", finding->vector);
-    add_fact(&facts, "what", finding->detail);
+    tw_add_fact(&facts, "vector", finding->vector);
+    tw_add_fact(&facts, "what", finding->detail);
     if (finding->element.got != NULL) {
         add_element(&facts, &finding->element);
     }
@@ -252,16 +252,15 @@ tw_labelled tw_finding_facts(const tw_finding *finding) {
     if (lean != NULL) {
         tw_text_add(&line, "; rounding is one-sided, %s", lean);
     }
-    add_fact(&facts, "pattern", tw_text_string(&line));
+    tw_add_fact(&facts, "pattern", tw_text_string(&line));
     tw_text_free(&line);
     add_notes(&facts, finding);
-    add_fact(&facts, replays ? "replay" : "case", replays ? finding->replay : finding->line);
-    add_fact(&facts, "excuse", finding->known_entry);
+    tw_add_fact(&facts, replays ? "replay" : "case", replays ? finding->replay : finding->line);
+    tw_add_fact(&facts, "excuse", finding->known_entry);
     return facts;
 }
 
-void tw_finding_body(tw_text *out, const tw_finding *finding) {
-    tw_labelled facts = tw_finding_facts(finding);
+void tw_describe_facts(tw_text *out, tw_labelled facts) {
     for (size_t i = 0; i < facts.labels.count; i++) {
         tw_text_add(out, "%-8s %s\n", facts.labels.items[i], facts.texts.items[i]);
     }

@@ -23,6 +23,8 @@ typedef struct tw_labelled {
     tw_strings labels, texts;
 } tw_labelled;
 
+// Leaves an empty text out. Text from a runner or a file cannot start a line of its own.
+void tw_add_fact(tw_labelled *facts, const char *label, const char *text);
 void tw_labelled_free(tw_labelled *list);
 
 // What was run.
@@ -35,5 +37,5 @@ tw_labelled tw_finding_facts(const tw_finding *finding);
 void tw_finding_title(tw_text *out, const tw_finding *finding);
 // `in N cases on CPU`.
 void tw_finding_extent(tw_text *out, const tw_finding *finding);
-// The facts, a line each.
-void tw_finding_body(tw_text *out, const tw_finding *finding);
+// A line for each. Frees them.
+void tw_describe_facts(tw_text *out, tw_labelled facts);
