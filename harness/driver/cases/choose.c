@@ -4,18 +4,20 @@
 #include "data.h"
 #include "operands.h"
 
-#include <string.h>
+#include <math.h>
 
-static void fit_quantization(tw_tensor *tensor, tw_type from) {
+static void fit_quantization(tw_tensor *tensor) {
     tw_quantization *quantization = &tensor->quantization;
+    const tw_type type = tensor->type;
     quantization->scale = quantization->scale > 0 ? quantization->scale : 1;
-    quantization->zero_point = tw_retype_zero_point(quantization->zero_point, from, tensor->type);
+    quantization->zero_point =
+        tw_type_has_zero_point(type)
+            ? (int32_t)fmin(fmax(quantization->zero_point, tw_type_min(type)), tw_type_max(type))
+            : 0;
 }
 
 static bool retype(tw_case *c, const tw_key *key, tw_type type) {
     tw_problem *problem = &c->problem;
-    tw_tensor before[TW_OUTPUT_LIMIT];
-    memcpy(before, problem->outputs, sizeof before);
     if (key->slot != TW_NO_SLOT && !tw_slot_is_output(key->slot)) {
         tw_retype_input(c, tw_slot_index(key->slot), type);
     }
@@ -25,10 +27,12 @@ static bool retype(tw_case *c, const tw_key *key, tw_type type) {
         return false;
     }
     for (size_t i = 0; i < TW_INPUT_LIMIT && tw_op_input(problem->op, i) != NULL; i++) {
-        fit_quantization(&problem->inputs[i], problem->inputs[i].type);
+        fit_quantization(&problem->inputs[i]);
     }
     // A first finish, under a quantization that suits any type, gives the outputs' types.
+    tw_quantization wanted[TW_OUTPUT_LIMIT];
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
+        wanted[i] = problem->outputs[i].quantization;
         problem->outputs[i].quantization =
             (tw_quantization){.scale = problem->op->moves_bits ? 0 : 1};
     }
@@ -36,8 +40,8 @@ static bool retype(tw_case *c, const tw_key *key, tw_type type) {
         return false;
     }
     for (size_t i = 0; i < TW_OUTPUT_LIMIT; i++) {
-        problem->outputs[i].quantization = before[i].quantization;
-        fit_quantization(&problem->outputs[i], before[i].type);
+        problem->outputs[i].quantization = wanted[i];
+        fit_quantization(&problem->outputs[i]);
     }
     return tw_case_finish(c, &ignored) && tw_case_check_values(c, &ignored);
 }

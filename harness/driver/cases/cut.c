@@ -110,14 +110,6 @@ static double limit(double number, tw_type type) {
 }
 
 // A quantized value keeps its distance from the zero point.
-int32_t tw_retype_zero_point(int32_t zero_point, tw_type from, tw_type to) {
-    if (!tw_type_has_zero_point(to)) {
-        return 0;
-    }
-    const double shift = tw_type_has_zero_point(from) ? tw_type_min(to) - tw_type_min(from) : 0;
-    return (int32_t)limit(zero_point + shift, to);
-}
-
 void tw_retype_input(tw_case *c, size_t input, tw_type type) {
     tw_tensor *tensor = &c->problem.inputs[input];
     const tw_type from = tensor->type;
@@ -127,7 +119,7 @@ void tw_retype_input(tw_case *c, size_t input, tw_type type) {
     }
     int32_t *zero_point = &tensor->quantization.zero_point;
     const int32_t old_zero = *zero_point;
-    *zero_point = tw_retype_zero_point(old_zero, from, type);
+    *zero_point = tw_type_has_zero_point(type) ? (int32_t)limit(old_zero, type) : 0;
     const size_t count = tw_tensor_count(tensor);
     void *converted = tw_resize(NULL, count, tw_type_size(type));
     for (size_t i = 0; i < count; i++) {

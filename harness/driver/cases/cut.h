@@ -15,7 +15,5 @@ void tw_case_refit(tw_case *c);
 void tw_resize_input(tw_case *c, size_t input, const tw_tensor *wanted, const tw_cut *cause);
 // Likewise gives all inputs the shapes that are tied to the leader's. False if there are none.
 bool tw_follow_input(tw_case *c, size_t leader, const tw_cut *cause);
-// Between signed and unsigned it moves with the range, so that the same numbers can be stored.
-int32_t tw_retype_zero_point(int32_t zero_point, tw_type from, tw_type to);
 // Its values stay the same numbers, as far as the type can hold them.
 void tw_retype_input(tw_case *c, size_t input, tw_type type);

@@ -14,6 +14,9 @@ static bool has(const tw_cause *cause, const char *fact) {
     return tw_terms_name(cause->finding->cause, fact, NULL);
 }
 
+// In how many directions one kernel must fail the other's case, beyond having the same clue.
+typedef enum proof { NO_PROOF, EITHER_WAY, BOTH_WAYS } proof;
+
 // A library mishandles these inputs in code that many kernels share, or by one oversight in all.
 static bool add_extreme_input(tw_text *clue, const tw_cause *cause) {
     const char *kind = cause->finding->kind;
@@ -37,9 +40,10 @@ static bool selects_kernel(const tw_cause *cause, const tw_key *key) {
 
 // The terms that tell failing cases from the kernel's others. A bug that needs an option, such as
 // padding, may show as any kind of failure. Failing that, the kind is all that there is to go by.
-static void add_conditions(tw_text *clue, const tw_cause *cause) {
+static proof add_conditions(tw_text *clue, const tw_cause *cause) {
     const tw_keys *keys = tw_keys_of(cause->smallest.problem.op);
     bool needs_option = false;
+    proof needed = BOTH_WAYS;
     tw_text_add(clue, "%s", cause->finding->op);
     tw_slice rest = tw_slice_of(cause->finding->cause);
     for (tw_slice term; tw_slice_next(&rest, " ", &term);) {
@@ -47,11 +51,13 @@ static void add_conditions(tw_text *clue, const tw_cause *cause) {
         if (key == NULL || !selects_kernel(cause, key)) {
             tw_text_add(clue, " %.*s", (int)term.length, term.start);
             needs_option |= key != NULL;
+            needed = EITHER_WAY;
         }
     }
     if (!needs_option || strcmp(cause->finding->kind, TW_KIND_ROUNDING) == 0) {
         tw_text_add(clue, " %s", cause->finding->kind);
     }
+    return needed;
 }
 
 // Whether one's kernel fails the other's case, given the types and modes that this kernel takes.
@@ -72,6 +78,18 @@ static bool fails_case_of(tw_checker *checker, const tw_cause *one, const tw_cau
     *broken = valid && !tw_check_one(checker, &c, one->finding->kernel, false, &verdict, error);
     tw_case_free(&c);
     return valid && !*broken && tw_verdict_counts_as_failed(&verdict);
+}
+
+static bool is_proved(tw_checker *checker, const tw_cause *one, const tw_cause *other, proof needed,
+                      bool *broken, tw_error *error) {
+    if (needed == NO_PROOF) {
+        return true;
+    }
+    const bool one_way = fails_case_of(checker, one, other, broken, error);
+    if (*broken || one_way == (needed == EITHER_WAY)) {
+        return one_way;
+    }
+    return fails_case_of(checker, other, one, broken, error);
 }
 
 static const char *domain_of(const tw_session *session, const char *kernel) {
@@ -97,10 +115,7 @@ bool tw_group_cause(tw_checker *checker, tw_cause *cause, const tw_cause *earlie
                     tw_error *error) {
     tw_set_string(&cause->domain, domain_of(&checker->session, cause->finding->kernel));
     tw_text clue = {0};
-    const bool is_enough = add_extreme_input(&clue, cause);
-    if (!is_enough) {
-        add_conditions(&clue, cause);
-    }
+    const proof needed = add_extreme_input(&clue, cause) ? NO_PROOF : add_conditions(&clue, cause);
     cause->clue = tw_text_take(&clue);
     bool broken = false;
     size_t compared = 0;
@@ -108,8 +123,7 @@ bool tw_group_cause(tw_checker *checker, tw_cause *cause, const tw_cause *earlie
         if (!tw_same_string(cause->clue, other->clue) || ++compared > MOST_COMPARISONS) {
             continue;
         }
-        if (is_enough || (fails_case_of(checker, cause, other, &broken, error) &&
-                          fails_case_of(checker, other, cause, &broken, error))) {
+        if (is_proved(checker, cause, other, needed, &broken, error)) {
             join(other->finding, cause->finding);
             break;
         }

@@ -172,7 +172,7 @@ static void another_type_keeps_the_numbers(void **state) {
     retype("copy type=qu8 shape=2 in_q=0.5,200 in=190,255", TW_F32,
            "copy type=f32 shape=2 in=-10,55");
     retype("copy type=qu8 shape=2 in_q=0.5,200 in=190,255", TW_QS8,
-           "copy type=qs8 shape=2 in_q=0.5,72 in=62,127");
+           "copy type=qs8 shape=2 in_q=0.5,127 in=117,127");
     retype("fully_connected type=f32 shape=1x1 shape1=1x1 bias=yes in=-2 in1=-3 in2=1e20", TW_QU8,
            "fully_connected type=qu8 shape=1x1 in_q=1,0 shape1=1x1 in1_q=1,0 bias=yes in=0 in1=-3 "
            "in2=2147483647");
