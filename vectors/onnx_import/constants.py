@@ -3,7 +3,6 @@ targets of Reshape, Expand and Resize, for pads and for bounds."""
 
 import importlib
 import math
-import operator
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -31,26 +30,24 @@ def sliced(layer: Layer, values: Array, *_: Array) -> Array:
     return values[tuple(slices)]
 
 
-def plain(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda _, *values: function(*values)
-
-
 # onnx 1.12 has no evaluator, so there NumPy computes what exporters write. The caller gives each
 # result its type and shape.
-NUMPY_OPS: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("Flatten", "Reshape", "Squeeze", "Unsqueeze"), lambda _, first, *rest: first),
-    **{op: plain(function) for op, function in {
-        "Add": np.add, "Ceil": np.ceil, "Div": np.divide, "Equal": np.equal, "Floor": np.floor,
-        "Greater": np.greater, "Less": np.less, "Mul": np.multiply, "Neg": np.negative,
-        "Not": np.logical_not, "Range": np.arange, "Sqrt": np.sqrt, "Sub": np.subtract,
-        "Where": np.where, "Expand": lambda values, shape: values + np.zeros(shape, values.dtype),
-        "Max": lambda *each: np.max(np.broadcast_arrays(*each), 0),
-        "Min": lambda *each: np.min(np.broadcast_arrays(*each), 0)}.items()},
+PLAIN: dict[str, Callable[..., Any]] = {
+    "Add": np.add, "And": np.logical_and, "Ceil": np.ceil, "Div": np.divide, "Equal": np.equal,
+    "Floor": np.floor, "Greater": np.greater, "Less": np.less, "Mul": np.multiply,
+    "Neg": np.negative, "Not": np.logical_not, "Or": np.logical_or, "Range": np.arange,
+    "Sqrt": np.sqrt, "Sub": np.subtract, "Where": np.where,
+    "Expand": lambda values, shape: values + np.zeros(shape, values.dtype),
+    "Max": lambda *each: np.max(np.broadcast_arrays(*each), 0),
+    "Min": lambda *each: np.min(np.broadcast_arrays(*each), 0),
+    **dict.fromkeys(("Flatten", "Reshape", "Squeeze", "Unsqueeze"), lambda values, *_: values),
+}
+WITH_ATTRIBUTES: dict[str, Callable[..., Any]] = {
     "Concat": lambda layer, *values: np.concatenate(values, layer.attributes["axis"]),
     "ConstantOfShape": lambda layer, shape: np.full(
         shape, layer.attributes["value"].values.item() if "value" in layer.attributes else 0),
     "Gather": lambda layer, values, at: np.take(values, at, layer.attributes.get("axis", 0)),
-    "Mod": lambda layer, a, b: (np.fmod if layer.attributes.get("fmod") else operator.mod)(a, b),
+    "Mod": lambda layer, a, b: np.fmod(a, b) if layer.attributes.get("fmod") else a % b,
     "ReduceProd": lambda layer, values, *_: values.prod(tuple(layer.integers(1, "axes")) or None),
     "Slice": sliced,
     "Transpose": lambda layer, values: np.transpose(values, layer.attributes.get("perm")),
@@ -85,8 +82,10 @@ def evaluate(node: NodeProto, layer: Layer) -> Any:
     if any(values is None for _, values in given) or layer.op != node.op_type:
         return None
     if KNOWN_OPSET < 18:
-        function = NUMPY_OPS.get(layer.op)
-        return function and function(layer, *(values for _, values in given))
+        arrays = [values for _, values in given]
+        if layer.op in WITH_ATTRIBUTES:
+            return WITH_ATTRIBUTES[layer.op](layer, *arrays)
+        return PLAIN[layer.op](*arrays) if layer.op in PLAIN else None
     evaluator = importlib.import_module("onnx.reference").ReferenceEvaluator
     try:
         opsets = {"": min(layer.opset, KNOWN_OPSET)}

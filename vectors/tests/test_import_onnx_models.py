@@ -54,7 +54,8 @@ class Models(Folder):
 
     def test_later_attributes_that_change_no_shape(self):
         self.expect_shape("1x3x4x16", [
-            node("Resize", ["x", "", "", "s"], "a", antialias=0, keep_aspect_ratio_policy="stretch"),
+            node("Resize", ["x", "", "", "s"], "a", antialias=0,
+                 keep_aspect_ratio_policy="stretch"),
             node("Split", "a", "rb", axis=2, num_outputs=2)], {"s": ints(1, 3, 8, 16)}, opset=18)
 
     def test_pools_without_a_case(self):

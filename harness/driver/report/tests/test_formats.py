@@ -117,10 +117,12 @@ class Formats(DriverTest):
         self.assertEqual({each["kind"] for each in findings}, {"value", "unwritten"})
         maps = self.page.find("path", "wrong")
         self.assertEqual(len(maps), len(findings))
-        for finding, test, (path, _) in zip(findings, self.junit_findings(), maps):
+        replays = [text for text in self.page.texts("dd") if " replay " in text]
+        self.assertIn("two_kinds", replays[0], "the gravest comes first")
+        for finding, test in zip(findings, self.junit_findings()):
             self.assertEqual(test.find("failure").get("type"), finding["kind"])
             self.assertIn(finding["replay"], test.find("failure").text)
-            self.assertIn(finding["replay"], self.page.texts("dd"))
+            path, _ = maps[replays.index(finding["replay"])]
             rows = enumerate(finding["map"])
             wrong = {(y, x) for y, row in rows for x, cell in enumerate(row) if cell == "#"}
             self.assertEqual(marked_cells(path), wrong)
