@@ -100,7 +100,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     // softmax
     SVE2(tw_softmax_f32_sve2)
     A64(tw_softmax_rows_f32)
-    A64(tw_softmax_lanes)
+    &tw_softmax_lanes,
     A64(tw_softmax_rows_f16_fp16)
 
     // norm, rope, reduce
@@ -111,41 +111,41 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_reduce_float,
     &tw_reduce_quantized,
 
-#ifdef __aarch64__
     // fully_connected, conv2d
     SME2(tw_fully_connected_sme2)
     SVE2(tw_fully_connected_sve2)
-    &tw_fully_connected_q8_i8mm,
-    &tw_fully_connected_q8_dotprod,
+    A64(tw_fully_connected_q8_i8mm)
+    A64(tw_fully_connected_q8_dotprod)
     &tw_fully_connected_quantized,
-    &tw_fully_connected_f16_fp16fml,
-    &tw_fully_connected_bf16_bfmmla,
-    &tw_fully_connected_bf16_bfdot,
-    &tw_fully_connected_float,
-    &tw_fully_connected_f16_fp16,
-    &tw_conv2d_pointwise_q8_i8mm,
-    &tw_conv2d_pointwise_q8_dotprod,
+    A64(tw_fully_connected_f16_fp16fml)
+    A64(tw_fully_connected_bf16_bfmmla)
+    A64(tw_fully_connected_bf16_bfdot)
+    A64(tw_fully_connected_float)
+    A64(tw_fully_connected_f16_fp16)
+    A64(tw_conv2d_pointwise_q8_i8mm)
+    A64(tw_conv2d_pointwise_q8_dotprod)
     &tw_conv2d_pointwise_quantized,
-    &tw_conv2d_pointwise_f16_fp16fml,
-    &tw_conv2d_pointwise_bf16_bfmmla,
-    &tw_conv2d_pointwise_float,
-    &tw_conv2d_pointwise_f16_fp16,
-    &tw_conv2d_depthwise_3x3_q8_dotprod,
+    A64(tw_conv2d_pointwise_f16_fp16fml)
+    A64(tw_conv2d_pointwise_bf16_bfmmla)
+    A64(tw_conv2d_pointwise_float)
+    A64(tw_conv2d_pointwise_f16_fp16)
+    A64(tw_conv2d_depthwise_3x3_q8_dotprod)
     &tw_conv2d_depthwise_3x3_quantized,
-    &tw_conv2d_depthwise_3x3_float,
-    &tw_conv2d_depthwise_3x3_f16_fp16,
-    &tw_conv2d_depthwise_q8_dotprod,
+    A64(tw_conv2d_depthwise_3x3_float)
+    A64(tw_conv2d_depthwise_3x3_f16_fp16)
+    A64(tw_conv2d_depthwise_q8_dotprod)
     &tw_conv2d_depthwise_quantized,
-    &tw_conv2d_depthwise_float,
-    &tw_conv2d_depthwise_f16_fp16,
-    &tw_conv2d_general_q8_i8mm,
-    &tw_conv2d_general_q8_dotprod,
+    A64(tw_conv2d_depthwise_float)
+    A64(tw_conv2d_depthwise_f16_fp16)
+    A64(tw_conv2d_general_q8_i8mm)
+    A64(tw_conv2d_general_q8_dotprod)
     &tw_conv2d_general_quantized,
-    &tw_conv2d_general_f16_fp16fml,
-    &tw_conv2d_general_bf16_bfmmla,
-    &tw_conv2d_general_float,
-    &tw_conv2d_general_f16_fp16,
+    A64(tw_conv2d_general_f16_fp16fml)
+    A64(tw_conv2d_general_bf16_bfmmla)
+    A64(tw_conv2d_general_float)
+    A64(tw_conv2d_general_f16_fp16)
 
+#ifdef __aarch64__
     // block_matmul
     SME2(tw_block_matmul_int4_sme2)
     &tw_block_matmul_i8mm,

@@ -3,6 +3,7 @@ neon_private_include = include_directories('.')
 
 # Sources by the instructions that they may use. Each folder adds its own.
 neon_sources = files('dispatch.c', 'kernels.c')
+neon_aarch64_sources = []
 neon_fp16_sources = []
 neon_fp16fml_sources = []
 neon_dotprod_sources = []
@@ -21,11 +22,12 @@ subdir('norm')
 subdir('pool2d')
 subdir('reduce')
 subdir('rope')
+subdir('softmax')
+subdir('weighted')
 if target == 'aarch64'
   subdir('block_matmul')
   subdir('products')
-  subdir('softmax')
-  subdir('weighted')
+  neon_sources += neon_aarch64_sources
 endif
 
 # Line tables, for `run --coverage`. They change no instruction.

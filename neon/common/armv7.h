@@ -69,13 +69,17 @@
 #undef vld1q_u8_x2
 #undef vld1q_u8_x4
 #undef vld1q_s16_x2
+#undef vld1q_s32_x4
 #undef vld1q_f32_x4
+#undef vst1q_u8_x2
 #undef vst1q_u8_x4
 #undef vst1q_f32_x4
 #define vld1q_u8_x2 tw_ld1_u8_x2
 #define vld1q_u8_x4 tw_ld1_u8_x4
 #define vld1q_s16_x2 tw_ld1_s16_x2
+#define vld1q_s32_x4 tw_ld1_s32_x4
 #define vld1q_f32_x4 tw_ld1_f32_x4
+#define vst1q_u8_x2 tw_st1_u8_x2
 #define vst1q_u8_x4 tw_st1_u8_x4
 #define vst1q_f32_x4 tw_st1_f32_x4
 #define vrndmq_f32 tw_frintm
@@ -97,34 +101,36 @@
 
 // clang-format on
 
-TW_INLINE uint8x16x2_t tw_ld1_u8_x2(const uint8_t *from) {
-    return (uint8x16x2_t){{vld1q_u8(from), vld1q_u8(from + 16)}};
-}
-
-TW_INLINE uint8x16x4_t tw_ld1_u8_x4(const uint8_t *from) {
-    return (uint8x16x4_t){
-        {vld1q_u8(from), vld1q_u8(from + 16), vld1q_u8(from + 32), vld1q_u8(from + 48)}};
-}
-
-TW_INLINE int16x8x2_t tw_ld1_s16_x2(const int16_t *from) {
-    return (int16x8x2_t){{vld1q_s16(from), vld1q_s16(from + 8)}};
-}
-
-TW_INLINE float32x4x4_t tw_ld1_f32_x4(const float *from) {
-    return (float32x4x4_t){
-        {vld1q_f32(from), vld1q_f32(from + 4), vld1q_f32(from + 8), vld1q_f32(from + 12)}};
-}
-
-TW_INLINE void tw_st1_u8_x4(uint8_t *to, uint8x16x4_t x) {
-    TW_UNROLLED for (size_t i = 0; i < 4; i++) {
-        vst1q_u8(to + 16 * i, x.val[i]);
+// Loads and stores of several vectors, one at a time.
+#define TW_DEFINE_LOAD(name, vectors, element, load)                                               \
+    TW_INLINE vectors name(const element *from) {                                                  \
+        vectors x;                                                                                 \
+        TW_UNROLLED for (size_t i = 0; i < sizeof x / TW_VECTOR; i++) {                            \
+            x.val[i] = load(from + i * TW_VECTOR / sizeof *from);                                  \
+        }                                                                                          \
+        return x;                                                                                  \
     }
-}
-
-TW_INLINE void tw_st1_f32_x4(float *to, float32x4x4_t x) {
-    TW_UNROLLED for (size_t i = 0; i < 4; i++) {
-        vst1q_f32(to + 4 * i, x.val[i]);
+#define TW_DEFINE_STORE(name, vectors, element, store)                                             \
+    TW_INLINE void name(element to[], vectors x) {                                                 \
+        TW_UNROLLED for (size_t i = 0; i < sizeof x / TW_VECTOR; i++) {                            \
+            store(to + i * TW_VECTOR / sizeof *to, x.val[i]);                                      \
+        }                                                                                          \
     }
+
+TW_DEFINE_LOAD(tw_ld1_u8_x2, uint8x16x2_t, uint8_t, vld1q_u8)
+TW_DEFINE_LOAD(tw_ld1_u8_x4, uint8x16x4_t, uint8_t, vld1q_u8)
+TW_DEFINE_LOAD(tw_ld1_s16_x2, int16x8x2_t, int16_t, vld1q_s16)
+TW_DEFINE_LOAD(tw_ld1_s32_x4, int32x4x4_t, int32_t, vld1q_s32)
+TW_DEFINE_LOAD(tw_ld1_f32_x4, float32x4x4_t, float, vld1q_f32)
+TW_DEFINE_STORE(tw_st1_u8_x2, uint8x16x2_t, uint8_t, vst1q_u8)
+TW_DEFINE_STORE(tw_st1_u8_x4, uint8x16x4_t, uint8_t, vst1q_u8)
+TW_DEFINE_STORE(tw_st1_f32_x4, float32x4x4_t, float, vst1q_f32)
+
+TW_INLINE void vst4q_u64(uint64_t *to, uint64x2x4_t x) {
+    const uint8x16x4_t rows = {
+        {(uint8x16_t)vzip1q_u64(x.val[0], x.val[1]), (uint8x16_t)vzip1q_u64(x.val[2], x.val[3]),
+         (uint8x16_t)vzip2q_u64(x.val[0], x.val[1]), (uint8x16_t)vzip2q_u64(x.val[2], x.val[3])}};
+    vst1q_u8_x4((uint8_t *)to, rows);
 }
 
 // A table holds at most two vectors, and a lookup gives half of one.
@@ -151,6 +157,11 @@ TW_INLINE uint8_t vmaxvq_u8(uint8x16_t x) {
         most = vpmax_u8(most, most);
     }
     return vget_lane_u8(most, 0);
+}
+
+TW_INLINE float vmaxvq_f32(float32x4_t x) {
+    const float32x2_t two = TW_FOLD(vpmax_f32, f32, x);
+    return vget_lane_f32(vpmax_f32(two, two), 0);
 }
 
 TW_INLINE float vaddvq_f32(float32x4_t x) {

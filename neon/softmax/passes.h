@@ -29,11 +29,11 @@ typedef struct tw_exponent {
     float shrink, factor;
 } tw_exponent;
 
-// The factor must not become 0 or infinity, which make NaN of the padding or the maximum; limiting
-// it changes no exponential.
+// The factor must not become 0 or infinity, which make NaN of the padding or the maximum. So a tiny
+// beta shrinks enough to keep it a normal number; limiting a huge one changes no exponential.
 static inline tw_exponent tw_exponent_for(float beta, float scale) {
-    const float shrink = beta < 1 ? 0.5F : 1;
-    return (tw_exponent){shrink, fminf(fmaxf(beta / shrink * scale, FLT_TRUE_MIN), FLT_MAX)};
+    const float shrink = beta < 0x1p-60F ? 0x1p-60F : beta < 1 ? 0.5F : 1;
+    return (tw_exponent){shrink, fminf(beta / shrink * scale, FLT_MAX)};
 }
 
 // A value for each lane of a group. Unlike float32x4x4_t, it needs no consecutive registers.

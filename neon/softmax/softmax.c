@@ -4,6 +4,7 @@
 #include "softmax.h"
 
 #include "common/conversion.h"
+#include "common/subnormals.h"
 #include "common/walk.h"
 #include "passes.h"
 
@@ -195,6 +196,7 @@ const tw_kernel tw_softmax_lanes = {
     .name = "softmax_lanes",
     .op = &tw_op_softmax,
     .types = TW_REALS_AND_BF16,
+    .contract = {.subnormals = TW_LANE_SUBNORMALS},
     .state_size = sizeof(setting),
     .configure = configure,
     .run = run,

@@ -217,10 +217,10 @@ static void compute_tile(const tile *at) {
 
 // The first output of the next tile along an axis: further on in this phase, or the next phase's.
 static size_t next_tile(const axis *along, size_t first, size_t begin, size_t end) {
-    const size_t further = first + along->tile * along->phases;
+    const uint64_t further = first + (uint64_t)along->tile * along->phases;
     const size_t phase = (first - begin) % along->phases + 1;
     if (further < end) {
-        return further;
+        return (size_t)further;
     }
     return phase < along->phases ? begin + phase : end;
 }

@@ -1,6 +1,5 @@
 neon_sources += files(
   'depthwise.c',
-  'filter_f32.S',
   'filter_s16.c',
   'finish.c',
   'gather.c',
@@ -11,12 +10,11 @@ neon_sources += files(
   'pack.c',
   'patches.c',
   'pointwise.c',
-  'tile_fmla_f32.S',
   'tile_smlal.c',
   'variants.c',
-  'wide.c',
   'widen.c',
 )
+neon_aarch64_sources += files('filter_f32.S', 'tile_fmla_f32.S', 'wide.c')
 neon_fp16_sources += files('encode_halves.c', 'filter_f16.S', 'tile_fmla_f16.S')
 neon_fp16fml_sources += files('tile_fmlal.S')
 neon_dotprod_sources += files('filter_s8.S', 'tile_sdot.S')

@@ -1,5 +1,16 @@
 #include "routines.h"
 
+const tw_method tw_method_s16 = {
+    .element_size = 2,
+    .run = 1,
+    .granule = 4,
+    .multiply = tw_multiply_smlal,
+    .filter = tw_filter_s16,
+    .filter_3x3 = tw_filter_3x3_s16,
+};
+
+// The rest have tiles in AArch64 assembly.
+#ifdef __aarch64__
 const tw_method tw_method_f32 = {
     .element_size = 4,
     .run = 1,
@@ -28,15 +39,6 @@ const tw_method tw_method_bf16_bfdot = {
 const tw_method tw_method_bf16_bfmmla = {
     .element_size = 2, .run = 4, .granule = 8, .interleaves = true, .multiply = tw_multiply_bfmmla};
 
-const tw_method tw_method_s16 = {
-    .element_size = 2,
-    .run = 1,
-    .granule = 4,
-    .multiply = tw_multiply_smlal,
-    .filter = tw_filter_s16,
-    .filter_3x3 = tw_filter_3x3_s16,
-};
-
 const tw_method tw_method_s8_dotprod = {
     .element_size = 1,
     .run = 4,
@@ -48,3 +50,4 @@ const tw_method tw_method_s8_dotprod = {
 
 const tw_method tw_method_s8_i8mm = {
     .element_size = 1, .run = 8, .granule = 8, .interleaves = true, .multiply = tw_multiply_smmla};
+#endif

@@ -43,12 +43,6 @@ static tw_status validate_general(const tw_problem *problem) {
     return require(problem, GENERAL);
 }
 
-// With one row, most of the products of SMMLA or BFMMLA are wasted.
-static bool has_one_row(const tw_problem *problem) {
-    const tw_tensor *input = &problem->inputs[0];
-    return tw_tensor_count(input) == input->shape[input->rank - 1];
-}
-
 static tw_status configure(tw_plan *plan, void *state) {
     const tw_method *method = plan->kernel->user;
     return plan->kernel->run == tw_depthwise_run ? tw_depthwise_configure(plan, state, method)
@@ -67,8 +61,28 @@ static tw_status configure(tw_plan *plan, void *state) {
 #define CONV_DEPTHWISE CONV2D(validate_depthwise, tw_depthwise_run)
 #define CONV_GENERAL CONV2D(validate_general, tw_patches_run)
 
-#define FLOATS .types = TW_F32_F16_BF16, .user = &tw_method_f32
 #define QUANTIZED .types = TW_QUANTIZED_TYPES, .user = &tw_method_s16
+
+const tw_kernel tw_fully_connected_quantized = {
+    .name = "fully_connected_quantized", FULLY_CONNECTED, QUANTIZED};
+const tw_kernel tw_conv2d_pointwise_quantized = {
+    .name = "conv2d_pointwise_quantized", CONV_POINTWISE, QUANTIZED};
+const tw_kernel tw_conv2d_depthwise_3x3_quantized = {
+    .name = "conv2d_depthwise_3x3_quantized", CONV_DEPTHWISE_3X3, QUANTIZED};
+const tw_kernel tw_conv2d_depthwise_quantized = {
+    .name = "conv2d_depthwise_quantized", CONV_DEPTHWISE, QUANTIZED};
+const tw_kernel tw_conv2d_general_quantized = {
+    .name = "conv2d_general_quantized", CONV_GENERAL, QUANTIZED};
+
+// The rest have tiles in AArch64 assembly.
+#ifdef __aarch64__
+// With one row, most of the products of SMMLA or BFMMLA are wasted.
+static bool has_one_row(const tw_problem *problem) {
+    const tw_tensor *input = &problem->inputs[0];
+    return tw_tensor_count(input) == input->shape[input->rank - 1];
+}
+
+#define FLOATS .types = TW_F32_F16_BF16, .user = &tw_method_f32
 #define FP16                                                                                       \
     .types = TW_TYPE(TW_F16), .features = TW_CPU_FP16, .contract.math = TW_MATH_F16,               \
     .user = &tw_method_f16_fp16
@@ -86,8 +100,6 @@ const tw_kernel tw_fully_connected_q8_i8mm = {
     .name = "fully_connected_q8_i8mm", FULLY_CONNECTED, I8MM};
 const tw_kernel tw_fully_connected_q8_dotprod = {
     .name = "fully_connected_q8_dotprod", FULLY_CONNECTED, DOTPROD};
-const tw_kernel tw_fully_connected_quantized = {
-    .name = "fully_connected_quantized", FULLY_CONNECTED, QUANTIZED};
 const tw_kernel tw_fully_connected_f16_fp16fml = {
     .name = "fully_connected_f16_fp16fml", FULLY_CONNECTED, FP16FML, .also = "out_type=f32"};
 const tw_kernel tw_fully_connected_bf16_bfmmla = {
@@ -103,8 +115,6 @@ const tw_kernel tw_conv2d_pointwise_q8_i8mm = {
     .name = "conv2d_pointwise_q8_i8mm", CONV_POINTWISE, I8MM};
 const tw_kernel tw_conv2d_pointwise_q8_dotprod = {
     .name = "conv2d_pointwise_q8_dotprod", CONV_POINTWISE, DOTPROD};
-const tw_kernel tw_conv2d_pointwise_quantized = {
-    .name = "conv2d_pointwise_quantized", CONV_POINTWISE, QUANTIZED};
 const tw_kernel tw_conv2d_pointwise_f16_fp16fml = {
     .name = "conv2d_pointwise_f16_fp16fml", CONV_POINTWISE, FP16FML};
 const tw_kernel tw_conv2d_pointwise_bf16_bfmmla = {
@@ -116,8 +126,6 @@ const tw_kernel tw_conv2d_pointwise_f16_fp16 = {
 
 const tw_kernel tw_conv2d_depthwise_3x3_q8_dotprod = {
     .name = "conv2d_depthwise_3x3_q8_dotprod", CONV_DEPTHWISE_3X3, DOTPROD};
-const tw_kernel tw_conv2d_depthwise_3x3_quantized = {
-    .name = "conv2d_depthwise_3x3_quantized", CONV_DEPTHWISE_3X3, QUANTIZED};
 const tw_kernel tw_conv2d_depthwise_3x3_float = {
     .name = "conv2d_depthwise_3x3_float", CONV_DEPTHWISE_3X3, FLOATS};
 const tw_kernel tw_conv2d_depthwise_3x3_f16_fp16 = {
@@ -125,8 +133,6 @@ const tw_kernel tw_conv2d_depthwise_3x3_f16_fp16 = {
 
 const tw_kernel tw_conv2d_depthwise_q8_dotprod = {
     .name = "conv2d_depthwise_q8_dotprod", CONV_DEPTHWISE, DOTPROD};
-const tw_kernel tw_conv2d_depthwise_quantized = {
-    .name = "conv2d_depthwise_quantized", CONV_DEPTHWISE, QUANTIZED};
 const tw_kernel tw_conv2d_depthwise_float = {
     .name = "conv2d_depthwise_float", CONV_DEPTHWISE, FLOATS};
 const tw_kernel tw_conv2d_depthwise_f16_fp16 = {
@@ -135,8 +141,6 @@ const tw_kernel tw_conv2d_depthwise_f16_fp16 = {
 const tw_kernel tw_conv2d_general_q8_i8mm = {.name = "conv2d_general_q8_i8mm", CONV_GENERAL, I8MM};
 const tw_kernel tw_conv2d_general_q8_dotprod = {
     .name = "conv2d_general_q8_dotprod", CONV_GENERAL, DOTPROD};
-const tw_kernel tw_conv2d_general_quantized = {
-    .name = "conv2d_general_quantized", CONV_GENERAL, QUANTIZED};
 const tw_kernel tw_conv2d_general_f16_fp16fml = {
     .name = "conv2d_general_f16_fp16fml", CONV_GENERAL, FP16FML};
 const tw_kernel tw_conv2d_general_bf16_bfmmla = {
@@ -144,3 +148,4 @@ const tw_kernel tw_conv2d_general_bf16_bfmmla = {
 const tw_kernel tw_conv2d_general_float = {.name = "conv2d_general_float", CONV_GENERAL, FLOATS};
 const tw_kernel tw_conv2d_general_f16_fp16 = {
     .name = "conv2d_general_f16_fp16", CONV_GENERAL, FP16};
+#endif
