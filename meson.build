@@ -26,7 +26,7 @@ elif host_machine.cpu_family() == 'arm' and host_machine.cpu().startswith('corte
   runner_os = 'bare_metal'
 endif
 is_32_bit = target not in ['', 'aarch64']
-has_runner = target != '' and import('fs').is_dir('harness/runner/arch' / runner_arch)
+has_runner = target != ''
 has_neon = target in ['aarch64', 'armv7']
 if runner_arch == 'cortex_m' # where the kernel library needs at least the DSP extension
   has_neon = meson.get_compiler('c').get_define('__ARM_FEATURE_SIMD32') == '1'

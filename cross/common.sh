@@ -65,9 +65,9 @@ unlock() {
 # shellcheck source=cross/packages.sh
 source "$root/cross/packages.sh"
 
-need_build_packages() {
+# need_driver_packages PACKAGE...: those that the driver is built with, and these.
+need_driver_packages() {
     local packages=(meson ninja-build pkgconf gcc libc6-dev libjansson-dev libmd-dev)
-    on_arm || packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static)
     case $compiler in
     gcc) ;;
     clang) packages+=(clang) ;;
@@ -76,14 +76,23 @@ need_build_packages() {
     need_packages "${packages[@]}" "$@"
 }
 
+# Likewise, with those for aarch64.
+need_build_packages() {
+    on_arm || set -- gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static "$@"
+    need_driver_packages "$@"
+}
+
+# own_name NAME: that of a build folder, which each compiler has for itself.
+own_name() {
+    [[ $compiler == gcc ]] && echo "$1" || echo "$1-$compiler"
+}
+
 # configure NAME OPTION...: sets $build to the Meson build folder NAME for aarch64 kernels, and
 # locks it. It is set up afresh when the options change or the checkout has moved.
 configure() {
-    local suffix=${compiler#gcc}
-    suffix=${suffix:+-$suffix}
-    build=$builds/$1$suffix
+    build=$builds/$(own_name "$1")
     shift
-    local command=(env "CC_FOR_BUILD=$compiler" meson setup --cross-file "$root/cross/aarch64$suffix.ini")
+    local command=(env "CC_FOR_BUILD=$compiler" meson setup --cross-file "$root/cross/$(own_name aarch64).ini")
     if on_arm; then
         command=(env "CC=$compiler" meson setup)
     fi
@@ -109,11 +118,11 @@ set_up() {
     printf '%s\n' "${command[*]@Q}" >"$stamp" || die "cannot write $stamp"
 }
 
-# Sets $build to that of cross/test, and locks it, if its programs are what cross/run would build.
-# It never compiles there, where a warning is an error, and never waits for the tests.
+# borrow_test_build NAME: sets $build to that build of cross/test, and locks it, if its programs are
+# what cross/run would build. It never compiles there, where a warning is an error, and never waits
+# for the tests.
 borrow_test_build() {
-    local suffix=${compiler#gcc}
-    build=$builds/test${suffix:+-$suffix}
+    build=$builds/$1
     local stamp=$build/twincheck-setup usual="'-Dwerror=true' ('-Dextra_data=[^']*' )?"
     [[ -f $stamp && $(<"$stamp") =~ $usual"${build@Q} ${root@Q}"$ && -w $build.lock ]] &&
         exec 9>"$build.lock" && flock --nonblock 9 && is_built programs

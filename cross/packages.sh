@@ -29,6 +29,9 @@ has_equivalent() {
     pkgconf) command -v pkg-config ;;
     libc6-dev) gcc -E -include stdio.h -x c /dev/null ;;
     libc6-dev-arm64-cross) aarch64-linux-gnu-gcc -E -include stdio.h -x c /dev/null ;;
+    libc6-dev-armhf-cross) arm-linux-gnueabihf-gcc -E -include stdio.h -x c /dev/null ;;
+    libnewlib-arm-none-eabi) arm-none-eabi-gcc -E -include stdio.h -x c /dev/null ;;
+    gcc-arm-*) command -v "${1#gcc-}-gcc" ;;
     *-aarch64-linux-gnu) command -v "aarch64-linux-gnu-${1%%-*}" ;;
     qemu-user-static) command -v qemu-aarch64-static ;;
     libjansson-dev) pkg-config --exists jansson ;;
