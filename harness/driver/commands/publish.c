@@ -94,6 +94,7 @@ bool tw_reporter_begin(tw_reporter *reporter, const char *command, const tw_opti
                                            .shrinks = !options->no_shrink,
                                            .shrink_seconds = options->shrink_time}};
     const tw_launch launch = tw_launch_for(options, 0);
+    tw_set_string(&report->target, tw_is_32_bit(launch.target) ? launch.target->name : NULL);
     tw_set_string(&report->runner, tw_launch_name(&launch));
     tw_text emulator = {0};
     tw_describe_emulator(&emulator, &launch);

@@ -123,7 +123,7 @@ typedef struct tw_report {
     tw_strings emulators; // such as "QEMU 7.2.19"; several only in a merged report
 
     // The options that say which run this is.
-    const char *runner, *seed, *only_ops, *where, *only_kernels;
+    const char *target, *runner, *seed, *only_ops, *where, *only_kernels;
     size_t cases;
     bool strict_known, require_all;
     tw_shard shard;

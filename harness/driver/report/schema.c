@@ -209,6 +209,7 @@ static const tw_member report[] = {
     TW_MEMBER(tw_report, errors, TW_OPTIONAL),
     TW_MEMBER(tw_report, notes, TW_OPTIONAL | TW_JOINED),
     TW_MEMBER(tw_report, emulators, TW_OPTIONAL | TW_JOINED),
+    TW_MEMBER(tw_report, target, TW_OPTIONAL | TW_KEY),
     TW_MEMBER(tw_report, runner, TW_OPTIONAL | TW_KEY),
     TW_MEMBER(tw_report, seed, TW_OPTIONAL | TW_KEY),
     TW_MEMBER(tw_report, cases, TW_OPTIONAL | TW_KEY),

@@ -16,4 +16,9 @@ if is_plain and (driver_native or not meson.is_cross_build())
   test('cortex-m', python,
     args: ['-B', files('../cortex_m/test_cortex_m.py'), meson_program.full_path()],
     suite: 'harness', kwargs: script_test)
+  foreach name : ['armv7', 'cortex-m55', 'cortex-m4']
+    test('target-' + name, python,
+      args: ['-B', files('../targets/test_targets.py'), meson_program.full_path(), name],
+      suite: 'targets', kwargs: script_test)
+  endforeach
 endif

@@ -121,6 +121,40 @@ static void samples_each_phase_in_proportion(void **state) {
     free(words);
 }
 
+// In each, the second half of one instruction looks like the first half of another.
+static void counts_32_bit_code_by_its_mode(void **state) {
+    static const struct {
+        const char *lines[3];
+        unsigned mode;
+        uint64_t instructions;
+    } blocks[] = {
+        {{"0x00002000:", "OBJD-T: 00b522f001e01ff005e800bd", ""}, 1 << 23, 4},
+        {{"0x00002000:", "OBJD-T: 00b522f001e01ff005e800bd", ""}, 0, 3},
+        {{"0x00002000:  f01f       .byte 0x1f, 0xf0", "0x00002002:  e805 bd00  add r0, r1",
+          "0x00002006:  4770       bx lr"},
+         1 << 23,
+         3},
+    };
+    (void)state;
+    for (size_t i = 0; i < TW_COUNT(blocks); i++) {
+        tw_trace *trace = tw_trace_new(true);
+        tw_trace_restart(trace, MARKER | 1);
+        tw_trace_add_line(trace, "IN:");
+        tw_trace_add_line(trace, "0x00001000:  47e0       blx ip");
+        begin_call(trace);
+        tw_trace_add_line(trace, "IN:");
+        for (size_t line = 0; line < TW_COUNT(blocks[i].lines); line++) {
+            tw_trace_add_line(trace, blocks[i].lines[line]);
+        }
+        char line[64];
+        snprintf(line, sizeof line, "Trace 0: 0x7f10 [%08x/00002000/0/0]", blocks[i].mode);
+        tw_trace_add_line(trace, line);
+        execute(trace, 0, 2, MARKER + 2);
+        assert_int_equal(tw_trace_counts(trace).instructions[0], blocks[i].instructions);
+        tw_trace_free(trace);
+    }
+}
+
 static void an_outlier_moves_neither_median_nor_spread(void **state) {
     (void)state;
     const tw_timing odd = tw_summarize_times((const double[]){900, 2, 4, 1, 3}, 5);
@@ -137,6 +171,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(notices_a_block_that_was_never_listed, set_up, tear_down),
         cmocka_unit_test_setup_teardown(reads_a_listing_of_bytes, set_up, tear_down),
         cmocka_unit_test_setup_teardown(samples_each_phase_in_proportion, set_up, tear_down),
+        cmocka_unit_test(counts_32_bit_code_by_its_mode),
         cmocka_unit_test(an_outlier_moves_neither_median_nor_spread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
