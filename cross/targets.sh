@@ -36,7 +36,7 @@ configure_target() {
     shift 2
     # shellcheck disable=SC2086 # It is a list.
     need_packages ${target_packages[$target]}
-    set_up meson setup --cross-file "$root/cross/$target.ini" -Ddriver=none "$@"
+    set_up meson setup --cross-file "$root/cross/$target.ini" -Ddriver=none -Dtests=false "$@"
 }
 
 # link_target TARGET FOLDER: lets the driver in FOLDER find the runners of $build.

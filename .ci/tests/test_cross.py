@@ -105,6 +105,21 @@ class Cross(unittest.TestCase):
         self.assertIn("installing libmd-dev\n", messages)
         self.assertIn("--no-install-recommends libmd-dev\n", messages)
 
+    def test_a_target_needs_only_its_own_tools(self):
+        self.mock("dpkg-query",
+                  f'{shutil.which("dpkg-query")} "$@" | sed -E "s/ (gcc-a|qemu-)[^=]*=/ =/g"')
+        self.mock("sudo", 'exec "$@"')
+        self.mock("apt-get", "exit 0")
+        output, messages = self.finish(self.start("run", "--target", "cortex-m4"), 7)
+        self.assertEqual(output, "cortex-m4 65 0\n")
+        self.assertIn("installing gcc-arm-none-eabi qemu-system-arm\n", messages)
+        self.assertNotIn("aarch64", messages)
+        builds = self.project / "build-cross"
+        self.assertTrue((builds / "driver/harness/cortex-m4").samefile(
+            builds / "run-cortex-m4/harness"))
+        self.assertIn("adapters are for aarch64",
+                      self.finish(self.start("run", "--target=armv7", "--runner=acl"), 2)[1])
+
     def test_a_newer_qemu_is_fetched_only_for_a_selection_that_needs_it(self):
         self.mock("apt-get", "exit 100")
         self.mock("micromamba", "exit 1")
@@ -134,7 +149,8 @@ class Cross(unittest.TestCase):
 
         # cross/run borrows this build, but only while it is current.
         self.assertEqual(self.finish(self.start("run"), 7), ("run 65 0\n", ""))
-        self.assertFalse((self.project / "build-cross/run").exists())
+        self.assertEqual(self.finish(self.start("run", "--target", "armv7"), 7)[1], "")
+        self.assertEqual(list(self.project.glob("build-cross/run*")), [])
         (self.project / "harness/driver.c").write_text("#warning new\nint main() { return 8; }\n")
         self.finish(self.start("run"), 8)
 
