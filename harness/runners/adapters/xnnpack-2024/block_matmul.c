@@ -2,7 +2,6 @@
 // operator has quantized, which is how the library's runtime chains them.
 #include "operator.h"
 
-#include <string.h>
 #include <twincheck/ops/block_matmul.h>
 
 enum { NIBBLE_ZERO_POINT = 8 };
@@ -28,7 +27,6 @@ static operands convert_operands(const tw_plan *plan, const tw_buffers *buffers)
     operands to = {.bias = buffers->packed};
     to.bf16_scales = (uint16_t *)(to.bias + n);
     to.nibbles = (uint8_t *)(to.bf16_scales + scale_count);
-    memset(buffers->packed, 0, plan->packed_size);
 
     const void *bias = tw_xnn_bias(plan, buffers);
     for (size_t i = 0; bias != NULL && i < n; i++) {
@@ -41,10 +39,14 @@ static operands convert_operands(const tw_plan *plan, const tw_buffers *buffers)
         to.bf16_scales[i] = halves[2 * i + 1];
     }
     const int8_t *integers = buffers->inputs[TW_BLOCK_INTEGERS];
-    for (size_t i = 0; params->weights == TW_WEIGHTS_S4 && i < n * k; i++) {
-        const size_t column = i % k;
-        to.nibbles[i / k * ((k + 1) / 2) + column / 2] |=
-            (uint8_t)((integers[i] + NIBBLE_ZERO_POINT) << (column % 2 * 4));
+    // The library multiplies by the nibble that fills a row of odd length, so that is a weight of
+    // 0.
+    const size_t pairs = params->weights == TW_WEIGHTS_S4 ? (k + 1) / 2 : 0;
+    for (size_t i = 0; i < n * pairs; i++) {
+        const size_t column = i % pairs * 2;
+        const int8_t *pair = &integers[i / pairs * k + column];
+        const int second = column + 1 < k ? pair[1] : 0;
+        to.nibbles[i] = (uint8_t)(pair[0] + NIBBLE_ZERO_POINT + (second + NIBBLE_ZERO_POINT) * 16);
     }
     return to;
 }
@@ -104,6 +106,9 @@ static enum xnn_status create(const tw_plan *plan, const tw_buffers *buffers, tw
 static tw_status prepare(const tw_plan *plan, void *state, const tw_buffers *buffers) {
     tw_xnn_operator *op = &((product *)state)->op;
     const enum xnn_status status = create(plan, buffers, op);
+    if (status == xnn_status_invalid_parameter && tw_tensor_count(&plan->problem.inputs[1]) > 0) {
+        return tw_decline("XNNPACK wants positive, normal scales here, as with data3=positive");
+    }
     return tw_xnn_created(
         RESHAPE(status, op->reshape.product, op, plan->problem.inputs[0].shape[0]));
 }

@@ -21,7 +21,8 @@
 #define PER_BLOCK "offsets=no sub_scales=none block!=row block%32=0 K%block=0 scales=bf16 "
 #define QD8 "dynamic=asymmetric dynamic_block=row dynamic_scales=f32"
 
-// The library refuses another output encoding for softmax.
+// The library refuses another output encoding for softmax. With dynamic=none it scales the bias
+// too.
 static const tw_adapter_entry entries[] = {
     {"xnn_maxpool_f32", &tw_op_pool2d, F32, FLOAT_MAX "indices=no dilation=1x1"},
     {"xnn_maxpool_f16", &tw_op_pool2d, F16, FLOAT_MAX "indices=no dilation=1x1"},
@@ -89,8 +90,8 @@ static const tw_adapter_entry entries[] = {
     {"xnn_conv2d_f16", &tw_op_conv2d, F16, NULL},
     {"xnn_conv2d_qu8", &tw_op_conv2d, U8, NULL},
     {"xnn_conv2d_qs8", &tw_op_conv2d, S8, NULL},
-    {"xnn_f32_qc8w", &tw_op_block_matmul, F32, PER_ROW "weights=s8 dynamic=none"},
-    {"xnn_f32_qc4w", &tw_op_block_matmul, F32, PER_ROW "weights=s4 dynamic=none"},
+    {"xnn_f32_qc8w", &tw_op_block_matmul, F32, PER_ROW "weights=s8 dynamic=none bias=no"},
+    {"xnn_f32_qc4w", &tw_op_block_matmul, F32, PER_ROW "weights=s4 dynamic=none bias=no"},
     {"xnn_qd8_f32_qc8w", &tw_op_block_matmul, F32, PER_ROW "weights=s8 " QD8},
     {"xnn_qd8_f16_qc8w", &tw_op_block_matmul, F16, PER_ROW "weights=s8 " QD8},
     {"xnn_qd8_f32_qc4w", &tw_op_block_matmul, F32, PER_ROW "weights=s4 " QD8},
@@ -139,6 +140,9 @@ static void complete(tw_kernel *kernel) {
         kernel->release = tw_xnn_release;
     }
     tw_xnn_declare_contract(kernel);
+    if (kernel->op == &tw_op_reduce) {
+        kernel->contract.math = TW_MATH_F32; // it sums f16 in f32
+    }
 }
 
 int main(int argc, char **argv) {

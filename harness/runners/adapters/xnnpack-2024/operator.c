@@ -37,11 +37,3 @@ void tw_xnn_run_plain(const tw_plan *plan, const tw_buffers *buffers, const tw_w
     const tw_xnn_operator *op = tw_plan_state(plan);
     tw_xnn_run(op->handle, op->setup.rows(op->handle, buffers->inputs[0], buffers->outputs[0]));
 }
-
-void tw_xnn_run_with_scratch(const tw_plan *plan, const tw_buffers *buffers,
-                             const tw_window *window) {
-    (void)window;
-    const tw_xnn_operator *op = tw_plan_state(plan);
-    tw_xnn_run(op->handle, op->setup.with_workspace(op->handle, buffers->scratch,
-                                                    buffers->inputs[0], buffers->outputs[0]));
-}

@@ -23,7 +23,7 @@ typedef struct tw_xnn_operator {
     } reshape;
     union {
         __typeof__(xnn_setup_copy_nc_x8) *rows, *pad, *permute, *maximum, *product;
-        __typeof__(xnn_setup_reduce_nd) *with_workspace, *average, *conv2d;
+        __typeof__(xnn_setup_convolution2d_nhwc_f16) *average, *conv2d;
         __typeof__(xnn_setup_fully_connected_nc_qd8_f16_qc8w) *dynamic;
         __typeof__(xnn_setup_batch_matrix_multiply_nc_f16) *matmul;
         __typeof__(xnn_setup_rope_nthc_f16) *rope;
@@ -76,10 +76,8 @@ enum xnn_datatype tw_xnn_datatype(const tw_tensor *tensor);
 // Elements from one row of the innermost axis to the next.
 size_t tw_xnn_row_stride(const tw_tensor *tensor);
 
-// The run callbacks of operators with one input; the second gives them scratch as workspace.
+// The run callback of operators with one input and no workspace.
 void tw_xnn_run_plain(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window);
-void tw_xnn_run_with_scratch(const tw_plan *plan, const tw_buffers *buffers,
-                             const tw_window *window);
 
 // The callbacks and limits of each family. One without `release` has an operator as its state.
 extern const tw_kernel tw_xnn_unary, tw_xnn_copy, tw_xnn_softmax, tw_xnn_pad, tw_xnn_permute,

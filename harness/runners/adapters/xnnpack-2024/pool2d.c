@@ -56,7 +56,8 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     const tw_xnn_operator *op = tw_plan_state(plan);
     const tw_pool2d_params *params = &plan->problem.params.pool2d;
     if (params->mode == TW_POOL_AVG) {
-        tw_xnn_run_with_scratch(plan, buffers, window);
+        tw_xnn_run(op->handle, op->setup.average(op->handle, buffers->scratch, buffers->inputs[0],
+                                                 buffers->outputs[0]));
     } else if (params->indices) {
         const tw_xnn_pooling pool = tw_xnn_pooling_of(&plan->problem);
         tw_xnn_run(op->handle, xnn_setup_argmax_pooling2d_nhwc_f32(

@@ -62,9 +62,17 @@ static tw_status configure_reduce(tw_plan *plan, void *state) {
         QUANTIZATION(in), QUANTIZATION(&plan->problem.outputs[0]), 0, &op->handle);
     status = RESHAPE(status, xnn_reshape_reduce_nd, op, count, axes, in->rank, in->shape,
                      WORKSPACE(workspace));
-    op->setup.with_workspace = xnn_setup_reduce_nd;
     plan->scratch_size = tw_xnn_workspace_size(&workspace);
     return tw_xnn_configured(op, status);
+}
+
+// In f32 the library asks for a workspace, and calls a null pointer if it gets one.
+static void run_reduce(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
+    (void)window;
+    const tw_xnn_operator *op = tw_plan_state(plan);
+    void *workspace = plan->problem.inputs[0].type == TW_F32 ? NULL : buffers->scratch;
+    tw_xnn_run(op->handle,
+               xnn_setup_reduce_nd(op->handle, workspace, buffers->inputs[0], buffers->outputs[0]));
 }
 
 // The library broadcasts between equal ranks, of at least 3.
@@ -109,6 +117,6 @@ const tw_kernel tw_xnn_permute = {
 const tw_kernel tw_xnn_binary = {
     .limits = TW_DENSE_ONLY, .configure = configure_binary, .run = run_binary};
 const tw_kernel tw_xnn_reduce = {
-    .limits = TW_DENSE_ONLY, .configure = configure_reduce, .run = tw_xnn_run_with_scratch};
+    .limits = TW_DENSE_ONLY, .configure = configure_reduce, .run = run_reduce};
 const tw_kernel tw_xnn_matmul = {
     .limits = TW_DENSE_ONLY, .configure = configure_matmul, .run = run_matmul};
