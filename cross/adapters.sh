@@ -7,6 +7,7 @@
 # It also has a feature in meson_options.txt and a row in harness/runners/adapters/meson.build.
 declare -A adapters=(
     [acl]='c++ bookworm libarm-compute-dev'
+    [acl-24]='c++ trixie libarm-compute-dev'
     [armnn]='c++ bookworm libarmnn-dev libarmnn-cpuref-backend22'
     [kleidiai]='c trixie libkleidiai-dev'
     [xnnpack]='c bookworm libxnnpack-dev libpthreadpool-dev'

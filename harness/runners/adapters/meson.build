@@ -1,12 +1,21 @@
 # Runners for other people's libraries. Each is a feature option, off by default.
 # A row has `libraries` and `sources`, and may have `cpp`, compiler `args`, further `include` folders
 # below the library's usr/include, and the sources of a program to `confirm` its findings.
+acl_sources = files('acl/functions.cpp', 'acl/kernels.c', 'acl/layer.cpp')
 adapters = {
   'acl': {
     'cpp': true,
+    'args': ['-DACL_RELEASE=20'],
     'libraries': ['arm_compute', 'arm_compute_core'],
-    'sources': files('acl/functions.cpp', 'acl/kernels.c', 'acl/layer.cpp'),
+    'sources': acl_sources,
     'confirm': files('confirm/acl.cpp', 'confirm/acl_pooling.cpp'),
+  },
+  'acl-24': {
+    'cpp': true,
+    'args': ['-DACL_RELEASE=24'],
+    'libraries': ['arm_compute'],
+    'sources': acl_sources + files('acl-24/functions.cpp'),
+    'confirm': files('confirm/acl_24.cpp'),
   },
   'armnn': {
     'cpp': true,
@@ -30,6 +39,7 @@ adapters = {
     'sources': files('xnnpack/conventions.c', 'xnnpack-2024/attention.c', 'xnnpack-2024/block_matmul.c',
       'xnnpack-2024/kernels.c', 'xnnpack-2024/operator.c', 'xnnpack-2024/pool2d.c', 'xnnpack-2024/rows.c',
       'xnnpack-2024/tensors.c', 'xnnpack-2024/weighted.c'),
+    'confirm': files('confirm/xnnpack_2024.c'),
   },
 }
 

@@ -23,7 +23,6 @@
 #include <stdexcept>
 
 namespace twincheck::acl {
-namespace {
 
 using namespace arm_compute;
 using Activation = ActivationLayerInfo::ActivationFunction;
@@ -43,6 +42,8 @@ ActivationLayerInfo fused_clamp(const float *clamp) {
     }
     return {Activation::LU_BOUNDED_RELU, clamp[1], clamp[0]};
 }
+
+namespace {
 
 PixelValue pixel_value(const tw_tensor &tensor, double value) {
     const tw_adapter_element element = tw_adapter_encode(&tensor, value);
@@ -80,10 +81,12 @@ void build_pool2d(Layer &layer) {
     const bool is_floor =
         params.round != TW_ROUND_CEIL && tw_adapter_rounds_like(&problem, TW_ROUND_FLOOR);
     layer.set_layout(params.layout);
-    const PoolingLayerInfo info(type, Size2D(x.window, y.window),
-                                layer.input(0)->info()->data_layout(),
-                                pad_and_stride(y, x, is_floor ? TW_ROUND_FLOOR : TW_ROUND_CEIL),
-                                params.count == TW_COUNT_EXCLUDE);
+    PoolingLayerInfo info(type, Size2D(x.window, y.window), layer.input(0)->info()->data_layout(),
+                          pad_and_stride(y, x, is_floor ? TW_ROUND_FLOOR : TW_ROUND_CEIL),
+                          params.count == TW_COUNT_EXCLUDE);
+#if ACL_RELEASE >= 24
+    info.use_inf_as_limit = params.init == TW_INIT_INF;
+#endif
     Tensor *indices = layer.output(1);
     if (indices != nullptr) {
         indices->info()->set_data_type(DataType::U32);
@@ -109,6 +112,12 @@ ActivationLayerInfo activation_info(const tw_activation_params &params) {
         return {Activation::TANH, 1, 1};
     case TW_FN_ELU:
         return {Activation::ELU, params.a};
+#if ACL_RELEASE >= 24
+    case TW_FN_SWISH:
+        return {Activation::SWISH, 1};
+    case TW_FN_GELU:
+        return {Activation::GELU};
+#endif
     default:
         throw std::runtime_error("ACL does not have this activation");
     }
@@ -200,7 +209,7 @@ void build_conv2d(Layer &layer) {
         const ConvolutionMethod method = NEConvolutionLayer::get_convolution_method(
             layer.input(0)->info(), layer.input(1)->info(), layer.output(0)->info(), geometry,
             WeightsInfo(), dilation, clamp);
-        if ((method == ConvolutionMethod::WINOGRAD) != layer.wants_winograd()) {
+        if ((method == ConvolutionMethod::WINOGRAD) != (layer.kernel().contract.winograd > 0)) {
             throw std::runtime_error("ACL picks the method of another entry");
         }
         return;
@@ -235,6 +244,11 @@ void build_function(Layer &layer) {
         {&tw_op_fully_connected, build_fully_connected},
         {&tw_op_conv2d, build_conv2d},
     };
+#if ACL_RELEASE >= 24
+    if (build_newer_function(layer)) {
+        return;
+    }
+#endif
     builders.at(layer.problem().op)(layer);
 }
 

@@ -1,11 +1,22 @@
-// The runner for Arm Compute Library's NEON functions. Debian's build has no f16 arithmetic.
+// The runner for Arm Compute Library's NEON functions, in the release that ACL_RELEASE names.
+// Debian's builds have no f16 arithmetic.
 #include "complete.h"
 #include "type_sets.h"
+
+#include <twincheck/ops/matmul.h>
+#include <twincheck/ops/norm.h>
+#include <twincheck/ops/reduce.h>
 
 #define NO_CLAMP "clamp=-inf,inf"
 #define POOL "dilation=1x1 " NO_CLAMP " "
 #define MAX POOL "mode=max "
+#if ACL_RELEASE >= 24
+#define FLOAT_MAX MAX "nan=propagate "
+#define WINOGRAD "shape1[1]=1|3|5 shape1[2]=1|3|5"
+#else
 #define FLOAT_MAX MAX "nan=propagate init=lowest "
+#define WINOGRAD "shape[3]>=16 shape1[1]=1|3|5|7 shape1[2]=1|3|5|7"
+#endif
 #define AVERAGE POOL "mode=avg "
 
 // The library refuses other output encodings for logistic, tanh and softmax.
@@ -62,11 +73,24 @@ static const tw_adapter_entry entries[] = {
     {"acl_fully_connected_f32", &tw_op_fully_connected, F32, NULL},
     {"acl_fully_connected_q8", &tw_op_fully_connected, U8 | S8, "per_channel=no"},
     {"acl_conv2d_f32", &tw_op_conv2d, F32, "groups=1"},
-    {"acl_conv2d_winograd_f32", &tw_op_conv2d, F32,
-     "groups=1 stride=1x1 dilation=1x1 shape[3]>=16 shape1[1]=1|3|5|7 shape1[2]=1|3|5|7"},
+    {"acl_conv2d_winograd_f32", &tw_op_conv2d, F32, "groups=1 stride=1x1 dilation=1x1 " WINOGRAD},
     {"acl_conv2d_q8", &tw_op_conv2d, U8 | S8, "groups=1"},
     {"acl_depthwise_f32", &tw_op_conv2d, F32, "groups>=2 shape1[3]=1"},
     {"acl_depthwise_q8", &tw_op_conv2d, U8 | S8, "groups>=2 shape1[3]=1"},
+
+#if ACL_RELEASE >= 24
+    {"acl_leaky_relu_q8", &tw_op_activation, U8 | S8, "fn=leaky_relu"},
+    {"acl_swish_f32", &tw_op_activation, F32, "fn=swish"},
+    {"acl_gelu_f32", &tw_op_activation, F32, "fn=gelu"},
+    {"acl_gelu_q8", &tw_op_activation, U8 | S8, "fn=gelu"},
+    {"acl_reduce_f32", &tw_op_reduce, F32, "nan=propagate axes!=all"},
+    {"acl_norm_f32", &tw_op_norm, F32, "rank<3 mode=layer axis=-1 scale=no bias=no statistics=no"},
+    {"acl_matmul_f32", &tw_op_matmul, F32, NULL},
+    {"acl_conv2d_direct_f32", &tw_op_conv2d, F32,
+     "groups=1 dilation=1x1 stride<=3 shape1[1]=1|3|5 shape1[2]=shape1[1]"},
+    {"acl_conv2d_indirect_f32", &tw_op_conv2d, F32, "groups=1 dilation=1x1"},
+    {"acl_conv2d_indirect_q8", &tw_op_conv2d, U8 | S8, "groups=1 dilation=1x1"},
+#endif
 };
 
 int main(int argc, char **argv) {

@@ -8,6 +8,7 @@
 #include <arm_compute/runtime/Scheduler.h>
 #include <cstring>
 #include <stdexcept>
+#include <twincheck/ops/norm.h>
 
 namespace twincheck::acl {
 
@@ -48,8 +49,7 @@ void check(const arm_compute::Status &status) {
     }
 }
 
-Layer::Layer(tw_plan &plan)
-    : problem_(plan.problem), wants_winograd_(plan.kernel->contract.winograd > 0) {
+Layer::Layer(tw_plan &plan) : problem_(plan.problem), kernel_(*plan.kernel) {
     if (tw_adapter_has_empty_tensor(&problem_)) {
         throw std::runtime_error("ACL takes an empty tensor for one that is not yet described");
     }
@@ -178,5 +178,9 @@ void tw_acl_complete(tw_kernel *kernel) {
     // Its largest tile is that of F(6, 3), for windows of one row or column.
     if (std::strstr(kernel->name, "winograd") != nullptr) {
         kernel->contract.winograd = 6;
+    }
+    // It takes the variance from the mean square.
+    if (kernel->op == &tw_op_norm) {
+        kernel->contract.variance = TW_VARIANCE_ONE_PASS;
     }
 }

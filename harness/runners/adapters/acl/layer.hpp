@@ -3,6 +3,9 @@
 
 #include "adapter.h"
 
+#if ACL_RELEASE >= 24
+#include <arm_compute/function_info/ActivationLayerInfo.h>
+#endif
 #include <arm_compute/runtime/IFunction.h>
 #include <arm_compute/runtime/Tensor.h>
 #include <array>
@@ -24,9 +27,8 @@ class Layer {
         return problem_;
     }
 
-    // Whether the kernel entry is the one for Winograd's method, which has a contract of its own.
-    bool wants_winograd() const {
-        return wants_winograd_;
+    const tw_kernel &kernel() const {
+        return kernel_;
     }
 
     // Null for a tensor that the problem does not have.
@@ -81,7 +83,7 @@ class Layer {
     void load_constant(size_t slot, const void *data);
 
     tw_problem problem_;
-    bool wants_winograd_;
+    const tw_kernel &kernel_;
     std::array<arm_compute::Tensor, TW_MAX_TENSORS> tensors_;
     std::unique_ptr<arm_compute::IFunction> function_;
     std::function<void()> after_run_;
@@ -90,5 +92,13 @@ class Layer {
 
 // Builds the function for the layer's op.
 void build_function(Layer &layer);
+
+// For release 24 only. Builds a function that is newer than the other adapter's, or returns false.
+bool build_newer_function(Layer &layer);
+
+// Parameters in the library's terms.
+arm_compute::PadStrideInfo pad_and_stride(const tw_slide &y, const tw_slide &x,
+                                          tw_rounding rounding);
+arm_compute::ActivationLayerInfo fused_clamp(const float *clamp);
 
 } // namespace twincheck::acl

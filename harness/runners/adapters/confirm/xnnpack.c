@@ -98,14 +98,21 @@ static int coarse_addition(void) {
     return confirm("xnnpack-add-multipliers", sum, 196, 196.50019);
 }
 
-static int long_softmax(void) {
-    enum { LENGTH = 513 };
-    const uint8_t row[LENGTH + EXTRA] = {0};
-    uint8_t shares[LENGTH];
+// The first share of a row of zeros that starts with `peak` twice.
+static uint8_t first_share(size_t length, uint8_t peak) {
+    enum { LONGEST = 16384 };
+    const uint8_t row[LONGEST + EXTRA] = {peak, peak};
+    uint8_t shares[LONGEST];
     xnn_operator_t op = NULL;
-    require(xnn_create_softmax_nc_qu8(LENGTH, LENGTH, LENGTH, 1, 0, 0x1p-8F, 0, &op));
+    require(xnn_create_softmax_nc_qu8(length, length, length, 1, 0, 0x1p-8F, 0, &op));
     run(op, xnn_setup_softmax_nc_qu8(op, 1, row, shares, NULL));
-    return confirm("xnnpack-softmax-long-row", shares[0], 255, 256.0 / LENGTH);
+    return shares[0];
+}
+
+static int long_softmax(void) {
+    return confirm("xnnpack-softmax-long-row", first_share(513, 0), 255, 256.0 / 513) +
+           confirm("xnnpack-softmax-table", first_share(16384, 14), 128,
+                   256 / (2 + 16382 * exp(-14)));
 }
 
 // A 3x3 depthwise convolution of the values with themselves.
