@@ -136,7 +136,7 @@ static const option_spec specs[] = {
     {"target", "NAME", parse_target, AT(target),
      "aarch64, armv7, cortex-m55 or cortex-m4 (the runner's, or aarch64)", false},
     {"runner", "PATH|NAME", parse_word, AT(runners),
-     "whose kernels: a runner's, or those of acl, xnnpack or armnn (neon)", true},
+     "whose kernels: a runner's, or an adapter's such as acl-24 (neon)", true},
     {"cpu", "MODEL", parse_cpu, AT(cpus), "a QEMU CPU model, such as cortex-a53; repeatable", true},
     {"qemu", "PATH", parse_string, AT(qemu), "the emulator; under cross/run, `newer` fetches one",
      false},

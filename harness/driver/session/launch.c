@@ -69,7 +69,7 @@ static char *locate_runner(const tw_launch *launch, tw_error *error) {
     } else if (path == NULL) {
         tw_error_set(error,
                      "--runner %s: no such file, and no runner of that name is installed "
-                     "(cross/run builds acl, xnnpack and armnn on first use)",
+                     "(cross/run builds adapters, such as acl-24, on first use)",
                      runner);
     }
     return path;

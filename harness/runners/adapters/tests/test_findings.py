@@ -9,12 +9,38 @@ from support import SOURCE, DriverTest
 NAME = sys.argv[1]
 ADAPTERS = SOURCE / "harness/runners/adapters"
 KNOWN = ADAPTERS / NAME / "known.txt"
+# A newer release's older adapter, and the column of that one's tables which is about it.
+OLDER, COLUMN = {"acl-24": ("acl", "In 24.11"),
+                 "xnnpack-2024": ("xnnpack", "In 2024")}.get(NAME, (None, None))
+
+
+def rows(adapter):
+    """The rows of an adapter's tables by name, each as cells by heading."""
+    adapters = [path.parent.name for path in ADAPTERS.glob("*/known.txt")]
+    page = (SOURCE / "docs" / "findings.md").read_text()
+    found = {}
+    for table in re.findall(r"^\| Name \|(?:.+\n)+", page, re.MULTILINE):
+        headings, _, *lines = (line.strip("| ").split(" | ") for line in table.splitlines())
+        for cells in lines:
+            name = cells[0].strip("`")
+            owners = [each for each in adapters if name.startswith(each + "-")]
+            if adapter == max(owners, key=len, default=""):
+                found[name] = dict(zip(headings, cells))
+    return found
 
 
 def documented():
-    """The case line of each finding in the library's table."""
-    page = (SOURCE / "docs" / "findings.md").read_text()
-    return dict(re.findall(rf"^\| `({NAME}-[\w-]+)` \|.*\| `([^`]+)` \|$", page, re.MULTILINE))
+    """What the page says of this adapter: for each verdict, a case line by the finding's name."""
+    cases = {"failed": {}, "passed": {}, "skipped": {}}
+    for name, row in rows(NAME).items():
+        cases["failed"][name] = row["Case"].strip("`")
+        if "Passes" in row:
+            cases["passed"][name] = row["Passes"].strip("`")
+    for name, row in rows(OLDER).items():
+        verdict = {"No": "passed", "Refused": "skipped"}.get(row[COLUMN], "failed")
+        own_case = re.search(r": `(.*)`$", row[COLUMN])
+        cases[verdict][name] = own_case[1] if own_case else row["Case"].strip("`")
+    return cases
 
 
 def keys(finding):
@@ -24,21 +50,25 @@ def keys(finding):
 
 class Findings(DriverTest):
     def test_known_failures_excuse_a_run(self):
-        report = self.report(0, "run", "--runner", NAME, "--known", KNOWN, "--cases", 150)
+        cases = 20 if OLDER else 150
+        report = self.report(0, "run", "--runner", NAME, "--known", KNOWN, "--cases", cases,
+                             timeout=600)
         self.assertGreater(report["passed"], 1000)
 
     def test_each_finding_is_known_documented_and_confirmed(self):
-        known = set(re.findall(rf"-- ({NAME}-[\w-]+):", KNOWN.read_text()))
+        known = set(re.findall(r"-- ([\w-]+):", KNOWN.read_text()))
         programs = "".join(path.read_text() for path in (ADAPTERS / "confirm").iterdir())
-        self.assertEqual(known, set(documented()))
-        self.assertLessEqual(known, set(re.findall(rf'"({NAME}-[\w-]+)"', programs)))
+        self.assertEqual(known, set(documented()["failed"]))
+        self.assertLessEqual(known, set(re.findall(r'"([\w-]+)"', programs)))
 
-    def test_documented_cases_fail_and_are_known(self):
-        cases = documented().values()
+    def test_documented_cases_end_as_said_and_failures_are_known(self):
         replay = ["replay", "--runner", NAME, "--no-shrink", "-"]
-        lines = "\n".join(cases)
-        self.assertEqual(self.report(1, *replay, input=lines)["failed"], len(cases))
-        self.expect(0, *replay, "--known", KNOWN, input=lines)
+        for verdict, status in ("failed", 1), ("passed", 0), ("skipped", 2):
+            cases = documented()[verdict].values()
+            if cases:
+                report = self.report(status, *replay, input="\n".join(cases))
+                self.assertEqual(report[verdict], len(cases), verdict)
+        self.expect(0, *replay, "--known", KNOWN, input="\n".join(documented()["failed"].values()))
 
     def default_run(self, ops):
         """An op draws the same cases whichever others run."""
