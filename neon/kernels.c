@@ -153,6 +153,7 @@ const tw_kernel *const tw_neon_kernels[] = {
     &tw_block_matmul_any,
 
     // matmul, attention
+    &tw_matmul_q8_dotprod,
     &tw_matmul_q8,
     &tw_matmul_f16_fp16fml,
     &tw_matmul_bf16_bfmmla,

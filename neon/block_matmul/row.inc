@@ -9,6 +9,7 @@
 //
 //     parts    the lanes in which a channel's dot product grows: 1, or 2 if X has the terms twice
 //     load     the instruction that loads a quad
+#include "weighted/routine.inc"
 
 tile .req x0
 segment .req x1
@@ -86,7 +87,7 @@ granules .req w8
     shll2 v19.4s, v21.8h, #16
 .endm
 
-// Adds each segment's products to v4 to v7, then stores those and returns.
+// Adds each segment's products to v4 to v7, then goes on to label 8.
 .macro add_segments load_scales, in_nibbles, parts, load
 1:  ldrh granules, [segment], #4
     start_dots \parts
@@ -114,11 +115,7 @@ granules .req w8
     fmla v5.4s, v26.4s, v17.4s
     cmp segment, end
     b.lo 1b
-
-    st1 {v4.4s - v7.4s}, [sums]
-    ldp d10, d11, [sp, #16]
-    ldp d8, d9, [sp], #32
-    ret
+    b 8f
 
 5:  ld2r {v0.2d, v1.2d}, [tile], #16 // the first of an odd number of granules
     add_eight_terms 0, \in_nibbles, \load
@@ -129,13 +126,7 @@ granules .req w8
 .endm
 
 .macro row_routine name, in_nibbles, parts=1, load=ld1
-    .text
-    .p2align 4
-    .global \name
-    .type \name, %function
-\name:
-    stp d8, d9, [sp, #-32]!
-    stp d10, d11, [sp, #16]
+    begin_routine \name
     .irp total, v4.2d, v5.2d, v6.2d, v7.2d
     movi \total, #0
     .endr
@@ -146,7 +137,6 @@ granules .req w8
     add_segments load_f32, \in_nibbles, \parts, \load
 6:  add_segments load_f16, \in_nibbles, \parts, \load
 7:  add_segments load_bf16, \in_nibbles, \parts, \load
-    .size \name, . - \name
+8:  st1 {v4.4s - v7.4s}, [sums]
+    end_routine \name
 .endm
-
-    .section .note.GNU-stack, "", %progbits

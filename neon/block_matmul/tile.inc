@@ -10,6 +10,7 @@
 //     scale_rows    multiplies the dot products, by then floats, by the rows' scales in v12
 //     add_groups    moves `scales` past a segment's, and calls add_group for each group
 //     sort_sums     leaves the sums row after row
+#include "weighted/routine.inc"
 
 tile .req x0
 segment .req x1
@@ -86,14 +87,7 @@ granules .req w10
 .endm
 
 .macro tile_routine name, add_granule, start_dots=start_rows, scale_rows=scale_each, add_groups=add_rows, sort_sums
-    .text
-    .p2align 4
-    .global \name
-    .type \name, %function
-\name:
-    stp d8, d9, [sp, #-48]!
-    stp d10, d11, [sp, #16]
-    str d12, [sp, #32]
+    begin_routine \name
     add sums1, sums0, #64
     add sums2, sums0, #128
     add sums3, sums0, #192
@@ -124,11 +118,5 @@ granules .req w10
     b.lo 1b
 
     \sort_sums
-    ldr d12, [sp, #32]
-    ldp d10, d11, [sp, #16]
-    ldp d8, d9, [sp], #48
-    ret
-    .size \name, . - \name
+    end_routine \name
 .endm
-
-    .section .note.GNU-stack, "", %progbits

@@ -10,49 +10,44 @@ static tw_status require_quantized_activations(const tw_problem *problem) {
                : tw_decline("integer products need quantized activations");
 }
 
-static tw_status configure_i8mm(tw_plan *plan, void *state) {
-    static const tw_block_method method = {
-        .run = 8,
-        .chunk = TW_INTEGER_CHUNK,
-        .fewest_rows = 3,
-        .four_rows = tw_tile_smmla,
-        .one_row = {tw_row_sdot8_bytes, tw_row_sdot8_nibbles},
-    };
-    return tw_block_configure(plan, state, &method);
-}
+static const tw_block_method smmla = {
+    .run = 8,
+    .chunk = TW_INTEGER_CHUNK,
+    .fewest_rows = 3,
+    .four_rows = tw_tile_smmla,
+    .one_row = {tw_row_sdot8_bytes, tw_row_sdot8_nibbles},
+};
 
-static tw_status configure_dotprod(tw_plan *plan, void *state) {
-    static const tw_block_method method = {
-        .run = 4,
-        .chunk = TW_INTEGER_CHUNK,
-        .fewest_rows = 3,
-        .four_rows = tw_tile_sdot,
-        .one_row = {tw_row_sdot_bytes, tw_row_sdot_nibbles},
-    };
-    return tw_block_configure(plan, state, &method);
-}
+static const tw_block_method sdot = {
+    .run = 4,
+    .chunk = TW_INTEGER_CHUNK,
+    .fewest_rows = 3,
+    .four_rows = tw_tile_sdot,
+    .one_row = {tw_row_sdot_bytes, tw_row_sdot_nibbles},
+};
 
-static tw_status configure_any(tw_plan *plan, void *state) {
-    static const tw_block_method method = {
-        .run = 4,
-        .chunk = TW_INTEGER_CHUNK,
-        .fewest_rows = 3,
-        .four_rows = tw_tile_smlal,
-        .one_row = {tw_row_smlal_bytes, tw_row_smlal_nibbles},
-    };
-    return tw_block_configure(plan, state, &method);
+static const tw_block_method smlal = {
+    .run = 4,
+    .chunk = TW_INTEGER_CHUNK,
+    .fewest_rows = 3,
+    .four_rows = tw_tile_smlal,
+    .one_row = {tw_row_smlal_bytes, tw_row_smlal_nibbles},
+};
+
+static tw_status configure(tw_plan *plan, void *state) {
+    return tw_block_configure(plan, state, plan->kernel->user);
 }
 
 #define BLOCK_MATMUL                                                                               \
     .op = &tw_op_block_matmul, .types = TW_F32_F16_BF16, .state_size = sizeof(tw_block_layer),     \
-    .prepare = tw_block_pack, .run = tw_block_run
+    .configure = configure, .prepare = tw_block_pack, .run = tw_block_run
 
 const tw_kernel tw_block_matmul_i8mm = {
     .name = "block_matmul_i8mm",
     BLOCK_MATMUL,
     .features = TW_CPU_DOTPROD | TW_CPU_I8MM,
     .validate = require_quantized_activations,
-    .configure = configure_i8mm,
+    .user = &smmla,
 };
 
 const tw_kernel tw_block_matmul_dotprod = {
@@ -60,11 +55,11 @@ const tw_kernel tw_block_matmul_dotprod = {
     BLOCK_MATMUL,
     .features = TW_CPU_DOTPROD,
     .validate = require_quantized_activations,
-    .configure = configure_dotprod,
+    .user = &sdot,
 };
 
 const tw_kernel tw_block_matmul_any = {
     .name = "block_matmul_any",
     BLOCK_MATMUL,
-    .configure = configure_any,
+    .user = &smlal,
 };

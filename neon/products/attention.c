@@ -39,11 +39,12 @@ static void find_strides(const tw_problem *problem, size_t which, attention *sel
     }
 }
 
-static tw_status configure(tw_plan *plan, attention *self, const tw_method *method) {
+static tw_status configure(tw_plan *plan, void *state) {
+    attention *self = state;
     const tw_problem *problem = &plan->problem;
     const tw_attention_params *params = tw_params_of(problem);
     const tw_attention_sizes n = self->n = tw_attention_sizes_of(problem);
-    self->method = method;
+    self->method = plan->kernel->user;
     self->scale = params->scale != 0 ? params->scale : (float)(1 / sqrt((double)n.depth));
     for (size_t which = 0; which < TENSORS; which++) {
         find_strides(problem, which, self);
@@ -222,26 +223,15 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     }
 }
 
-static tw_status configure_f32(tw_plan *plan, void *state) {
-    return configure(plan, state, &tw_method_f32);
-}
-
-static tw_status configure_fp16fml(tw_plan *plan, void *state) {
-    return configure(plan, state, &tw_method_f16_fp16fml);
-}
-
-static tw_status configure_bfmmla(tw_plan *plan, void *state) {
-    return configure(plan, state, &tw_method_bf16_bfmmla);
-}
-
-#define ATTENTION .op = &tw_op_attention, .state_size = sizeof(attention), .run = run
+#define ATTENTION                                                                                  \
+    .op = &tw_op_attention, .state_size = sizeof(attention), .configure = configure, .run = run
 
 const tw_kernel tw_attention_f16_fp16fml = {
     .name = "attention_f16_fp16fml",
     ATTENTION,
     .types = TW_TYPE(TW_F16),
     .features = TW_CPU_FP16 | TW_CPU_FHM,
-    .configure = configure_fp16fml,
+    .user = &tw_method_f16_fp16fml,
 };
 
 const tw_kernel tw_attention_bf16_bfmmla = {
@@ -250,12 +240,12 @@ const tw_kernel tw_attention_bf16_bfmmla = {
     .types = TW_TYPE(TW_BF16),
     .features = TW_CPU_BF16,
     .contract = {.math = TW_MATH_BFDOT},
-    .configure = configure_bfmmla,
+    .user = &tw_method_bf16_bfmmla,
 };
 
 const tw_kernel tw_attention_float = {
     .name = "attention_float",
     ATTENTION,
     .types = TW_F32_F16_BF16,
-    .configure = configure_f32,
+    .user = &tw_method_f32,
 };

@@ -34,10 +34,11 @@ static tw_view describe_input(const tw_problem *problem, size_t input, matmul *s
                          tw_type_is_float(tensor->type) ? 0 : tensor->quantization.zero_point};
 }
 
-static tw_status configure(tw_plan *plan, matmul *self, const tw_method *method) {
+static tw_status configure(tw_plan *plan, void *state) {
+    matmul *self = state;
     const tw_problem *problem = &plan->problem;
     const tw_tensor *output = &problem->outputs[0];
-    self->method = method;
+    self->method = plan->kernel->user;
     self->has_rows = problem->inputs[0].rank > 1;
     self->has_columns = problem->inputs[1].rank > 1;
     // The product of two vectors has one axis, which serves as a batch.
@@ -130,29 +131,29 @@ static void run(const tw_plan *plan, const tw_buffers *buffers, const tw_window 
     } while (tw_walk_next(&walk));
 }
 
-static tw_status configure_f32(tw_plan *plan, void *state) {
-    return configure(plan, state, &tw_method_f32);
+// Staging bytes in runs and summing them costs more than SDOT saves on so small a left matrix.
+static bool is_small(const tw_problem *problem) {
+    const tw_tensor *left = &problem->inputs[0];
+    const tw_matmul_axes axes = tw_matmul_axes_of(problem, 0);
+    return left->rank == 1 || left->shape[axes.kept] < TW_TILE || left->shape[axes.depth] < 16;
 }
 
-static tw_status configure_s16(tw_plan *plan, void *state) {
-    return configure(plan, state, &tw_method_s16);
-}
+#define MATMUL .op = &tw_op_matmul, .state_size = sizeof(matmul), .configure = configure, .run = run
 
-static tw_status configure_fp16fml(tw_plan *plan, void *state) {
-    return configure(plan, state, &tw_method_f16_fp16fml);
-}
-
-static tw_status configure_bfmmla(tw_plan *plan, void *state) {
-    return configure(plan, state, &tw_method_bf16_bfmmla);
-}
-
-#define MATMUL .op = &tw_op_matmul, .state_size = sizeof(matmul), .run = run
+const tw_kernel tw_matmul_q8_dotprod = {
+    .name = "matmul_q8_dotprod",
+    MATMUL,
+    .types = TW_BYTE_TYPES,
+    .features = TW_CPU_DOTPROD,
+    .user = &tw_method_s8_dotprod,
+    .yields = is_small,
+};
 
 const tw_kernel tw_matmul_q8 = {
     .name = "matmul_q8",
     MATMUL,
     .types = TW_BYTE_TYPES,
-    .configure = configure_s16,
+    .user = &tw_method_s16,
 };
 
 const tw_kernel tw_matmul_f16_fp16fml = {
@@ -160,7 +161,7 @@ const tw_kernel tw_matmul_f16_fp16fml = {
     MATMUL,
     .types = TW_TYPE(TW_F16),
     .features = TW_CPU_FP16 | TW_CPU_FHM,
-    .configure = configure_fp16fml,
+    .user = &tw_method_f16_fp16fml,
 };
 
 const tw_kernel tw_matmul_bf16_bfmmla = {
@@ -169,12 +170,12 @@ const tw_kernel tw_matmul_bf16_bfmmla = {
     .types = TW_TYPE(TW_BF16),
     .features = TW_CPU_BF16,
     .contract = {.math = TW_MATH_BFDOT},
-    .configure = configure_bfmmla,
+    .user = &tw_method_bf16_bfmmla,
 };
 
 const tw_kernel tw_matmul_float = {
     .name = "matmul_float",
     MATMUL,
     .types = TW_F32_F16_BF16,
-    .configure = configure_f32,
+    .user = &tw_method_f32,
 };

@@ -3,6 +3,7 @@
 
 #include <twincheck/kernel.h>
 
+extern const tw_kernel tw_matmul_q8_dotprod;
 extern const tw_kernel tw_matmul_q8;
 extern const tw_kernel tw_matmul_f16_fp16fml;
 extern const tw_kernel tw_matmul_bf16_bfmmla;
