@@ -3,9 +3,9 @@
 // Nibbles need no shift, and only one mask for two dot products: a packed byte is 16 * high + low,
 // so its dot product, less that of its high nibble alone, is that of the low nibble.
 //
-// The including file defines the macro add_quads X, which multiplies the 8 terms in register X by
-// the low channels in v16 to v19 and the high ones in v20 to v23. It adds them to the even and the
-// odd registers from v24 on, and may overwrite v10 and v11. The arguments of row_routine are:
+// The including file defines the macro add_quads X, A, B, C, D, which multiplies the 8 terms in
+// register X by the low channels in A to D and the high ones in v20 to v23. It adds them to the even
+// and the odd registers from v24 on, and may overwrite v10 and v11. The arguments of row_routine are:
 //
 //     parts    the lanes in which a channel's dot product grows: 1, or 2 if X has the terms twice
 //     load     the instruction that loads a quad
@@ -21,17 +21,28 @@ sums .req x6
 scale_type .req w7
 granules .req w8
 
-.macro add_eight_terms x, in_nibbles, load
+.macro add_nibbles x, a, b, c, d
+    and v20.16b, v\a\().16b, v8.16b
+    and v21.16b, v\b\().16b, v8.16b
+    and v22.16b, v\c\().16b, v8.16b
+    and v23.16b, v\d\().16b, v8.16b
+    add_quads \x, \a, \b, \c, \d
+.endm
+
+// Its terms are in X and Y. A quad is loaded a step before its use, for cores that run in order.
+.macro add_granule x, y, in_nibbles, load
     \load {v16.16b - v19.16b}, [weights], #64
     .if \in_nibbles
-    and v20.16b, v16.16b, v8.16b
-    and v21.16b, v17.16b, v8.16b
-    and v22.16b, v18.16b, v8.16b
-    and v23.16b, v19.16b, v8.16b
+    \load {v12.16b - v15.16b}, [weights], #64
+    add_nibbles \x, 16, 17, 18, 19
+    add_nibbles \y, 12, 13, 14, 15
     .else
     \load {v20.16b - v23.16b}, [weights], #64
+    \load {v12.16b - v15.16b}, [weights], #64
+    add_quads \x, 16, 17, 18, 19
+    \load {v20.16b - v23.16b}, [weights], #64
+    add_quads \y, 12, 13, 14, 15
     .endif
-    add_quads \x
 .endm
 
 // Leaves the segment's scale in s9.
@@ -97,9 +108,8 @@ granules .req w8
     .else
     ld1 {v0.8b - v3.8b}, [tile], #32
     .endif
-    .irp x, 0, 1, 2, 3
-    add_eight_terms \x, \in_nibbles, \load
-    .endr
+    add_granule 0, 1, \in_nibbles, \load
+    add_granule 2, 3, \in_nibbles, \load
     subs granules, granules, #2
     b.ne 2b
 
@@ -118,8 +128,7 @@ granules .req w8
     b 8f
 
 5:  ld2r {v0.2d, v1.2d}, [tile], #16 // the first of an odd number of granules
-    add_eight_terms 0, \in_nibbles, \load
-    add_eight_terms 1, \in_nibbles, \load
+    add_granule 0, 1, \in_nibbles, \load
     subs granules, granules, #1
     b.ne 2b
     b 3b

@@ -1,13 +1,13 @@
 // One row by SDOT, for a run of 4: a register holds four terms of each of four channels.
 #include "row.inc"
 
-.macro add_quads x
-    sdot v24.4s, v16.16b, v\x\().4b[0]
-    sdot v26.4s, v17.16b, v\x\().4b[0]
+.macro add_quads x, a, b, c, d
+    sdot v24.4s, v\a\().16b, v\x\().4b[0]
+    sdot v26.4s, v\b\().16b, v\x\().4b[0]
     sdot v25.4s, v20.16b, v\x\().4b[0]
     sdot v27.4s, v21.16b, v\x\().4b[0]
-    sdot v24.4s, v18.16b, v\x\().4b[1]
-    sdot v26.4s, v19.16b, v\x\().4b[1]
+    sdot v24.4s, v\c\().16b, v\x\().4b[1]
+    sdot v26.4s, v\d\().16b, v\x\().4b[1]
     sdot v25.4s, v22.16b, v\x\().4b[1]
     sdot v27.4s, v23.16b, v\x\().4b[1]
 .endm

@@ -2,11 +2,11 @@
 // channels. SMMLA itself would leave half its results unused.
 #include "row.inc"
 
-.macro add_quads x
-    sdot v24.4s, v16.16b, v\x\().16b
-    sdot v26.4s, v17.16b, v\x\().16b
-    sdot v28.4s, v18.16b, v\x\().16b
-    sdot v30.4s, v19.16b, v\x\().16b
+.macro add_quads x, a, b, c, d
+    sdot v24.4s, v\a\().16b, v\x\().16b
+    sdot v26.4s, v\b\().16b, v\x\().16b
+    sdot v28.4s, v\c\().16b, v\x\().16b
+    sdot v30.4s, v\d\().16b, v\x\().16b
     sdot v25.4s, v20.16b, v\x\().16b
     sdot v27.4s, v21.16b, v\x\().16b
     sdot v29.4s, v22.16b, v\x\().16b

@@ -19,12 +19,12 @@
     add_term \x, (\k + 4)
 .endm
 
-.macro add_quads x
+.macro add_quads x, a, b, c, d
     sxtl v\x\().8h, v\x\().8b
-    add_two_terms \x, 0, 16, 20
-    add_two_terms \x, 1, 17, 21
-    add_two_terms \x, 2, 18, 22
-    add_two_terms \x, 3, 19, 23
+    add_two_terms \x, 0, \a, 20
+    add_two_terms \x, 1, \b, 21
+    add_two_terms \x, 2, \c, 22
+    add_two_terms \x, 3, \d, 23
 .endm
 
 row_routine tw_row_smlal_bytes, 0, load=ld4
