@@ -56,6 +56,29 @@ static void dispatch_refuses_an_invalid_problem(void **state) {
     assert_null(kernel);
 }
 
+static const char *select_math(const tw_problem *problem, uint32_t features, tw_math math) {
+    const tw_kernel *kernel = NULL;
+    assert_int_equal(tw_neon_select_math(problem, features, math, &kernel).code, TW_OK);
+    return kernel->name;
+}
+
+static void products_in_half_precision_must_be_asked_for(void **state) {
+    (void)state;
+#ifndef __aarch64__
+    skip();
+#endif
+    tw_problem problem = new_problem(&tw_op_fully_connected, TW_F16);
+    problem.inputs[1] = problem.inputs[0];
+    assert_string_equal(select_for(&problem, TW_CPU_FP16)->name, "fully_connected_float");
+    assert_string_equal(select_math(&problem, TW_CPU_FP16, TW_MATH_F16),
+                        "fully_connected_f16_fp16");
+    assert_string_equal(select_math(&problem, 0, TW_MATH_F16), "fully_connected_float");
+
+    problem.inputs[0].type = problem.inputs[1].type = TW_BF16;
+    assert_string_equal(select_for(&problem, TW_CPU_BF16)->name, "fully_connected_bf16_bfmmla");
+    assert_string_equal(select_math(&problem, TW_CPU_BF16, TW_MATH_F32), "fully_connected_float");
+}
+
 static void kernel_names_are_unique(void **state) {
     (void)state;
     for (size_t i = 0; i < tw_neon_kernel_count; i++) {
@@ -112,6 +135,7 @@ int main(void) {
         cmocka_unit_test(dispatch_honours_the_feature_mask),
         cmocka_unit_test(dispatch_passes_over_kernels_that_decline),
         cmocka_unit_test(dispatch_refuses_an_invalid_problem),
+        cmocka_unit_test(products_in_half_precision_must_be_asked_for),
         cmocka_unit_test(kernel_names_are_unique),
         cmocka_unit_test(configure_fills_in_an_empty_output),
         cmocka_unit_test(run_keeps_to_its_window),

@@ -91,17 +91,17 @@ void tw_copy_pixels(char *to, tw_steps to_steps, const char *from, tw_steps from
 }
 
 void tw_gather(char *to, size_t step, const tw_windows *from, size_t begin, size_t end) {
+    const tw_tap_range rows = from->taps[TW_Y];
+    const tw_tap_range columns = from->taps[TW_X];
     const size_t channel_step = from->depth > 1 ? from->channel_step : from->column_step;
     // A row of taps moves as one piece if all its elements are evenly spaced.
     const bool is_even = from->column_step == from->depth * channel_step;
-    const size_t piece = from->depth * (is_even ? from->columns.end - from->columns.begin : 1);
+    const size_t piece = from->depth * (is_even ? columns.end - columns.begin : 1);
     size_t y = begin / from->row_terms;
-    for (y = y > from->rows.begin ? y : from->rows.begin;
-         y < from->rows.end && y * from->row_terms < end; y++) {
-        const char *tap = from->first + (y - from->rows.begin) * from->row_step;
-        const size_t row_end =
-            tw_smaller(y * from->row_terms + from->columns.end * from->depth, end);
-        for (size_t term = y * from->row_terms + from->columns.begin * from->depth; term < row_end;
+    for (y = y > rows.begin ? y : rows.begin; y < rows.end && y * from->row_terms < end; y++) {
+        const char *tap = from->first + (y - rows.begin) * from->row_step;
+        const size_t row_end = tw_smaller(y * from->row_terms + columns.end * from->depth, end);
+        for (size_t term = y * from->row_terms + columns.begin * from->depth; term < row_end;
              term += piece, tap += from->column_step) {
             const size_t first = term > begin ? term : begin;
             const size_t last = tw_smaller(term + piece, end);

@@ -23,11 +23,11 @@ typedef struct tw_layer {
     bool sums_are_results;           // so they need no finishing
 
     size_t groups;
-    size_t channels;    // of the output, in a group
-    size_t terms;       // of a sum, with the padding below
-    size_t row_padding; // terms of weight 0 after each row of the window
-    bool is_deep;       // integer sums of so many terms could overflow
-    size_t chunk_terms; // those that a matrix product takes at a time
+    size_t channels;                  // of the output, in a group
+    size_t terms;                     // of a sum, with the padding below
+    size_t row_padding;               // terms of weight 0 after each row of the window
+    bool is_deep;                     // integer sums of so many terms could overflow
+    size_t chunk_terms, block_pixels; // those that a matrix product takes at a time
 
     // Packed weights are [group][panel]. A panel is the start of its sums, then its weights.
     size_t lanes;  // channels in a panel: TW_PANEL, unless vectors are scalable

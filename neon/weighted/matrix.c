@@ -1,6 +1,6 @@
 // The loop nest of every matrix product. From the outside in, with what each level keeps in cache:
 //
-//     block of 64 pixels
+//     block of 64 pixels, or up to 256 if their rows and sums then fit L1
 //       pass of up to 16 panels     their sums, 64 KiB, in L2
 //         chunk of 1 KiB of terms   the block's rows, 64 KiB, in L2
 //           panel                   its weights, 16 KiB, in L1
@@ -8,10 +8,14 @@
 #include "matrix.h"
 
 // A lone row uses each weight once, so only the row itself needs to stay in L1.
-enum { CHUNK_BYTES = 1024, LONE_CHUNK_BYTES = 8192, PASS_PANELS = 16 };
+enum { CHUNK_BYTES = 1024, LONE_CHUNK_BYTES = 8192, PASS_PANELS = 16, L1_BYTES = 32768 };
 
-static size_t largest_block(const tw_problem *problem) {
-    const size_t most = TW_BLOCK_PIXELS;
+static size_t size_block(const tw_problem *problem, const tw_layer *layer) {
+    const size_t pixel_bytes = tw_row_bytes(layer->method, layer->terms) + TW_PANEL_BYTES;
+    size_t most = 256;
+    while (most > 64 && pixel_bytes > L1_BYTES / most) {
+        most /= 2;
+    }
     size_t pixels = 1;
     for (size_t axis = 0; axis + 1 < problem->outputs[0].rank; axis++) {
         pixels = tw_smaller(pixels * tw_smaller(problem->outputs[0].shape[axis], most), most);
@@ -21,7 +25,7 @@ static size_t largest_block(const tw_problem *problem) {
 
 tw_status tw_matrix_configure(tw_plan *plan, tw_layer *layer, const tw_method *method) {
     const tw_status status = tw_layer_configure(plan, layer, method, NULL, TW_PANEL);
-    const size_t pixels = largest_block(&plan->problem);
+    const size_t pixels = layer->block_pixels = size_block(&plan->problem, layer);
     layer->chunk_terms = (pixels > 1 ? CHUNK_BYTES : LONE_CHUNK_BYTES) / method->element_size;
     if (layer->is_deep) {
         layer->chunk_terms = tw_smaller(layer->chunk_terms, tw_exact_terms(layer->type));

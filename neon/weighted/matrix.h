@@ -3,8 +3,6 @@
 
 #include "paths.h"
 
-enum { TW_BLOCK_PIXELS = 64 };
-
 // Some terms of the sums of one group.
 typedef struct tw_terms {
     size_t group;

@@ -33,8 +33,7 @@ static tw_windows describe_weights(const slice *at) {
     return (tw_windows){
         .first = (const char *)at->buffers->inputs[WEIGHTS] + at->channel * weights->strides[0],
         .count = at->channels,
-        .rows = {0, has_window ? weights->shape[1] : 1},
-        .columns = {0, width},
+        .taps = {{0, has_window ? weights->shape[1] : 1}, {0, width}},
         .step = weights->strides[0],
         .row_step = weights->strides[1],
         .column_step = has_window ? weights->strides[2] : channel_step,

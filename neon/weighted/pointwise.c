@@ -27,6 +27,7 @@ static tw_input_rows pixel_rows(const tw_pixel_block *block, tw_terms chunk) {
 
 void tw_pointwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_window *window) {
     const tw_problem *problem = &plan->problem;
+    const tw_layer *layer = tw_plan_state(plan);
     tw_window pixels = *window;
     pixels.rank--;
     tw_walk walk;
@@ -48,7 +49,7 @@ void tw_pointwise_run(const tw_plan *plan, const tw_buffers *buffers, const tw_w
                 (const char *)buffers->inputs[0] + walk.offset[0] + row * walk.row_step[0];
             char *output = (char *)buffers->outputs[0] + walk.offset[1] + row * walk.row_step[1];
             for (size_t pixel = 0; pixel < walk.length; pixel += block.pixels) {
-                block.pixels = tw_smaller(walk.length - pixel, TW_BLOCK_PIXELS);
+                block.pixels = tw_smaller(walk.length - pixel, layer->block_pixels);
                 block.input = input + pixel * block.input_step;
                 block.output = output + pixel * block.output_step;
                 tw_compute_block(&block);

@@ -10,7 +10,7 @@ typedef struct tw_steps {
     size_t pixel, channel;
 } tw_steps;
 
-// Copies at least one pixel of at least one channel.
+// Copies at least one pixel of at least one channel, whose `size` is a power of two up to 64.
 void tw_copy_pixels(char *to, tw_steps to_steps, const char *from, tw_steps from_steps,
                     size_t pixels, size_t channels, size_t size);
 
@@ -19,7 +19,7 @@ void tw_copy_pixels(char *to, tw_steps to_steps, const char *from, tw_steps from
 typedef struct tw_windows {
     const char *first; // the first tap that exists
     size_t count;
-    tw_tap_range rows, columns;                       // the taps that exist
+    tw_tap_range taps[2];                             // those that exist, along TW_Y and TW_X
     size_t step, row_step, column_step, channel_step; // bytes
     size_t size;                                      // of an element
     size_t depth, row_terms; // the terms of a tap, and of a row of taps with any padding

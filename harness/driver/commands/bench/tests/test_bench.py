@@ -83,6 +83,7 @@ class Counting(BenchTest):
         arguments = "bench", "--runner", STATIC, "--runner", DYNAMIC, copy(1000)
         text = self.expect(0, *arguments, env={**os.environ, "TMPDIR": str(self.folder)}).stdout
         self.assertRegex(text, r"loops-static .* 4,004 +4\.004 .* 1\.00 +loop\n")
+        self.assertRegex(text, r"instructions +per element +prepare +configure")
         self.assertRegex(text, r"loops-dynamic .* 4,004 ")
         self.assertEqual(list(self.folder.iterdir()), [])
 
@@ -96,6 +97,12 @@ class Counting(BenchTest):
         self.assertEqual(*([(row["case"], row["cpu"]) for row in each] for each in (rows, saved)))
         chosen = self.report(0, "bench", "--op", "copy", "--where", "type=qu8")["results"]
         self.assertEqual([row["case"].split()[:2] for row in chosen], [["copy", "type=qu8"]])
+
+    def test_half_precision_is_measured_only_if_the_line_allows_it(self):
+        line = "softmax type=f16 shape=40"
+        rows = self.report(0, "bench", line, f"{line} math=f16", f"{line} math=f16 beta=0.001")
+        self.assertEqual([row["kernel"] for row in rows["results"]],
+                         ["softmax_lanes", "softmax_rows_f16_fp16", "softmax_lanes"])
 
     def test_refuses_bad_input(self):
         self.refuses("no case to measure", "bench", "-", input="# nothing\n")
