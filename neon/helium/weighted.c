@@ -39,14 +39,23 @@ TW_INLINE void finish(const tw_panels *panels, const tw_panel *panel, totals all
                    tw_encode_words(steps, &panels->output), lanes_within(out, channel));
 }
 
+TW_INLINE void add_block(int32_t sums[TW_PANEL_CHANNELS], int8x16_t x, const int8_t *weights) {
+    TW_UNROLLED
+    for (size_t lane = 0; lane < TW_PANEL_CHANNELS; lane++) {
+        sums[lane] = vmladavaq_s8(sums[lane], x, vldrbq_s8(weights + lane * TW_VECTOR));
+    }
+}
+
+// gcc 12 spends three instructions on a predicate, so only a short last block gets one.
 TW_INLINE int32x4_t sum_products(const int8_t *terms, const int8_t *weights, size_t count) {
     int32_t sums[TW_PANEL_CHANNELS] = {0};
-    for (size_t i = 0; i < count; i += TW_VECTOR) {
-        const int8x16_t x = vldrbq_z_s8(terms + i, vctp8q(count - i));
-        TW_UNROLLED
-        for (size_t lane = 0; lane < TW_PANEL_CHANNELS; lane++, weights += TW_VECTOR) {
-            sums[lane] = vmladavaq_s8(sums[lane], x, vldrbq_s8(weights));
-        }
+    for (size_t blocks = count / TW_VECTOR; blocks > 0; blocks--) {
+        add_block(sums, vldrbq_s8(terms), weights);
+        terms += TW_VECTOR;
+        weights += TW_PANEL_CHANNELS * TW_VECTOR;
+    }
+    if (count % TW_VECTOR != 0) {
+        add_block(sums, vldrbq_z_s8(terms, vctp8q(count % TW_VECTOR)), weights);
     }
     return (int32x4_t){sums[0], sums[1], sums[2], sums[3]};
 }
@@ -106,7 +115,8 @@ TW_INLINE const int8_t *tap_at(const pixel *at, size_t row, size_t column) {
                : NULL;
 }
 
-// Makes the terms of a group contiguous, with the zero point for padding.
+// Makes the terms of a group contiguous, with the zero point for padding. Each store is a whole
+// vector, whose spare bytes the next one overwrites.
 static void gather_patch(const pixel *at, size_t group, int8_t *patch) {
     const size_t *shape = at->problem->inputs[1].shape;
     const size_t depth = shape[CHANNEL];
@@ -119,7 +129,7 @@ static void gather_patch(const pixel *at, size_t group, int8_t *patch) {
                 const int8x16_t x =
                     tap != NULL ? tw_load_bytes(tap + (group * depth + i) * step, step, depth - i)
                                 : vdupq_n_s8(zero_point);
-                tw_store_bytes(patch + i, 1, x, depth - i);
+                vstrbq_s8(patch + i, x);
             }
         }
     }
@@ -190,7 +200,7 @@ static void convolve(pixel_fn *compute, const tw_plan *plan, const tw_buffers *b
 static tw_status configure_general(tw_plan *plan, void *state) {
     const tw_status status =
         tw_panels_configure(plan, state, plan->problem.params.conv2d.groups, TW_VECTOR);
-    plan->scratch_size = ((const tw_panels *)state)->terms;
+    plan->scratch_size = ((const tw_panels *)state)->terms + TW_VECTOR - 1;
     return status;
 }
 
@@ -236,6 +246,7 @@ const tw_kernel tw_conv2d_depthwise_qs8_helium = {
     .name = "conv2d_depthwise_qs8_helium",
     .op = &tw_op_conv2d,
     ON_PANELS,
+    .where = "C=1",
     .validate = validate_depthwise,
     .configure = configure_depthwise,
     .run = run_depthwise,
