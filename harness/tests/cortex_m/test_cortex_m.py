@@ -116,13 +116,13 @@ class OnEachTarget:
 
     def test_planted_faults(self):
         report = self.report(0, "selftest", "--target", self.target, "--no-shrink", "--jobs", 1,
-                             "--timeout", 0.5, "--kernel", self.families)
+                             *self.faults)
         self.assertGreaterEqual(report["passed"], 10)
 
 
 class M55(Installed, OnEachTarget):
     target = "cortex-m55"
-    families = "copy_helium"
+    faults = "--kernel", "copy_helium", "--timeout", 0.5
 
     def test_manual(self):
         for title in "From a function to a finding", "On a real board":
@@ -136,7 +136,7 @@ class M55(Installed, OnEachTarget):
 
 class M4(Installed, OnEachTarget):
     target = "cortex-m4"
-    families = "copy_words,fully_connected_dsp"
+    faults = "--kernel", "copy_words,fully_connected_dsp"
 
     def test_a_board_has_one_program_and_one_request_at_a_time(self):
         command = shlex.join([sys.executable, "-c", ONE_AT_A_TIME]) + " | " + shlex.join([

@@ -4,7 +4,13 @@
 
 #include <twincheck/link.h>
 
-enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_EXIT_EXTENDED = 0x20 };
+enum {
+    SYS_OPEN = 0x01,
+    SYS_WRITE = 0x05,
+    SYS_READ = 0x06,
+    SYS_CLOCK = 0x10,
+    SYS_EXIT_EXTENDED = 0x20
+};
 enum { APPLICATION_EXIT = 0x20026 };
 
 typedef enum stream { INPUT, OUTPUT, ERRORS, STREAM_COUNT } stream;
@@ -12,7 +18,7 @@ typedef enum stream { INPUT, OUTPUT, ERRORS, STREAM_COUNT } stream;
 static uintptr_t call_host(uintptr_t operation, uintptr_t a, uintptr_t b, uintptr_t c) {
     const uintptr_t arguments[] = {a, b, c};
     register uintptr_t r0 __asm__("r0") = operation;
-    register const uintptr_t *r1 __asm__("r1") = arguments;
+    register const uintptr_t *r1 __asm__("r1") = operation != SYS_CLOCK ? arguments : NULL;
     __asm__ volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
     return r0;
 }
@@ -44,6 +50,10 @@ void tw_link_send(const uint8_t *from, size_t size) {
 
 void tw_host_print(const void *text, size_t size) {
     transfer(ERRORS, text, size);
+}
+
+uint32_t tw_host_time(void) {
+    return call_host(SYS_CLOCK, 0, 0, 0);
 }
 
 void tw_host_exit(int status) {

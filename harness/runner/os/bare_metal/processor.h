@@ -48,6 +48,8 @@ _Noreturn void tw_trap_raise(tw_trap trap);
 // The processor calls it after a reset, on the runner's stack.
 _Noreturn void tw_start(void);
 
-// What semihosting offers besides the link. With another link, they halt and discard.
+// What semihosting offers besides the link. With another link, they halt, discard and count ticks.
 _Noreturn void tw_host_exit(int status);
 void tw_host_print(const void *text, size_t size);
+// In hundredths of a second. QEMU gives its CPU time.
+uint32_t tw_host_time(void);

@@ -34,6 +34,10 @@ WEAK void tw_host_print(const void *text, size_t size) {
     (void)text, (void)size;
 }
 
+WEAK uint32_t tw_host_time(void) {
+    return tw_tick_count;
+}
+
 // The names are newlib's, and it declares them only for itself.
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 

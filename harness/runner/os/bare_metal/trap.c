@@ -7,12 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TICKS_PER_SECOND = 100 };
+enum { TICKS_PER_SECOND = 100, STARVED_FACTOR = 3 };
 
 static void *volatile landing;
 static volatile tw_trap caught;
-// Ticks that an emulator misses while its host is busy merge into one, so they do not add up.
-static volatile uint32_t ticks_left;
+static volatile struct {
+    uint32_t limit, ticks, first_tick_time; // in hundredths of a second
+} watch;
 volatile uint32_t tw_tick_count;
 
 void *tw_on_fault(tw_trap trap) {
@@ -29,10 +30,17 @@ void *tw_on_fault(tw_trap trap) {
 
 void *tw_on_tick(void) {
     tw_tick_count++;
-    if (landing == NULL || ticks_left == 0 || --ticks_left > 0) {
+    if (landing == NULL || watch.limit == 0) {
         return NULL;
     }
-    return tw_on_fault((tw_trap){.kind = TW_TRAP_HANG, .name = "a hang"});
+    if (watch.ticks++ == 0) {
+        watch.first_tick_time = tw_host_time();
+    }
+    // An emulator's timer also runs while its host is busy with other things.
+    const bool has_hung =
+        watch.ticks > watch.limit && (tw_host_time() - watch.first_tick_time >= watch.limit ||
+                                      watch.ticks / STARVED_FACTOR > watch.limit);
+    return has_hung ? tw_on_fault((tw_trap){.kind = TW_TRAP_HANG, .name = "a hang"}) : NULL;
 }
 
 void tw_trap_raise(tw_trap trap) {
@@ -49,8 +57,9 @@ tw_trap tw_trap_run(void (*body)(void *), void *context) {
 }
 
 void tw_watch(double seconds) {
-    const double ticks = seconds * TICKS_PER_SECOND + 2; // the first may come at once
-    ticks_left = !(seconds > 0) ? 0 : ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX;
+    const double ticks = seconds * TICKS_PER_SECOND + 1;
+    watch.ticks = 0;
+    watch.limit = !(seconds > 0) ? 0 : ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX;
     tw_set_tick_rate(seconds > 0 ? TICKS_PER_SECOND : 0);
 }
 
