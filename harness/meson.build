@@ -15,6 +15,7 @@ if has_runner and has_neon
   runner = executable('twincheck-runner', 'runners/builtin/main.c',
     dependencies: [runner_dep, neon_dep],
     link_args: runner_link_args,
+    link_depends: runner_scripts,
     kwargs: installed_runner,
   )
   programs += runner
@@ -28,6 +29,7 @@ if has_runner
     link_with: faults_libraries,
     dependencies: [runner_dep, libm],
     link_args: runner_link_args,
+    link_depends: runner_scripts,
     kwargs: installed_runner,
   )
   programs += faults_runner
