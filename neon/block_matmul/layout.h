@@ -72,6 +72,7 @@ typedef void tw_row_routine(const char *tile, const tw_segment *segments, const 
 typedef struct tw_block_method {
     size_t run;         // of weights: 4 or 8
     size_t chunk;       // terms
+    int32_t parts;      // the lanes over which one_row spreads a dot product
     size_t fewest_rows; // that are worth a tile of four
     tw_tile_routine *four_rows;
     tw_row_routine *one_row[2]; // by whether they are nibbles

@@ -5,7 +5,7 @@ neon_sources += files(
   'integer_products.c',
   'pack.c',
   'quantize.c',
-  'row_smlal.S',
+  'row_smull.S',
   'run.c',
   'stage.c',
   'tile_smlal.S',

@@ -142,14 +142,14 @@ TW_INLINE int32x4_t quantize_segment(cursor *at, size_t count, const quantizers 
 }
 
 // What a row's sum of q is multiplied by, to give its starts. As row.inc explains, a single row
-// takes dot products of whole bytes and of 16 times the high nibbles, and with a run of 8 it
-// spreads each over two lanes. An excess is even.
+// takes dot products of whole bytes and of 16 times the high nibbles, and may
+// spread each over two lanes. An excess is even.
 static int32_t start_factor(const tw_block_layer *layer, size_t half, size_t height) {
     int32_t excess = layer->excess[half];
     if (height == 1 && layer->in_nibbles) {
         excess = layer->excess[1] * (1 << TW_NIBBLE_SHIFT) + (half == 0 ? excess : 0);
     }
-    return height == 1 && layer->method->run == 8 ? -excess / 2 : -excess;
+    return height == 1 ? -excess / layer->method->parts : -excess;
 }
 
 // Stores a word for each row.

@@ -5,10 +5,8 @@
 //
 // The including file defines the macro add_quads X, A, B, C, D, which multiplies the 8 terms in
 // register X by the low channels in A to D and the high ones in v20 to v23. It adds them to the even
-// and the odd registers from v24 on, and may overwrite v10 and v11. The arguments of row_routine are:
-//
-//     parts    the lanes in which a channel's dot product grows: 1, or 2 if X has the terms twice
-//     load     the instruction that loads a quad
+// and the odd registers from v24 on, and may overwrite the weights, v10 and v11. A channel's dot
+// product grows in `parts` lanes: 1, or 2, and then X has its terms twice.
 #include "weighted/routine.inc"
 
 tile .req x0
@@ -30,17 +28,17 @@ granules .req w8
 .endm
 
 // Its terms are in X and Y. A quad is loaded a step before its use, for cores that run in order.
-.macro add_granule x, y, in_nibbles, load
-    \load {v16.16b - v19.16b}, [weights], #64
+.macro add_granule x, y, in_nibbles
+    ld1 {v16.16b - v19.16b}, [weights], #64
     .if \in_nibbles
-    \load {v12.16b - v15.16b}, [weights], #64
+    ld1 {v12.16b - v15.16b}, [weights], #64
     add_nibbles \x, 16, 17, 18, 19
     add_nibbles \y, 12, 13, 14, 15
     .else
-    \load {v20.16b - v23.16b}, [weights], #64
-    \load {v12.16b - v15.16b}, [weights], #64
+    ld1 {v20.16b - v23.16b}, [weights], #64
+    ld1 {v12.16b - v15.16b}, [weights], #64
     add_quads \x, 16, 17, 18, 19
-    \load {v20.16b - v23.16b}, [weights], #64
+    ld1 {v20.16b - v23.16b}, [weights], #64
     add_quads \y, 12, 13, 14, 15
     .endif
 .endm
@@ -99,7 +97,7 @@ granules .req w8
 .endm
 
 // Adds each segment's products to v4 to v7, then goes on to label 8.
-.macro add_segments load_scales, in_nibbles, parts, load
+.macro add_segments load_scales, in_nibbles, parts
 1:  ldrh granules, [segment], #4
     start_dots \parts
     tbnz granules, #0, 5f
@@ -108,8 +106,8 @@ granules .req w8
     .else
     ld1 {v0.8b - v3.8b}, [tile], #32
     .endif
-    add_granule 0, 1, \in_nibbles, \load
-    add_granule 2, 3, \in_nibbles, \load
+    add_granule 0, 1, \in_nibbles
+    add_granule 2, 3, \in_nibbles
     subs granules, granules, #2
     b.ne 2b
 
@@ -128,13 +126,13 @@ granules .req w8
     b 8f
 
 5:  ld2r {v0.2d, v1.2d}, [tile], #16 // the first of an odd number of granules
-    add_granule 0, 1, \in_nibbles, \load
+    add_granule 0, 1, \in_nibbles
     subs granules, granules, #1
     b.ne 2b
     b 3b
 .endm
 
-.macro row_routine name, in_nibbles, parts=1, load=ld1
+.macro row_routine name, in_nibbles, parts=1
     begin_routine \name
     .irp total, v4.2d, v5.2d, v6.2d, v7.2d
     movi \total, #0
@@ -143,9 +141,9 @@ granules .req w8
     cmp scale_type, #1 // TW_F16, which follows TW_F32
     b.eq 6f
     b.hi 7f
-    add_segments load_f32, \in_nibbles, \parts, \load
-6:  add_segments load_f16, \in_nibbles, \parts, \load
-7:  add_segments load_bf16, \in_nibbles, \parts, \load
+    add_segments load_f32, \in_nibbles, \parts
+6:  add_segments load_f16, \in_nibbles, \parts
+7:  add_segments load_bf16, \in_nibbles, \parts
 8:  st1 {v4.4s - v7.4s}, [sums]
     end_routine \name
 .endm

@@ -54,7 +54,7 @@ void tw_quantize_row(const tw_block_matmul_params *params, tw_band *band, size_t
 
 // A *pass* takes a band and as many panels as leave no more than TW_BAND_ROWS rows of sums. Both
 // write its products, plus the bias, as float[panels][padded_rows][TW_PANEL].
-void tw_float_products(const tw_band *band, const char *panels, size_t channels, float *sums);
+void tw_float_products(const tw_band *band, const char *panel, size_t channels, float *sums);
 void tw_integer_products(const tw_band *band, const char *panels, size_t count, float *sums);
 
 typedef struct tw_pass_sums {

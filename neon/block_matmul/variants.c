@@ -14,6 +14,7 @@ static const tw_block_method smmla = {
     .run = 8,
     .chunk = TW_INTEGER_CHUNK,
     .fewest_rows = 3,
+    .parts = 2,
     .four_rows = tw_tile_smmla,
     .one_row = {tw_row_sdot8_bytes, tw_row_sdot8_nibbles},
 };
@@ -22,6 +23,7 @@ static const tw_block_method sdot = {
     .run = 4,
     .chunk = TW_INTEGER_CHUNK,
     .fewest_rows = 3,
+    .parts = 1,
     .four_rows = tw_tile_sdot,
     .one_row = {tw_row_sdot_bytes, tw_row_sdot_nibbles},
 };
@@ -30,8 +32,9 @@ static const tw_block_method smlal = {
     .run = 4,
     .chunk = TW_INTEGER_CHUNK,
     .fewest_rows = 3,
+    .parts = 2,
     .four_rows = tw_tile_smlal,
-    .one_row = {tw_row_smlal_bytes, tw_row_smlal_nibbles},
+    .one_row = {tw_row_smull_bytes, tw_row_smull_nibbles},
 };
 
 static tw_status configure(tw_plan *plan, void *state) {
