@@ -27,7 +27,7 @@ static tw_exit selftest(const tw_options *options) {
 const tw_command tw_selftest_command = {
     .name = "selftest",
     .summary = "show that random cases catch planted faults",
-    .details = "Checks NEON kernels that each hold one known bug, with the cases that `run` draws. "
+    .details = "Checks kernels that each hold one known bug, with the cases that `run` draws. "
                "A fault\npasses if it is caught within --cases, and the same kernel without it is "
                "not blamed.\n",
     .options = "cases seed" TW_RUNNER_OPTIONS "jobs no-shrink" TW_REPORT_OPTIONS,
