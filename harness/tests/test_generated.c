@@ -154,9 +154,32 @@ static void some_convolutions_have_one_dimension(void **state) {
     assert_in_range(count, DRAWS / 50, DRAWS / 5);
 }
 
+// The least that a board is said to have. The first cases hold each kind of large one.
+static void cases_fit_a_small_memory(void **state) {
+    (void)state;
+    enum { MEMORY = 4096 };
+    for (size_t op = 0; op < tw_op_count; op++) {
+        size_t most = 0;
+        for (size_t i = 0; i < CASES; i++) {
+            tw_case c;
+            tw_error error;
+            assert_true(
+                tw_generate(tw_ops[op], SEED, i, &(tw_where){.memory = MEMORY}, &c, &error));
+            size_t bytes = 0;
+            for (size_t slot = 0; slot < TW_SLOT_COUNT; slot++) {
+                bytes += tw_tensor_span(tw_problem_tensor(&c.problem, slot));
+            }
+            most = bytes > most ? bytes : most;
+            tw_case_free(&c);
+        }
+        assert_in_range(most, MEMORY / 2, MEMORY);
+    }
+}
+
 int tw_test_generated(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(some_convolutions_have_one_dimension),
+        cmocka_unit_test(cases_fit_a_small_memory),
         cmocka_unit_test(lines_round_trip),
         cmocka_unit_test(requests_round_trip),
         cmocka_unit_test(split_windows_cover_the_whole_once),
