@@ -9,7 +9,7 @@
 // each for 16 channels:
 //
 //     float bias[16];
-//     float row_sums[16];                 of the weights; for a zero point that a row shares
+//     float row_sums[16];                 of the scaled weights; for a zero point that a row shares
 //     float segment_sums[segments][16];   the same; only if each block has its own zero point
 //     T scales[segments][16];             T is the type that `scales` names
 //     T offsets[segments][16];            only with offsets=yes

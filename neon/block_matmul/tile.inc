@@ -86,7 +86,8 @@ granules .req w10
     add_group sums3, 19, 23, 27, 31, 8, 9, 10, 11
 .endm
 
-.macro tile_routine name, add_granule, start_dots=start_rows, scale_rows=scale_each, add_groups=add_rows, sort_sums
+.macro tile_routine name, add_granule, start_dots=start_rows, scale_rows=scale_each, \
+        add_groups=add_rows, sort_sums
     begin_routine \name
     add sums1, sums0, #64
     add sums2, sums0, #128
