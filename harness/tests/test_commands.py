@@ -139,11 +139,18 @@ class Runs(DriverTest):
         [finding] = self.report(1, "run", "--cases", 500, *UNRULY, "truncating_loose")["findings"]
         self.assertEqual(finding["kind"], "bias")
 
+    def test_a_strict_kernel_that_rounds_twice_is_told_of_q31(self):
+        kernel = ("--runner", "faults", "--kernel", "requantize_q31.requant_precision.rounds_twice")
+        line = "convert type=qs8 shape=256 data=sweep in_q=1,0 out_type=qs8 out_q=3.3,0"
+        self.assertIn("tolerance=q31 allows", self.expect(1, "replay", line, *kernel).stdout)
+        self.expect(0, "replay", f"{line} tolerance=q31", *kernel)
+
     def test_a_failure_is_explained_and_replays(self):
         text = self.expect(1, "run", "--cases", 200, *UNRULY, "truncating_strict").stdout
         self.assertRegex(text, r"FAIL truncating_strict: rounding, in \d+ cases on \w+")
         self.assertRegex(text, r"output0\[0\] is -?\d+; exact .*; acceptable -?\d+")
         self.assertIn("tolerance=loose would pass; rounding is one-sided, toward zero", text)
+        self.assertNotIn("q31", text)
         command = shlex.split(re.search(r"replay +(.*)", text)[1])
         replayed = subprocess.run(DRIVER[:-1] + command, capture_output=True, text=True, cwd="/")
         self.assertIn("0 passed, 1 failed", replayed.stdout)

@@ -214,6 +214,11 @@ static const char *describe_lean(const tw_steps *lean) {
     return NULL;
 }
 
+// Upward or away from zero, by the tie rule of the second rounding.
+static bool leans_as_rounding_twice(const tw_steps *lean) {
+    return describe_lean(lean) != NULL && lean->positive_high > 0 && lean->positive_low == 0;
+}
+
 static void add_notes(tw_labelled *facts, const tw_finding *finding) {
     if (finding->after_other_kernel) {
         tw_add_fact(facts, "note",
@@ -254,6 +259,10 @@ tw_labelled tw_finding_facts(const tw_finding *finding) {
     }
     tw_add_fact(&facts, "pattern", tw_text_string(&line));
     tw_text_free(&line);
+    if (finding->loose_passes && leans_as_rounding_twice(&finding->lean)) {
+        tw_add_fact(&facts, "note",
+                    "rounding twice leans this way; tolerance=q31 allows just that");
+    }
     add_notes(&facts, finding);
     tw_add_fact(&facts, replays ? "replay" : "case", replays ? finding->replay : finding->line);
     tw_add_fact(&facts, "excuse", finding->known_entry);
