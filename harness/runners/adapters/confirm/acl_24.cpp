@@ -3,6 +3,7 @@
 
 #include <arm_compute/runtime/NEON/functions/NEArithmeticAddition.h>
 #include <arm_compute/runtime/NEON/functions/NEConvolutionLayer.h>
+#include <arm_compute/runtime/NEON/functions/NEGEMMConv2d.h>
 #include <arm_compute/runtime/NEON/functions/NEPixelWiseMultiplication.h>
 #include <arm_compute/runtime/NEON/functions/NEPoolingLayer.h>
 #include <arm_compute/runtime/NEON/functions/NEQuantizationLayer.h>
@@ -17,6 +18,23 @@ int padded_average(DataLayout layout) {
     const PadStrideInfo right(1, 1, 0, 1, 0, 0, DimensionRoundingType::FLOOR);
     run<NEPoolingLayer>(&input, &output, PoolingLayerInfo(PoolingType::AVG, {2, 1}, layout, right));
     return confirm("acl-24-pool-padding", output[0], 50, 100);
+}
+
+int broadcast_addition() {
+    Data half({1}, QS8, {1}, {0.5, 0});
+    Data zeros({16}, QS8, {0});
+    Data sum({16}, QS8, {}, {0.0625, 0});
+    run<NEArithmeticAddition>(&half, &zeros, &sum, ConvertPolicy::SATURATE);
+    return confirm("acl-24-add-broadcast", sum[0], 16, 8);
+}
+
+// Every weight is a real 0.
+int row_sums() {
+    Data input({2, 13, 13}, QU8, {255}, {1, 0}, NHWC);
+    Data weights({2, 13, 13, 1}, QU8, {128}, {1, 128}, NHWC);
+    Data output({1, 1, 1}, QU8, {}, {2, 0}, NHWC);
+    run<NEGEMMConv2d>(&input, &weights, nullptr, &output, Conv2dInfo({}, {1, 1}, {}, false, 1));
+    return confirm("acl-24-row-sums", output[0], 255, 0);
 }
 
 void multiply_qs8() {
@@ -51,9 +69,10 @@ int rounding() {
 } // namespace
 
 int main() {
-    // Only a CPU with SME2 shows that one.
+    // The product crashes only where the library sees SME2.
     const bool has_sme2 = CPUInfo::get().has_sme2();
     const int missing = padded_average(NCHW) + padded_average(NHWC) + rounding() +
+                        broadcast_addition() + row_sums() +
                         (has_sme2 ? confirm_crash("acl-24-mul-sme2", multiply_qs8, SIGSEGV) : 0) +
                         confirm_crash("acl-24-winograd-overread", winograd_overread, SIGSEGV);
     return missing != 0;

@@ -39,13 +39,14 @@ static operands convert_operands(const tw_plan *plan, const tw_buffers *buffers)
         to.bf16_scales[i] = halves[2 * i + 1];
     }
     const int8_t *integers = buffers->inputs[TW_BLOCK_INTEGERS];
-    // The library multiplies by the nibble that fills a row of odd length, so that is a weight of
-    // 0.
+    // A row of odd length ends in a spare nibble. Dynamic products multiply by it, and the others
+    // do not mask it off.
+    const int spare = params->dynamic == TW_DYNAMIC_NONE ? -NIBBLE_ZERO_POINT : 0;
     const size_t pairs = params->weights == TW_WEIGHTS_S4 ? (k + 1) / 2 : 0;
     for (size_t i = 0; i < n * pairs; i++) {
         const size_t column = i % pairs * 2;
         const int8_t *pair = &integers[i / pairs * k + column];
-        const int second = column + 1 < k ? pair[1] : 0;
+        const int second = column + 1 < k ? pair[1] : spare;
         to.nibbles[i] = (uint8_t)(pair[0] + NIBBLE_ZERO_POINT + (second + NIBBLE_ZERO_POINT) * 16);
     }
     return to;
