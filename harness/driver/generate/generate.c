@@ -125,6 +125,7 @@ static bool attempt(tw_draw *draw, bool avoids_slow, tw_error *error) {
     tw_case_subject(c)->type =
         draw->layer > 0 ? take_turn_of_type(draw, op->types) : tw_draw_type(draw, op->types);
     tw_pin(draw);
+    draw->long_sum = tw_terms_for_lanes(draw);
     const tw_generator *generator = tw_generator_of(op);
     tw_blame_crashes_on(op, "generator");
     (generator->draw != NULL ? generator->draw : tw_draw_from_description)(draw);

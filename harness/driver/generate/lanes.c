@@ -33,6 +33,14 @@ static void make_room(tw_draw *draw, size_t input, size_t kept, size_t most) {
     tw_tie_to(draw, input);
 }
 
+size_t tw_terms_for_lanes(const tw_draw *draw) {
+    enum { DEEPEST = 66000, AT_BYTES = 32 };
+    const size_t bytes = tw_length_bytes(draw->state->c->placement.lengths[TW_STREAMING]);
+    const size_t most =
+        bytes > AT_BYTES ? (size_t)DEEPEST * AT_BYTES * AT_BYTES / bytes / bytes : SIZE_MAX;
+    return draw->long_sum < most ? draw->long_sum : most;
+}
+
 void tw_draw_beside_lanes(tw_draw *draw) {
     tw_case *c = draw->state->c;
     const size_t sve = tw_length_bytes(c->placement.lengths[TW_SVE]);
