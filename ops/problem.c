@@ -23,9 +23,10 @@ bool tw_operand_is_wanted(const tw_problem *problem, const tw_operand *operand) 
     if (operand == NULL || operand->when == NULL) {
         return operand != NULL;
     }
+    const bool is_negated = operand->when[0] == '!';
     const tw_field *field =
-        tw_field_find(problem->op->fields, problem->op->field_count, operand->when);
-    return field != NULL && tw_field_get(field, &problem->params).items[0] != 0;
+        tw_field_find(problem->op->fields, problem->op->field_count, operand->when + is_negated);
+    return field != NULL && (tw_field_get(field, &problem->params).items[0] == 0) == is_negated;
 }
 
 static tw_status check_params(tw_problem *problem) {

@@ -1,3 +1,4 @@
+#include <float.h>
 #include <twincheck/fields.h>
 
 #define AT(member) offsetof(tw_rope_params, member)
@@ -26,6 +27,13 @@ static const tw_field fields[] = {
      .offset = AT(positions),
      .max = TW_MAX_GEOMETRY,
      .zero = "none"},
+    {.name = "base",
+     .help = "in place of tables, pair i turns by its position times base^(-2i / width)",
+     .kind = TW_FIELD_FLOAT,
+     .offset = AT(base),
+     .zero = "none",
+     .most = FLT_MAX,
+     .added = 1},
 };
 
 // Operands are described before `infer` refuses a rank. 0 stands for the innermost axis.
@@ -74,12 +82,12 @@ static tw_status infer(const tw_problem *problem, tw_tensor outputs[]) {
     if (params->width > head_size || (params->width > 0 ? params->width : head_size) % 2 != 0) {
         return tw_invalid("the width that turns must be even, and at most a head's size");
     }
-    return tw_ok();
+    return params->base == 0 || params->base >= 1 ? tw_ok() : tw_invalid("base must be at least 1");
 }
 
 const tw_op tw_op_rope = {
     .name = "rope",
-    .summary = "rotary position embedding, from tables of cosines and sines",
+    .summary = "rotary position embedding, from tables of cosines and sines, or from a base",
     .types = TW_F32_F16_BF16,
     .in_place = true,
     .in_place_needs_whole_window = true,
@@ -88,8 +96,8 @@ const tw_op tw_op_rope = {
     .params_size = sizeof(tw_rope_params),
     .default_params = &(const tw_rope_params){.heads = 1},
     .inputs = {{.name = "input"},
-               {.name = "cos", .describe = describe_table},
-               {.name = "sin", .describe = describe_table},
+               {.name = "cos", .when = "!base", .describe = describe_table},
+               {.name = "sin", .when = "!base", .describe = describe_table},
                {.name = "ids",
                 .types = TW_TYPE(TW_S32),
                 .when = "positions",

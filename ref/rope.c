@@ -1,4 +1,5 @@
 // Turns each pair (x, y) to (x cos - y sin, x sin + y cos), and passes the other elements on.
+#include <math.h>
 #include <twincheck/real.h>
 
 // Where an element lies.
@@ -28,8 +29,18 @@ static place locate(const tw_problem *problem, const size_t position[TW_MAX_RANK
     return at;
 }
 
+// A kernel may work each frequency out by itself, or as the one before times the ratio.
+static tw_real angle_of(const tw_ref_job *job, double position, size_t pair) {
+    const tw_rope_params *params = tw_params_of(job->problem);
+    const double exponent = log(params->base) * 2 * (double)pair / (double)width_of(job->problem);
+    const double angle = position * exp(-exponent);
+    const double error = angle * 0x1p-24 * (3 * (double)pair + 4 * exponent + 4);
+    return (tw_real){angle, angle - error, angle + error, job, TW_COMPUTED};
+}
+
 static void compute(const tw_ref_job *job) {
     const tw_problem *problem = job->problem;
+    const tw_rope_params *params = tw_params_of(problem);
     const tw_tensor *input = &problem->inputs[0];
     const uint32_t last = input->rank - 1;
     const size_t half = width_of(problem) / 2;
@@ -44,8 +55,14 @@ static void compute(const tw_ref_job *job) {
             const size_t token = at.batch * input->shape[last - 1] + at.token;
             const size_t angle =
                 (ids != NULL ? (size_t)(int64_t)ids[token] : token) * half + at.pair;
-            const tw_real cosine = tw_input(job, TW_ROPE_COS, angle);
-            const tw_real sine = tw_input(job, TW_ROPE_SIN, angle);
+            tw_real cosine = tw_input(job, TW_ROPE_COS, angle);
+            tw_real sine = tw_input(job, TW_ROPE_SIN, angle);
+            if (params->base != 0) {
+                const tw_real turn =
+                    angle_of(job, ids != NULL ? ids[token] : (double)at.token, at.pair);
+                cosine = tw_cos(turn);
+                sine = tw_sin(turn);
+            }
             const tw_real x = tw_input(job, 0, i);
             const tw_real y = tw_input(job, 0, partner);
             tw_output(job, 0, i, tw_sub(tw_mul(x, cosine), tw_mul(y, sine)));

@@ -131,6 +131,21 @@ static void rope_looks_each_token_up_for_all_heads(void **state) {
     assert_stored(test, -2, 1, 30, 40, -6, 5, 70, 80);
 }
 
+static void rope_works_its_angles_out_from_a_base(void **state) {
+    (void)state;
+    const tw_rope_params params = {.heads = 1, .base = 16};
+    trial test = new_trial(&tw_op_rope, TW_F32, SHAPE(1, 2, 4));
+    *(tw_rope_params *)tw_edit_params(&test.problem) = params;
+    run_on(&test, REALS(1, 2, 3, 4, 1, 2, 0, 0));
+    check_list(test.out[0].exact, REALS(1, 2, 3, 4, cos(1), 2 * cos(0.25), sin(1), 2 * sin(0.25)),
+               1e-12, __LINE__);
+    assert_true(test.out[0].bound[4] > 4 * UNIT && test.out[0].bound[4] < 32 * UNIT);
+
+    assert_refused(new_rope(params, SHAPE(1, 2, 4), SHAPE(1, 2, 2)), "input");
+    ((tw_rope_params *)tw_edit_params(&test.problem))->base = 0.5F;
+    assert_refused(test, "at least 1");
+}
+
 static void the_bound_of_rope_follows_the_products_where_they_cancel(void **state) {
     (void)state;
     trial test = new_rope((tw_rope_params){.heads = 1}, SHAPE(1, 1, 2), SHAPE(1, 1, 1));
@@ -227,6 +242,7 @@ int main(void) {
         cmocka_unit_test(norm_refuses_what_does_not_fit),
         cmocka_unit_test(rope_pairs_within_its_width_and_passes_the_rest_on),
         cmocka_unit_test(rope_looks_each_token_up_for_all_heads),
+        cmocka_unit_test(rope_works_its_angles_out_from_a_base),
         cmocka_unit_test(the_bound_of_rope_follows_the_products_where_they_cancel),
         cmocka_unit_test(rope_refuses_what_does_not_fit),
         cmocka_unit_test(reduce_takes_axes_that_lie_apart),

@@ -104,12 +104,11 @@ static bool check_presence(const tw_op *op, size_t slot, tw_error *error) {
     if (operand->optional && (tw_slot_is_output(slot) || operand->when != NULL)) {
         return TW_FAIL(error, "`optional` is for inputs without `when`; an output needs `when`");
     }
+    const char *when = operand->when;
     const tw_field *field =
-        operand->when != NULL ? tw_field_find(op->fields, op->field_count, operand->when) : NULL;
-    const bool is_switch = field != NULL && (tw_field_choices(field) != NULL ||
-                                             (field->kind == TW_FIELD_SIZE && field->items <= 1));
-    return operand->when == NULL || is_switch ||
-           TW_FAIL(error, "`when` must name a flag, a choice or a size among the fields");
+        when != NULL ? tw_field_find(op->fields, op->field_count, when + (when[0] == '!')) : NULL;
+    return when == NULL || (field != NULL && field->items <= 1) ||
+           TW_FAIL(error, "`when` must name a flag, a choice or one number among the fields");
 }
 
 static bool check_types(const tw_op *op, size_t slot, tw_error *error) {

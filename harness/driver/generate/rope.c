@@ -53,7 +53,8 @@ static void draw_data(tw_draw *draw) {
     static const tw_pattern ids[] = {TW_DATA_UNIFORM, TW_DATA_UNIFORM, TW_DATA_BITS,
                                      TW_DATA_EXTREMES};
     const size_t wild = tw_between(draw, 0, 5);
-    for (size_t i = 0; i <= TW_ROPE_SIN; i++) {
+    const tw_rope_params *params = tw_params_of(draw->problem);
+    for (size_t i = 0; i <= (params->base == 0 ? TW_ROPE_SIN : 0); i++) {
         tw_draw_input(draw, i);
         if (i != wild && tw_chance(draw, i == 0 ? 40 : 90)) {
             draw->patterns[i] = TW_DATA_UNIFORM;

@@ -57,7 +57,7 @@ typedef struct tw_operand {
     uint32_t quantized_types; // if not 0, replaces `types` where input 0 is quantized
     tw_role role;
     bool optional;     // an input that a case has only if it says NAME=yes
-    const char *when;  // a flag, a choice or a size; the operand exists unless that is 0
+    const char *when;  // a field: the operand exists unless that is 0, or after "!" only if it is
     const char *range; // of an integer input's values, such as "0, N-1"
     // For an input whose type or shape follows from the parameters and the inputs before it in a
     // way that the members above cannot say. It gets the tensor as they make it.

@@ -13,8 +13,11 @@ typedef struct tw_rope_params {
     tw_rope_pairs pairs;
     size_t heads; // that share the innermost axis, so 1 at rank 4
     size_t width; // the elements at the start of a head that turn; 0 means all
-    size_t
-        positions; // rows of the tables, which TW_ROPE_IDS picks from; 0 means one for each token
+    // Rows of the tables, which TW_ROPE_IDS picks from; 0 means one for each token.
+    size_t positions;
+    // If not 0, there are no tables: pair i turns by its position times base^(-2i / width). Only
+    // for a kernel that asks: see tw_kernel.also.
+    float base;
 } tw_rope_params;
 
 enum { TW_ROPE_COS = 1, TW_ROPE_SIN, TW_ROPE_IDS }; // inputs
