@@ -108,6 +108,20 @@ static double has_negative_zero(const tw_case *c) {
     return survey_floats(c).negative_zero;
 }
 
+static double has_zero_row(const tw_case *c) {
+    const tw_tensor *tensor = &c->problem.inputs[0];
+    const size_t count = tw_tensor_count(tensor);
+    bool found = false;
+    tw_inputs inputs = tw_make_inputs(c);
+    for (size_t i = 0, zeros = 0; i < count && tw_type_is_real(tensor->type) && !found; i++) {
+        const size_t length = tensor->shape[tensor->rank - 1];
+        zeros = (i % length > 0 ? zeros : 0) + (tw_ref_decode(tensor, inputs.data[0], i) == 0);
+        found = zeros == length;
+    }
+    tw_inputs_free(&inputs);
+    return found;
+}
+
 static double largest(const tw_case *c) {
     return survey_floats(c).largest;
 }
@@ -165,6 +179,7 @@ const tw_fact tw_facts[] = {
     {{FLAG("has_inf", "an input holds an infinity")}, has_inf},
     {{FLAG("has_subnormal", "an input holds a subnormal")}, has_subnormal},
     {{FLAG("has_negative_zero", "an input holds -0")}, has_negative_zero},
+    {{FLAG("has_zero_row", "input 0 has a row of zeros")}, has_zero_row},
     {{.name = "largest",
       .help = "the largest finite magnitude in a float input",
       .kind = TW_FIELD_FLOAT},
