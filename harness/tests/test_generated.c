@@ -176,6 +176,28 @@ static void cases_fit_a_small_memory(void **state) {
     }
 }
 
+static size_t deepest_sum(const char *predicate) {
+    tw_where where = {0};
+    tw_error error;
+    assert_true(tw_where_add(&where, &tw_op_fully_connected, predicate, &error));
+    size_t deepest = 0;
+    for (size_t i = 0; i < 60; i++) {
+        tw_case c;
+        assert_true(tw_generate(&tw_op_fully_connected, 0, i, &where, &c, &error));
+        const size_t depth = c.problem.inputs[0].shape[1];
+        deepest = depth > deepest ? depth : deepest;
+        tw_case_free(&c);
+    }
+    tw_where_free(&where);
+    return deepest;
+}
+
+static void sums_are_shorter_at_long_streaming_lengths(void **state) {
+    (void)state;
+    assert_true(deepest_sum("type=f32 svl=256") > 65536);
+    assert_in_range(deepest_sum("type=f32 svl=2048"), 1000, 8192);
+}
+
 int tw_test_generated(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(some_convolutions_have_one_dimension),
@@ -184,6 +206,7 @@ int tw_test_generated(void) {
         cmocka_unit_test(requests_round_trip),
         cmocka_unit_test(split_windows_cover_the_whole_once),
         cmocka_unit_test(a_default_run_sweeps_every_half_and_byte),
+        cmocka_unit_test(sums_are_shorter_at_long_streaming_lengths),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

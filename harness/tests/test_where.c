@@ -20,6 +20,7 @@ static void predicates_hold_or_not(void **state) {
         {"pad!=0 clamp=-inf,inf", true},
         {"has_nan=yes has_inf=no largest>=3e9", true},
         {"largest>3e9", false},
+        {"has_zero_row=yes", true},
         {"empty_window=yes rank=4 elements=4", true},
         {"strided=yes", false},
         {"in_q=1,0", false},
@@ -44,6 +45,17 @@ static void predicates_hold_or_not(void **state) {
         }
         tw_where_free(&where);
     }
+    tw_case_free(&c);
+}
+
+static void zeros_in_two_rows_are_no_zero_row(void **state) {
+    (void)state;
+    tw_case c = tw_test_case("floor type=f32 shape=2x2 in=1,0,0,1");
+    tw_where where = {0};
+    tw_error error;
+    assert_true(tw_where_add(&where, c.problem.op, "has_zero_row=no", &error));
+    assert_true(tw_where_matches(&where, &c));
+    tw_where_free(&where);
     tw_case_free(&c);
 }
 
@@ -135,6 +147,7 @@ static void sizes_name_their_axes(void **state) {
 int tw_test_where(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(predicates_hold_or_not),
+        cmocka_unit_test(zeros_in_two_rows_are_no_zero_row),
         cmocka_unit_test(generators_obey_predicates),
         cmocka_unit_test(malformed_terms_are_explained),
         cmocka_unit_test(generators_meet_multiples_and_relations),

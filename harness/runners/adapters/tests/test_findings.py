@@ -4,7 +4,7 @@ import re
 import sys
 import unittest
 
-from support import SOURCE, DriverTest
+from support import SOURCE, DriverTest, twincheck
 
 NAME = sys.argv[1]
 ADAPTERS = SOURCE / "harness/runners/adapters"
@@ -12,6 +12,13 @@ KNOWN = ADAPTERS / NAME / "known.txt"
 # A newer release's older adapter, and the column of that one's tables which is about it.
 OLDER, COLUMN = {"acl-24": ("acl", "In 24.11"),
                  "xnnpack-2024": ("xnnpack", "In 2024")}.get(NAME, (None, None))
+# These have too many kernels, at too many vector lengths, for one short run of them all.
+SAMPLES = {
+    "kleidiai": [["--kernel", "*_neon_*", "--cases", 20],
+                 ["--kernel", "*_sme2_*", "--where", "svl=128 vl=none", "--cases", 10]],
+    "ggml": [["--kernel", "*_armv8.2_2", "--cases", 20]],
+}
+OUTGROWS_QEMU = "a newer QEMU" in twincheck("list", "--runner", NAME).stdout
 
 
 def rows(adapter):
@@ -49,11 +56,11 @@ def keys(finding):
 
 
 class Findings(DriverTest):
+    @unittest.skipIf(OUTGROWS_QEMU, "needs a newer QEMU")
     def test_known_failures_excuse_a_run(self):
-        cases = 20 if OLDER else 150
-        report = self.report(0, "run", "--runner", NAME, "--known", KNOWN, "--cases", cases,
-                             timeout=600)
-        self.assertGreater(report["passed"], 1000)
+        for sample in SAMPLES.get(NAME, [["--cases", 20 if OLDER else 150]]):
+            report = self.report(0, "run", "--runner", NAME, "--known", KNOWN, *sample, timeout=600)
+            self.assertGreater(report["passed"], 50 if NAME in SAMPLES else 1000)
 
     def test_each_finding_is_known_documented_and_confirmed(self):
         known = set(re.findall(r"-- ([\w-]+):", KNOWN.read_text()))
@@ -61,6 +68,7 @@ class Findings(DriverTest):
         self.assertEqual(known, set(documented()["failed"]))
         self.assertLessEqual(known, set(re.findall(r'"([\w-]+)"', programs)))
 
+    @unittest.skipIf(OUTGROWS_QEMU, "needs a newer QEMU")
     def test_documented_cases_end_as_said_and_failures_are_known(self):
         replay = ["replay", "--runner", NAME, "--no-shrink", "-"]
         for verdict, status in ("failed", 1), ("passed", 0), ("skipped", 2):
