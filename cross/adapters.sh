@@ -9,6 +9,7 @@ declare -A adapters=(
     [acl]='c++ bookworm libarm-compute-dev'
     [acl-24]='c++ trixie libarm-compute-dev'
     [armnn]='c++ bookworm libarmnn-dev libarmnn-cpuref-backend22'
+    [ggml]='c trixie-backports libggml-dev'
     [kleidiai]='c trixie libkleidiai-dev'
     [xnnpack]='c bookworm libxnnpack-dev libpthreadpool-dev'
     [xnnpack-2024]='c trixie libxnnpack-dev libpthreadpool-dev'

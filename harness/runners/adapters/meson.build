@@ -23,10 +23,17 @@ adapters = {
     'sources': files('armnn/kernels.c', 'armnn/layers.cpp', 'armnn/network.cpp'),
     'confirm': files('confirm/armnn.cpp'),
   },
+  'ggml': {
+    'args': ['-O2'], # as for KleidiAI
+    'libraries': ['ggml', 'ggml-base'],
+    'sources': files('ggml/formats.c', 'ggml/graphs.c', 'ggml/kernels.c', 'ggml/plugin.c', 'ggml/products.c'),
+    'confirm': files('confirm/ggml.c'),
+  },
   'kleidiai': {
     'args': ['-O2'], # bench counts the adapter's instructions with the kernel's
     'libraries': ['kleidiai'],
     'sources': files('kleidiai/kernels.c', 'kleidiai/product.c', 'kleidiai/weights.c'),
+    'confirm': files('confirm/kleidiai.c'),
   },
   'xnnpack': {
     'libraries': ['XNNPACK'],
