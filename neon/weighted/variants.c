@@ -43,6 +43,12 @@ static tw_status validate_general(const tw_problem *problem) {
     return require(problem, GENERAL);
 }
 
+// So are half of SMMLA's with half a panel, which SDOT can take alone.
+static bool is_narrow(const tw_problem *problem) {
+    const size_t groups = problem->op == &tw_op_conv2d ? problem->params.conv2d.groups : 1;
+    return has_one_row(problem) || problem->inputs[1].shape[0] / groups <= TW_PANEL / 2;
+}
+
 static tw_status configure(tw_plan *plan, void *state) {
     const tw_method *method = plan->kernel->user;
     return plan->kernel->run == tw_depthwise_run ? tw_depthwise_configure(plan, state, method)
@@ -94,7 +100,7 @@ static bool has_one_row(const tw_problem *problem) {
 #define DOTPROD .types = TW_BYTE_TYPES, .features = TW_CPU_DOTPROD, .user = &tw_method_s8_dotprod
 #define I8MM                                                                                       \
     .types = TW_BYTE_TYPES, .features = TW_CPU_DOTPROD | TW_CPU_I8MM, .user = &tw_method_s8_i8mm,  \
-    .yields = has_one_row
+    .yields = is_narrow
 
 const tw_kernel tw_fully_connected_q8_i8mm = {
     .name = "fully_connected_q8_i8mm", FULLY_CONNECTED, I8MM};
