@@ -3,9 +3,10 @@ fuzz_common = static_library('fuzz-common', 'fuzz.c', 'samples.c',
   dependencies: driver_dep, native: driver_native)
 fuzz_link_args = {
   'replies': ['-Wl,--wrap=tw_process_start,--wrap=tw_process_stop,--wrap=tw_process_pump'],
+  'symbols': ['-Wl,--wrap=tw_run_binutil'],
 }
 
-foreach name : ['cases', 'known', 'npy', 'replies', 'reports', 'requests']
+foreach name : ['cases', 'known', 'logs', 'npy', 'programs', 'replies', 'reports', 'requests', 'symbols']
   sources = [name + '.c', 'replay.c']
   link_args = fuzz_link_args.get(name, [])
   if get_option('fuzz')
