@@ -102,7 +102,8 @@ static void normalize(const tw_ref_job *job, size_t first, size_t length, size_t
     const double share = share_of_sum(&sum, first_order + expm1(range_errors)) +
                          q31_error / fmax(sum.value - q31_error, 1);
     const double growth = (1 + share) * (1 + RESULT_ROUNDINGS * precision->unit);
-    const double underflow = RESULT_ROUNDINGS * precision->underflow + precision->flushed;
+    // An exponential is often s + (s * t) * p, with p up to 1.2, and s * t may be flushed as well.
+    const double underflow = RESULT_ROUNDINGS * precision->underflow + 2 * precision->flushed;
     for (size_t i = first; i < end; i += step) {
         tw_ref_result result = {.exact = exponentials[i] / sum.value};
         if (!judged) {

@@ -66,6 +66,17 @@ static void softmax_holds_a_far_element_to_zero(void **state) {
     assert_bounds(test, 10 * UNIT, 8 * UNDERFLOW);
 }
 
+// XNNPACK gives 2^-12 here: the correction to that power of two is subnormal, and is flushed.
+static void softmax_allows_for_a_flush_inside_the_exponential(void **state) {
+    (void)state;
+    trial test = new_trial(&tw_op_softmax, TW_F16, SHAPE(2));
+    test.problem.params.softmax.beta = 1;
+    test.contract = (tw_contract){.math = TW_MATH_F16, .subnormals = TW_SUBNORMALS_FLUSH};
+    run_on(&test, REALS(0, -8.0703125));
+    assert_true(test.out[0].exact[1] - test.out[0].bound[1] <= 0x1p-12);
+    assert_true(test.out[0].bound[1] < 3 * 0x1p-14);
+}
+
 static void softmax_does_not_judge_undefined_lines(void **state) {
     (void)state;
     trial test = new_trial(&tw_op_softmax, TW_F16, SHAPE(4, 2));
@@ -81,6 +92,7 @@ int main(void) {
         cmocka_unit_test(mul_has_a_quantization_for_each_tensor_and_clamps),
         cmocka_unit_test(softmax_follows_axis_and_beta),
         cmocka_unit_test(softmax_holds_a_far_element_to_zero),
+        cmocka_unit_test(softmax_allows_for_a_flush_inside_the_exponential),
         cmocka_unit_test(softmax_does_not_judge_undefined_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
