@@ -43,12 +43,6 @@ static tw_status validate_general(const tw_problem *problem) {
     return require(problem, GENERAL);
 }
 
-// So are half of SMMLA's with half a panel, which SDOT can take alone.
-static bool is_narrow(const tw_problem *problem) {
-    const size_t groups = problem->op == &tw_op_conv2d ? problem->params.conv2d.groups : 1;
-    return has_one_row(problem) || problem->inputs[1].shape[0] / groups <= TW_PANEL / 2;
-}
-
 static tw_status configure(tw_plan *plan, void *state) {
     const tw_method *method = plan->kernel->user;
     return plan->kernel->run == tw_depthwise_run ? tw_depthwise_configure(plan, state, method)
@@ -86,6 +80,12 @@ const tw_kernel tw_conv2d_general_quantized = {
 static bool has_one_row(const tw_problem *problem) {
     const tw_tensor *input = &problem->inputs[0];
     return tw_tensor_count(input) == input->shape[input->rank - 1];
+}
+
+// So are half of SMMLA's with half a panel, which SDOT can take alone.
+static bool is_narrow(const tw_problem *problem) {
+    const size_t groups = problem->op == &tw_op_conv2d ? problem->params.conv2d.groups : 1;
+    return has_one_row(problem) || problem->inputs[1].shape[0] / groups <= TW_PANEL / 2;
 }
 
 #define FLOATS .types = TW_F32_F16_BF16, .user = &tw_method_f32
