@@ -6,7 +6,8 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[3]
-KERNELS = (SOURCE / "docs/your-kernels.md").read_text()
+KERNELS = "".join((SOURCE / "docs" / name).read_text()
+                  for name in ("your-kernels.md", "your-build.md"))
 OPS = (SOURCE / "docs/your-ops.md").read_text()
 SCALABLE = (SOURCE / "docs/scalable.md").read_text()
 C_SECTIONS = ("A first kernel", "A family of kernels", "Padding",
