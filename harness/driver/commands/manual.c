@@ -30,10 +30,11 @@ static const char *const statuses[][2] = {
 };
 
 static const char *const variables[][2] = {
-    {"TWINCHECK_QEMU", "The emulator, unless --qemu names one."},
+    {"TWINCHECK_QEMU", "The emulator for aarch64, unless --qemu names one."},
     {"QEMU_LD_PREFIX",
      "Where a dynamically linked runner finds its C library, unless --sysroot says."},
     {"TWINCHECK_COMMAND", "What to call twincheck in the commands that it prints."},
+    {"TWINCHECK_COMPILER", "gcc or clang, for the runners that bisect builds without --build."},
     {"LLVM_MCA", "The llvm-mca that bench --cycles runs."},
     {"NO_COLOR", "Turns colour off, unless empty."},
     {"TMPDIR", "Where temporary folders go."},
@@ -43,6 +44,7 @@ static const char *const files[][2] = {
     {TW_RUNNERS_FROM_BIN "/twincheck-runner",
      "The built-in runner, relative to the folder that holds twincheck."},
     {TW_RUNNERS_FROM_BIN "/twincheck-runner-NAME", "The runner for --runner NAME."},
+    {TW_RUNNERS_FROM_BIN "/TARGET/", "The same runners for a 32-bit --target."},
 };
 
 static const char closing[] =
