@@ -6,8 +6,10 @@ tw_status tw_slide_positions(const tw_slide *slide, tw_rounding rounding, size_t
     }
     size_t reach = 0; // from the first tap to the last
     size_t padded = 0;
-    if (__builtin_add_overflow(slide->size, slide->pad_before + slide->pad_after, &padded) ||
-        __builtin_mul_overflow(slide->window - 1, slide->dilation, &reach) || reach >= padded) {
+    if (__builtin_add_overflow(slide->size, slide->pad_before + slide->pad_after, &padded)) {
+        return tw_invalid("the padded input does not fit the address space");
+    }
+    if (__builtin_mul_overflow(slide->window - 1, slide->dilation, &reach) || reach >= padded) {
         return tw_invalid("the window is larger than the padded input");
     }
     const size_t room = padded - reach - 1;

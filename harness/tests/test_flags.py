@@ -34,6 +34,13 @@ class Flags(DriverTest):
         self.expect(0, "replay", "--json=--junit", CASE, cwd=self.folder)
         self.assertTrue((self.folder / "--junit").exists())
 
+    def test_a_switch_takes_no_value(self):
+        self.refuses("--coverage takes no value", "replay", "--coverage=no", CASE)
+
+    def test_a_cpu_of_another_target_is_refused(self):
+        self.refuses("is for --target cortex-m55, and the runner is for aarch64",
+                     "replay", "--cpu", "cortex-m55", CASE)
+
     def test_a_cpu_named_twice_counts_once(self):
         self.assertEqual(self.report(0, "replay", "--cpu=max", "--cpu=max", CASE)["passed"], 1)
 

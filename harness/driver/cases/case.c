@@ -50,6 +50,11 @@ bool tw_check_element_limit(const tw_tensor *tensor, tw_error *error) {
            TW_FAIL(error, "a tensor of %.0f elements is over the limit of 2^26", elements);
 }
 
+bool tw_blame_tensor(size_t slot, tw_error *error) {
+    return TW_FAIL_IN(error, "%s %zu", tw_slot_is_output(slot) ? "output" : "input",
+                      tw_slot_index(slot));
+}
+
 static bool check_far_gaps(const tw_tensor *tensor, tw_error *error) {
     if (tw_tensor_span(tensor) > TW_MAX_FAR_SPAN) {
         return TW_FAIL(error, "a tensor with its gaps is over the limit of 2^37 bytes");
@@ -105,7 +110,7 @@ static bool explain_refusal(const tw_problem *problem, const char *reason, tw_er
                            i);
         }
         if (!tw_check_element_limit(made, error)) {
-            return false;
+            return tw_blame_tensor(tw_output_slot(i), error);
         }
     }
     tw_sizes sizes;
@@ -181,7 +186,7 @@ static bool lay_out(tw_case *c, bool outputs, tw_error *error) {
             c->placement.offsets[slot] = 0;
         } else if (!tw_check_element_limit(tensor, error) ||
                    !apply_gaps(tensor, &c->gaps[slot], error)) {
-            return false;
+            return tw_blame_tensor(slot, error);
         }
     }
     return true;

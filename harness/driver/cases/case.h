@@ -48,6 +48,8 @@ static inline tw_tensor *tw_case_subject(tw_case *c) {
 // op's rules and the limits. Call it again after any change.
 bool tw_case_finish(tw_case *c, tw_error *error);
 bool tw_check_element_limit(const tw_tensor *tensor, tw_error *error);
+// Puts "input 3: " or the like before the message, and returns false.
+bool tw_blame_tensor(size_t slot, tw_error *error);
 
 // The kernel's contract, with the keys that the line overrides.
 tw_contract tw_case_contract(const tw_case *c, const tw_contract *declared);

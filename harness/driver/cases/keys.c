@@ -180,7 +180,7 @@ bool tw_key_parse(const tw_key *key, tw_slice text, tw_value *value, tw_error *e
         return false;
     }
     return key->group != TW_KEYS_CONTRACT || (value->items[0] >= 0 && isfinite(value->items[0])) ||
-           TW_FAIL(error, "expected a number that is not negative");
+           TW_FAIL(error, "expected a finite number that is not negative");
 }
 
 static bool assign_channel_scales(const tw_key *key, tw_case *c, tw_slice text, tw_error *error) {

@@ -198,6 +198,10 @@ bool tw_parse_value(const tw_field *field, tw_slice text, tw_value *value, tw_er
          found++) {
         double number = 0;
         ok = ok && found < capacity && tw_parse_real(item, &number);
+        if (ok && field->zero != NULL && field->kind == TW_FIELD_FLOAT && number != 0 &&
+            (float)number == 0) {
+            return TW_FAIL(error, "as a float32 that is 0, which stands for `%s`", field->zero);
+        }
         if (ok) {
             // Adding zero turns a whole -0 into 0.
             number = tw_field_is_real(field) ? number : number + 0;
@@ -291,7 +295,9 @@ bool tw_parse_stored_list(tw_type type, tw_slice text, void *data, size_t count,
         tw_slice_next(&item, "*", &value);
         if (item.start != NULL &&
             (!tw_parse_unsigned(item, &repeats) || repeats == 0 || repeats > UINT32_MAX)) {
-            return TW_FAIL(error, "found '%.*s' after *; expected a count", TW_SLICE(item));
+            return TW_FAIL(
+                error, "found '%.*s' after *; expected a count from 1 to the number of elements",
+                TW_SLICE(item));
         }
         if (!tw_parse_stored(type, value, &bits, error)) {
             return false;

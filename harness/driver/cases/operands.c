@@ -77,7 +77,7 @@ static bool describe_input(tw_case *c, tw_sizes *sizes, size_t input, tw_error *
         return refuse_shape(c, input, &fitted, error);
     }
     if (!tw_check_element_limit(&fitted, error)) {
-        return false;
+        return tw_blame_tensor(tw_input_slot(input), error);
     }
     tw_resize_input(c, input, &fitted, NULL);
     tw_retype_input(c, input, fitted.type);

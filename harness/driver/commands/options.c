@@ -75,7 +75,7 @@ static bool parse_positive(const char *text, void *member, tw_options *options, 
     (void)options;
     double *number = member;
     return (tw_parse_real(tw_slice_of(text), number) && *number > 0 && *number <= 1e9) ||
-           TW_FAIL(error, "expected a positive number");
+           TW_FAIL(error, "expected a positive number, up to 1e9");
 }
 
 static bool parse_percent(const char *text, void *member, tw_options *options, tw_error *error) {
@@ -233,6 +233,10 @@ static size_t core_count(void) {
 
 static bool refuse_option(const char *command, const char *word, const char *accepted,
                           tw_error *error) {
+    const option_spec *named = spec_in(word);
+    if (named != NULL && is_accepted(accepted, named)) {
+        return TW_FAIL(error, "--%s takes no value", named->name);
+    }
     char name[61];
     snprintf(name, sizeof name, "%s", word + strspn(word, "-"));
     name[strcspn(name, "=")] = '\0';

@@ -99,6 +99,27 @@ static const char *chosen_emulator(const tw_launch *launch, const tw_target *tar
     return launch->qemu != NULL || tw_is_32_bit(target) ? launch->qemu : getenv("TWINCHECK_QEMU");
 }
 
+// Whether --cpu names this model, with or without properties after it.
+static bool is_model(const char *cpu, const char *model) {
+    return strcspn(cpu, ",") == strlen(model) && strncmp(cpu, model, strlen(model)) == 0;
+}
+
+// QEMU refuses these too, or aborts, but does not say that the target is the cause.
+static bool check_cpu(const char *cpu, const tw_target *target, tw_error *error) {
+    if (cpu == NULL || is_model(cpu, target->cpu)) {
+        return true;
+    }
+    for (const tw_target *other = tw_targets; other < tw_targets + TW_COUNT(tw_targets); other++) {
+        if (tw_is_32_bit(other) && is_model(cpu, other->cpu)) {
+            return TW_FAIL(error, "--cpu %s is for --target %s, and the runner is for %s", cpu,
+                           other->name, target->name);
+        }
+    }
+    return target->board == NULL ||
+           TW_FAIL(error, "--cpu %s: the runner is for %s, whose board has no other core", cpu,
+                   target->name);
+}
+
 static bool add_emulator(const tw_launch *launch, tw_start *start, tw_error *error) {
     const tw_target *target = start->target;
     char static_build[32];
@@ -168,7 +189,7 @@ bool tw_plan_start(const tw_launch *launch, tw_start *start, tw_error *error) {
         ok = TW_FAIL(error, "%s is built for %s, and --target is %s", path, runner.target->name,
                      launch->target->name);
     } else if (ok && needs_emulator(launch, runner.target)) {
-        ok = add_emulator(launch, start, error);
+        ok = check_cpu(launch->cpu, runner.target, error) && add_emulator(launch, start, error);
     }
     ok = ok && (runner.loader[0] == '\0' ||
                 tw_add_library_arguments(launch, runner.loader, start, error));

@@ -91,6 +91,9 @@ bool tw_inspect_program(const char *path, tw_program *found, tw_error *error) {
         return TW_FAIL(error, "%s is built for %s; a runner must be an Arm program", path,
                        machine == EM_X86_64 ? "x86-64" : "another architecture");
     }
+    if (is_elf && header.wide.e_type == ET_REL) {
+        return TW_FAIL(error, "%s is an object file: link it with twincheck-runner", path);
+    }
     const bool is_firmware = found->target != NULL && found->target->board != NULL;
     if (is_firmware && found->loader[0] != '\0') {
         return TW_FAIL(error, "%s is linked dynamically, but %s has no OS", path,

@@ -34,9 +34,17 @@ static bool explain_no_hello(tw_session *session, tw_traffic traffic, double pat
     if (tw_explain_missing_libraries(&session->start, error)) {
         return false;
     }
-    return TW_FAIL(error, "the runner %s before its hello%s%s", end,
-                   session->launch.cpu != NULL ? ", with --cpu " : "",
-                   session->launch.cpu != NULL ? session->launch.cpu : "");
+    const tw_launch *launch = &session->launch;
+    if (!session->start.emulated || (launch->cpu == NULL && launch->qemu == NULL)) {
+        return TW_FAIL(error, "the runner %s before its hello", end);
+    }
+    const tw_target *target = session->start.target;
+    return TW_FAIL(error,
+                   "the runner %s before its hello, with %s %s; it is for %s, which runs "
+                   "under %s -cpu %s",
+                   end, launch->cpu != NULL ? "--cpu" : "--qemu",
+                   launch->cpu != NULL ? launch->cpu : launch->qemu, target->name, target->emulator,
+                   target->cpu);
 }
 
 static bool await_hello(tw_session *session, tw_span *records, tw_error *error) {

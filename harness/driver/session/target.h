@@ -14,7 +14,7 @@ typedef struct tw_target {
 } tw_target;
 
 typedef enum tw_target_index { TW_AARCH64, TW_ARMV7, TW_CORTEX_M55, TW_CORTEX_M4 } tw_target_index;
-extern const tw_target tw_targets[];
+extern const tw_target tw_targets[TW_CORTEX_M4 + 1];
 
 // Null stands for the default.
 static inline bool tw_is_32_bit(const tw_target *target) {

@@ -104,6 +104,13 @@ class UsersRunner(Installed):
         self.refuses(f"is built for aarch64, and --target is {TARGET}",
                      "list", "--runner", RUNNER, "--target", TARGET)
 
+    def test_a_cpu_of_another_target_is_refused(self):
+        self.refuses(f" is for {TARGET}, wh", "list", "--runner", self.runner, "--cpu", "cortex-a53")
+
+    def test_an_object_file_is_refused(self):
+        subprocess.run([*COMPILER, "-c", HERE / "loops.S"], cwd=self.folder, check=True)
+        self.refuses("is an object file", "list", "--runner", self.folder / "loops.o")
+
     def test_a_finding_replays_with_its_target(self):
         faults = BUILD / "harness" / TARGET / "twincheck-runner-faults"
         (finding,) = self.report(1, "replay", "--runner", faults, "--kernel", "copy.overread.one*",
@@ -179,6 +186,13 @@ class Armv7(Installed):
         self.replay_faults(0, "add_flushing", line(body + tail))
         self.replay_faults(0, "add_flushing", line(tail) + " subnormals=keep")
         self.replay_faults(1, "add_flushing", line(body) + " subnormals=keep")
+
+    def test_padding_beyond_32_bits_is_declined_as_such(self):
+        most = 2**31 - 1
+        (declined,) = self.report(
+            2, "replay", "--target", TARGET, "conv2d type=qs8 shape=1x3x3x1 in_q=1,0 "
+            f"shape1=1x1x1x1 in1_q=1,0 stride={most} pad={most}")["declined"]
+        self.assertIn("does not fit the address space", declined["reason"])
 
     def test_behind_a_command_the_hello_tells_the_target(self):
         command = f"qemu-arm-static {self.runner}"

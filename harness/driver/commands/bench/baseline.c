@@ -41,8 +41,12 @@ tw_bench_results *tw_load_baseline(const char *path, tw_error *error) {
     if (sound) {
         tw_error_set(error, "found none");
     }
-    tw_error_prefix(error, "--baseline %s%s", path,
-                    saved != NULL ? ": expected `results` as `bench --json` writes them" : "");
+    if (saved == NULL && line > 0) {
+        tw_error_prefix(error, "--baseline %s:%d: not JSON", path, line);
+    } else {
+        tw_error_prefix(error, "--baseline %s%s", path,
+                        saved != NULL ? ": expected `results` as `bench --json` writes them" : "");
+    }
     tw_record_free(&tw_bench_results_schema, saved);
     return NULL;
 }

@@ -161,6 +161,8 @@ class Baselines(BenchTest):
         for text in "", "[]", '{"results": [1]}', quoted:
             other.write_text(text)
             self.refuses("--baseline", "bench", copy(9), "--baseline", other)
+        other.write_text('{\n"results": [\n{"case": "",}]}')
+        self.refuses(":3: not JSON", "bench", copy(9), "--baseline", other)
 
 
 class Cycles(BenchTest):
