@@ -2,6 +2,7 @@
 #include "baseline.h"
 #include "bench.h"
 #include "commands/publish.h"
+#include "measurer.h"
 #include "workloads.h"
 
 #include <stdlib.h>
@@ -54,12 +55,30 @@ static bool run_on_max(const tw_options *options, tw_bench plan, tw_launch *laun
     return ok;
 }
 
-static bool any_kernel_took_a_case(const tw_bench_results *out) {
-    bool any = false;
-    for (size_t i = 0; i < out->results.count; i++) {
-        any = any || out->results.items[i]->kernel != NULL;
+// Leaves out the cases for which there is no kernel, since their rows can bury the rest.
+static void write_built_in_table(const tw_bench_results *all, size_t group, FILE *stream) {
+    tw_bench_results taken = {0};
+    taken.results.items = tw_allocate(all->results.count, sizeof(void *));
+    for (size_t first = 0; first < all->results.count; first += group) {
+        tw_bench_result *const *rows = all->results.items + first;
+        bool any = false;
+        for (size_t i = 0; i < group; i++) {
+            any = any || !tw_same_string(rows[i]->skipped, TW_NO_KERNEL_HERE);
+        }
+        for (size_t i = 0; any && i < group; i++) {
+            taken.results.items[taken.results.count++] = rows[i];
+        }
     }
-    return any;
+    tw_write_bench_table(&taken, group, stream);
+    if (taken.results.count == 0) { // as with an op from a module
+        fputs("twincheck: no kernel takes any of the built-in cases: give a case line, or a file "
+              "of them\n",
+              stderr);
+    } else if (taken.results.count < all->results.count) {
+        fprintf(stream, "left out %zu of the built-in cases, which no kernel takes\n",
+                (all->results.count - taken.results.count) / group);
+    }
+    free((void *)taken.results.items);
 }
 
 static tw_exit bench(const tw_options *options) {
@@ -89,11 +108,8 @@ static tw_exit bench(const tw_options *options) {
         (baseline == NULL || tw_baseline_was_used(&out, reporter.findings.report, &error));
     reporter.findings.report->more = &out;
     reporter.findings.report->more_schema = &tw_bench_results_schema;
-    // The built-in list has no case for an op from a module.
-    if (ok && options->arguments.count == 0 && !any_kernel_took_a_case(&out)) {
-        fputs("twincheck: no kernel takes any of the built-in cases: give a case line, or a file "
-              "of them\n",
-              stderr);
+    if (ok && options->arguments.count == 0) {
+        write_built_in_table(&out, plan.launch_count, tw_text_stream(options));
     } else {
         tw_write_bench_table(&out, plan.launch_count, tw_text_stream(options));
     }

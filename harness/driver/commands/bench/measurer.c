@@ -184,9 +184,8 @@ static bool pick_among(tw_checker *checker, const tw_case *c, bool asked_for,
 static bool pick(tw_checker *checker, const tw_known *known, const tw_case *c,
                  tw_measurement *picked, tw_error *error) {
     checker->known = known;
-    *picked = (tw_measurement){
-        .verdict = {.outcome = TW_SKIPPED, .detail = "no kernel here is for this case"},
-        .judged_in = &checker->session};
+    *picked = (tw_measurement){.verdict = {.outcome = TW_SKIPPED, .detail = TW_NO_KERNEL_HERE},
+                               .judged_in = &checker->session};
     if (!pick_among(checker, c, true, picked, error) ||
         !pick_among(checker, c, false, picked, error)) {
         return false;

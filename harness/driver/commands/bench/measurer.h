@@ -22,6 +22,8 @@ typedef struct tw_measurer {
     tw_text command;
 } tw_measurer;
 
+#define TW_NO_KERNEL_HERE "no kernel here is for this case"
+
 // Strings last as long as the measurer.
 typedef struct tw_measurement {
     const char *kernel; // null if none took the case

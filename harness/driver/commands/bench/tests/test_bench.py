@@ -98,6 +98,12 @@ class Counting(BenchTest):
         chosen = self.report(0, "bench", "--op", "copy", "--where", "type=qu8")["results"]
         self.assertEqual([row["case"].split()[:2] for row in chosen], [["copy", "type=qu8"]])
 
+    def test_built_in_cases_without_a_kernel_stay_out_of_the_table(self):
+        text = self.expect(0, "bench", "--op", "floor", "--kernel", "floor_f16").stdout
+        self.assertIn("floor type=f16", text)
+        self.assertNotIn("floor type=f32", text)
+        self.assertRegex(text, "left out [1-9] of the built-in cases")
+
     def test_half_precision_is_measured_only_if_the_line_allows_it(self):
         line = "softmax type=f16 shape=40"
         rows = self.report(0, "bench", line, f"{line} math=f16", f"{line} math=f16 beta=0.001")
