@@ -75,6 +75,9 @@ class Mishaps(DriverTest):
     def test_a_runner_that_falls_silent(self):
         self.broken("silent", *UNRULY, "unwatched", "--timeout", 0.1)
 
+    def test_a_starved_runner_is_waited_for(self):
+        self.assertEqual(self.finding("starved", "--timeout", 0.1, "--no-shrink")["kind"], "hang")
+
     def test_a_runner_killed_in_mid_reply(self):
         self.broken("in mid-reply", *UNRULY, "killed")
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <twincheck/runner.h>
 #include <unistd.h>
 
@@ -55,6 +56,18 @@ static void spin_unwatched(void) {
     spin();
 }
 
+// As on a crowded machine: a little CPU time and no ticks for six seconds, and then a hang.
+static void spin_starved(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;) {
+    }
+    sleep(6);
+    sigprocmask(SIG_UNBLOCK, &all, NULL);
+    spin();
+}
+
 // Onto whichever descriptor carries the results.
 static void send_bytes(const char *bytes, size_t size) {
     for (int descriptor = 3; descriptor < 8; descriptor++) {
@@ -78,6 +91,7 @@ MISBEHAVES(run_abort, abort())
 MISBEHAVES(run_spin, spin())
 MISBEHAVES(run_block, block())
 MISBEHAVES(run_unwatched, spin_unwatched())
+MISBEHAVES(run_starved, spin_starved())
 MISBEHAVES(run_garbage, send_bytes("this is not a frame of results", 30))
 MISBEHAVES(run_killed, die_in_mid_reply())
 MISBEHAVES(run_corrupt, memset(__bss_start, 0x55, (size_t)(_end - __bss_start)))
@@ -151,6 +165,7 @@ static const tw_kernel table[] = {
     {.name = "spin", FLOOR, .run = run_spin},
     {.name = "block", FLOOR, .run = run_block},
     {.name = "unwatched", FLOOR, .run = run_unwatched},
+    {.name = "starved", FLOOR, .run = run_starved},
     {.name = "garbage", FLOOR, .run = run_garbage},
     {.name = "killed", FLOOR, .run = run_killed},
     {.name = "corrupt", FLOOR, .run = run_corrupt},

@@ -175,6 +175,27 @@ static bool take_results(exchange *self, size_t *calls, tw_error *error) {
                           "its output, or a kernel has corrupted its memory");
 }
 
+// The runner reports a hang itself, after at most four times the timeout. But it counts ticks, and
+// loses most of them on a crowded machine. So the wait goes on while a runner that is not behind a
+// command gets some of a core, and has not yet had enough to see a hang by its CPU time.
+static tw_traffic await_reply(tw_session *session, tw_span *unsent, double timeout,
+                              double *waited) {
+    const double patience = 4 * timeout + 5;
+    const double start = tw_process_cpu_seconds(&session->process);
+    for (;;) {
+        *waited += patience;
+        const tw_traffic traffic =
+            tw_process_pump(&session->process, unsent, &session->received, patience);
+        if (traffic != TW_SILENT || strcmp(session->start.cpu, "exec") == 0) {
+            return traffic;
+        }
+        const double used = tw_process_cpu_seconds(&session->process) - start;
+        if (used < *waited / 100 || used > 2 * timeout + 1) {
+            return traffic;
+        }
+    }
+}
+
 static bool run_batch(exchange *self, tw_error *error) {
     tw_session *session = self->session;
     if (!tw_session_connect(session, error)) {
@@ -183,13 +204,13 @@ static bool run_batch(exchange *self, tw_error *error) {
     size_t calls = encode_batch(self);
     tw_span unsent = {session->requests.data, session->requests.length};
     while (calls > 0) {
-        // The runner reports a hang itself, after at most four times the timeout.
-        const double patience = 4 * self->requests[self->next.request].timeout + 5;
-        switch (tw_process_pump(&session->process, &unsent, &session->received, patience)) {
+        double waited = 0;
+        switch (
+            await_reply(session, &unsent, self->requests[self->next.request].timeout, &waited)) {
         case TW_CLOSED:
             return handle_loss(self, error);
         case TW_SILENT:
-            return TW_FAIL(error, "the runner has been silent for %.3g s", patience);
+            return TW_FAIL(error, "the runner has been silent for %.3g s", waited);
         case TW_INTERRUPTED:
             return TW_FAIL(error, "interrupted");
         default:

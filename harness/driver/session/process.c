@@ -112,6 +112,15 @@ tw_traffic tw_process_pump(tw_process *process, tw_span *to_send, tw_bytes *rece
     return TW_SILENT;
 }
 
+double tw_process_cpu_seconds(const tw_process *process) {
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(process->id, &clock) == 0) {
+        clock_gettime(clock, &used);
+    }
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
 void tw_describe_end(int status, char *text, size_t size) {
     if (WIFSIGNALED(status)) {
         snprintf(text, size, "died by signal %d (%s)", WTERMSIG(status),

@@ -28,5 +28,8 @@ typedef enum tw_traffic { TW_RECEIVED, TW_CLOSED, TW_SILENT, TW_INTERRUPTED } tw
 tw_traffic tw_process_pump(tw_process *process, tw_span *to_send, tw_bytes *received,
                            double patience);
 
+// The CPU time that it has used so far, without its children's; 0 if that is not known.
+double tw_process_cpu_seconds(const tw_process *process);
+
 // Such as "exited with status 1".
 void tw_describe_end(int status, char *text, size_t size);

@@ -105,7 +105,8 @@ class UsersRunner(Installed):
                      "list", "--runner", RUNNER, "--target", TARGET)
 
     def test_a_cpu_of_another_target_is_refused(self):
-        self.refuses(f" is for {TARGET}, wh", "list", "--runner", self.runner, "--cpu", "cortex-a53")
+        self.refuses(f" is for {TARGET}, wh", "list", "--runner", self.runner,
+                     "--cpu", "cortex-a53")
 
     def test_an_object_file_is_refused(self):
         subprocess.run([*COMPILER, "-c", HERE / "loops.S"], cwd=self.folder, check=True)
