@@ -26,6 +26,7 @@ typedef struct running {
     size_t index;   // of the maximum, within the plane
     bool zeros_tie; // +0 met -0
     bool flushes;   // a tap may read as zero, although it is not
+    double least;   // of 0 and those taps
 } running;
 
 typedef struct window {
@@ -96,6 +97,7 @@ static tw_ref_sum start_of_sum(const tw_ref_job *job) {
 static void accumulate_max(const pooling *pool, running *state, double value, size_t index) {
     if (fabs(value) < pool->job->precision.flushed_input && value != 0) {
         state->flushes = true;
+        state->least = fmin(state->least, value);
     }
     if (isnan(value) && pool->params->nan == TW_NAN_PROPAGATE && !isnan(state->maximum)) {
         state->maximum = value;
@@ -118,7 +120,7 @@ static void accumulate_l2(const pooling *pool, running *state, double value, siz
     tw_ref_add_product(&state->sum, value, value);
 }
 
-// Whether the winner depends on which of the taps are flushed.
+// Whether the winner depends on which taps are flushed. They tie, so any may be passed on whole.
 static bool winner_may_flush(const running *state) {
     return state->flushes && fabs(state->maximum) < state->sum.job->precision.flushed_input;
 }
@@ -128,7 +130,7 @@ static tw_ref_result finish_max(const pooling *pool, const running *state, const
     const bool tied = state->maximum == 0 && (state->zeros_tie || state->flushes);
     return (tw_ref_result){
         .exact = zeroed ? 0 : state->maximum,
-        .bound = winner_may_flush(state) ? fmax(state->maximum, 0) : 0,
+        .bound = winner_may_flush(state) ? state->maximum - state->least : 0,
         .flags = pool->flags | (tied ? TW_REF_EITHER_ZERO : 0),
     };
 }
@@ -185,6 +187,7 @@ static void visit_taps(const pooling *pool, const window *at, size_t batch, size
     state->maximum = pool->lowest;
     state->index = at->rows.first * input->width + at->columns.first;
     state->zeros_tie = state->flushes = false;
+    state->least = 0;
     for (size_t row = 0; at->taps > 0 && row < at->rows.count; row++) {
         const size_t y = at->rows.first + row * pool->slides[TW_Y].dilation;
         for (size_t column = 0; column < at->columns.count; column++) {

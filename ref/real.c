@@ -230,12 +230,20 @@ tw_real tw_sqrt(tw_real x) {
     return widen(at_ends(sqrt, x), x.high == 0 ? 0 : NEWTON_ROUNDINGS, 0);
 }
 
+// A flushing processor finds any two subnormals equal, and may then pass either on whole.
+static tw_real pick(double (*better)(double, double), tw_real a, tw_real b) {
+    const tw_real best = at_corners(better, a, b);
+    const double flushed = best.job != NULL ? best.job->precision.flushed_input : 0;
+    const bool may_tie = magnitude(a) < flushed && magnitude(b) < flushed;
+    return may_tie ? tw_either(best, tw_either(a, b)) : best;
+}
+
 tw_real tw_max(tw_real a, tw_real b) {
-    return at_corners(larger, a, b);
+    return pick(larger, a, b);
 }
 
 tw_real tw_min(tw_real a, tw_real b) {
-    return at_corners(smaller, a, b);
+    return pick(smaller, a, b);
 }
 
 tw_real tw_abs(tw_real x) {
