@@ -8,9 +8,6 @@
 #include <twincheck/ops/reduce.h>
 #include <twincheck/ops/rope.h>
 
-#define MAX "mode=max layout=nhwc "
-#define FLOAT_MAX MAX "nan=propagate init=inf "
-#define BYTE_MAX MAX "requantized=no indices=no "
 #define AVERAGE "mode=avg layout=nhwc dilation=1x1"
 #define UNCLAMPED "clamp=-inf,inf"
 #define SUM "mode=sum|mean"

@@ -8,6 +8,11 @@
 // Beside a qu8 input the library takes qu8 weights.
 enum { QU8_WEIGHT_ZERO_POINT = 128 };
 
+// What max pooling takes, as the start of a `where`.
+#define MAX "mode=max layout=nhwc "
+#define FLOAT_MAX MAX "nan=propagate init=inf "
+#define BYTE_MAX MAX "requantized=no indices=no "
+
 // Runs of arguments, in the order that the library takes them.
 #define QU8(tensor) (uint8_t)(tensor)->quantization.zero_point, (tensor)->quantization.scale
 #define QS8(tensor) (int8_t)(tensor)->quantization.zero_point, (tensor)->quantization.scale

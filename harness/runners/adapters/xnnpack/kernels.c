@@ -2,9 +2,6 @@
 #include "operator.h"
 #include "type_sets.h"
 
-#define MAX "mode=max layout=nhwc "
-#define FLOAT_MAX MAX "nan=propagate init=inf "
-#define BYTE_MAX MAX "requantized=no indices=no "
 #define AVERAGE "mode=avg layout=nhwc dilation=1x1 window!=global"
 #define GLOBAL_AVERAGE "mode=avg window=global pad=0,0,0,0 dilation=1x1 "
 
