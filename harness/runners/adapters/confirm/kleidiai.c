@@ -57,6 +57,22 @@ static int clamp(void) {
     return misses + confirm(name, CLAMPED_BF16(bf16p8x4_bf16p12x4b_8x12_neon_mmla, 8), 6, 6);
 }
 
+// k ones times weights of 1, of which the first is infinite.
+static float first_is_infinite(size_t k) {
+    kai_run_lhs_quant_pack_bf16p8x4_f32_neon(1, k, 8, 4, 1, 0, all(1), 4 * k, lhs);
+    values[0] = INFINITY;
+    kai_run_rhs_quant_pack_kxn_bf16p12x4biasf32_f32_neon(1, 1, k, 12, 4, 1, 4, values, NULL, NULL,
+                                                         rhs, 0, NULL);
+    kai_run_matmul_clamp_f32_bf16p8x4_bf16p12x4b_8x12_neon_mmla(1, 1, k, lhs, rhs, out, 4, 4,
+                                                                -INFINITY, INFINITY);
+    return out[0];
+}
+
+static int bf16_padding(void) {
+    return confirm("kleidiai-bf16-padding", first_is_infinite(3), NAN, INFINITY) +
+           confirm("kleidiai-bf16-padding", first_is_infinite(4), INFINITY, INFINITY);
+}
+
 static int sme_clamp(void) {
     const char *name = "kleidiai-clamp";
     const int misses =
@@ -154,11 +170,30 @@ static int overread(void) {
     return confirm_crash("kleidiai-overread", run_three_tiles, SIGSEGV);
 }
 
+// Four products of 64 and 64, which are 2^34 steps of the output.
+static int8_t saturated(int32_t zero_point) {
+    int8_t result = 0;
+    memset(bytes, 64, DEEP);
+    kai_run_rhs_pack_kxn_qsi8cxp2vlx4sb_qs8cx_f32_i32_sme(
+        1, 1, 4, TILES(matmul_clamp_qai8_qai8_qsi8cxp2vlx4sb_1x16vl_sme2_dot), 1, bytes,
+        &(int32_t){0}, all(0x1p20F), rhs, 0, &(struct kai_rhs_pack_qsi8cx_params){0, 1});
+    kai_run_matmul_clamp_qai8_qai8_qsi8cxp2vlx4sb_1x16vl_sme2_dot(
+        1, 1, 4, bytes, rhs, &result, 1, 1,
+        &(struct kai_matmul_requantize32_params){-128, 127, zero_point});
+    return result;
+}
+
+static int added_zero_point(void) {
+    return confirm("kleidiai-zero-point", saturated(1), -128, 127) +
+           confirm("kleidiai-zero-point", saturated(0), 127, 127);
+}
+
 int main(void) {
     enum { SME2_BIT = 37 };
-    int misses = clamp() + s32_sum() + stride();
+    int misses = clamp() + s32_sum() + stride() + bf16_padding();
     if (getauxval(AT_HWCAP2) >> SME2_BIT & 1) {
-        misses += sme_clamp() + zero_row() + last_tile() + lost_nan() + overread();
+        misses +=
+            sme_clamp() + zero_row() + last_tile() + lost_nan() + overread() + added_zero_point();
     } else {
         puts("not run: the findings that need SME2");
     }

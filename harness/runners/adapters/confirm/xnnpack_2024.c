@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdint.h>
+#include <string.h>
 #include <xnnpack.h>
 
 // Room for what the library may read past a tensor, and for any workspace here.
@@ -90,10 +91,36 @@ static void equal_bounds(void) {
     xnn_create_max_pooling2d_nhwc_s8(0, 0, 0, 0, 1, 2, 1, 1, 1, 1, 0, 0, 0, &op);
 }
 
+// Real activations of 255 times weights of -128. The sum fits 32 bits up to a depth of DEEPEST.
+enum { DEEPEST = 65793 };
+
+static float dynamic_sum(size_t depth) {
+    static int8_t row[DEEPEST + 1 + EXTRA];
+    static int8_t weights[DEEPEST + 1];
+    memset(row, 127, sizeof row);
+    memset(weights, -128, sizeof weights);
+    const struct xnn_quantization_params rows[1 + XNN_EXTRA_QUANTIZATION_PARAMS] = {{-128, 1}};
+    const float scale = 1;
+    float sum = 0;
+    xnn_operator_t op = NULL;
+    require(xnn_create_fully_connected_nc_qd8_f32_qc8w(depth, 1, depth, 1, &scale, weights, NULL,
+                                                       -INFINITY, INFINITY, 0, NULL, NULL, &op));
+    require(xnn_reshape_fully_connected_nc_qd8_f32_qc8w(op, 1, NULL));
+    run(op, xnn_setup_fully_connected_nc_qd8_f32_qc8w(op, row, &sum, rows));
+    return sum;
+}
+
+static int deep_sums(void) {
+    const double fits = -255.0 * 128 * DEEPEST;
+    const double wraps = -255.0 * 128 * (DEEPEST + 1);
+    return confirm("xnnpack-s32-sum", dynamic_sum(DEEPEST), fits, fits) +
+           confirm("xnnpack-s32-sum", dynamic_sum(DEEPEST + 1), wraps + 0x1p32, wraps);
+}
+
 int main(void) {
     require(xnn_initialize(NULL));
     const int missing =
-        pool_rows() + depthwise_nan() +
+        pool_rows() + depthwise_nan() + deep_sums() +
         confirm("xnnpack-2024-empty-sum", sum_of_ones(0, NULL), 77, 0) +
         confirm("xnnpack-2024-reduce-workspace", sum_of_ones(1, NULL), 1, 1) +
         confirm_crash("xnnpack-2024-reduce-workspace", sum_with_workspace, SIGSEGV) +
