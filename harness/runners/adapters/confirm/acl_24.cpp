@@ -20,6 +20,22 @@ int padded_average(DataLayout layout) {
     return confirm("acl-24-pool-padding", output[0], 50, 100);
 }
 
+// The second of two windows that each hold an image's only pixel, which is 3.
+double second_window(size_t images) {
+    Data input({1, 1, 1, images}, F32, {3}, {}, NHWC);
+    Data output({1, 2, 1, images}, F32, {}, {}, NHWC);
+    input.ends_at_page = true;
+    const PadStrideInfo sides(1, 1, 1, 1, 0, 0, DimensionRoundingType::FLOOR);
+    run<NEPoolingLayer>(&input, &output,
+                        PoolingLayerInfo(PoolingType::L2, {2, 1}, NHWC, sides, true));
+    return output[1];
+}
+
+int one_pixel() {
+    return confirm("acl-one-row", second_window(1), STALE_FLOAT, 3) +
+           confirm("acl-one-row", second_window(2), 3, 3);
+}
+
 int broadcast_addition() {
     Data half({1}, QS8, {1}, {0.5, 0});
     Data zeros({16}, QS8, {0});
@@ -72,7 +88,7 @@ int main() {
     // The product crashes only where the library sees SME2.
     const bool has_sme2 = CPUInfo::get().has_sme2();
     const int missing = padded_average(NCHW) + padded_average(NHWC) + rounding() +
-                        broadcast_addition() + row_sums() +
+                        broadcast_addition() + row_sums() + one_pixel() +
                         (has_sme2 ? confirm_crash("acl-24-mul-sme2", multiply_qs8, SIGSEGV) : 0) +
                         confirm_crash("acl-24-winograd-overread", winograd_overread, SIGSEGV);
     return missing != 0;
