@@ -1,4 +1,3 @@
-#define _GNU_SOURCE
 #include "confirm.h"
 
 #include <dlfcn.h>

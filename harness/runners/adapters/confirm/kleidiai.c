@@ -1,4 +1,3 @@
-#define _DEFAULT_SOURCE
 #include "../kleidiai/library.h"
 #include "confirm.h"
 

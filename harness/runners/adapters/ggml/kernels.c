@@ -1,5 +1,4 @@
 // The runner for ggml: each row of the tables below, in each CPU plug-in that has it.
-#define _POSIX_C_SOURCE 200809L
 #include "plugin.h"
 
 #include <stdio.h>

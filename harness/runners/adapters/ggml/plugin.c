@@ -1,4 +1,3 @@
-#define _GNU_SOURCE
 #include "plugin.h"
 
 #include "adapter.h"

@@ -30,10 +30,10 @@ __attribute__((format(printf, 3, 4))) void tw_ggml_find(tw_ggml_plugin *plugin, 
                                                         const char *name, ...);
 
 // The keys of block_matmul that describe a format.
-const char *tw_ggml_format_keys(enum ggml_type format);
+const char *tw_ggml_format_keys(enum ggml_type type);
 
 // Writes the plan's weights as blocks of the format, a row after the other.
-void tw_ggml_encode(enum ggml_type format, const tw_plan *plan, const tw_buffers *buffers,
+void tw_ggml_encode(enum ggml_type type, const tw_plan *plan, const tw_buffers *buffers,
                     void *blocks);
 
 // These give an entry its callbacks: for block_matmul, and for the ops that run as graphs.

@@ -4,11 +4,11 @@
 #include <twincheck/runner.h>
 
 // The arguments of each signature. `s` is the shape and `c` the call.
-#define LHS_AT(name, ...) c->packed_lhs + kai_get_lhs_packed_offset_##name(c->row, __VA_ARGS__)
-#define RHS_AT(name, ...) c->packed_rhs + kai_get_rhs_packed_offset_##name(c->column, __VA_ARGS__)
+#define LHS_AT(name, ...) (c->packed_lhs + kai_get_lhs_packed_offset_##name(c->row, __VA_ARGS__))
+#define RHS_AT(name, ...) (c->packed_rhs + kai_get_rhs_packed_offset_##name(c->column, __VA_ARGS__))
 #define DST_AT(name)                                                                               \
     (void *)(c->dst + kai_get_dst_offset_##name(c->row, c->column, c->dst_stride)), c->dst_stride
-#define ROW_AT c->lhs + (c->row * c->lhs_stride)
+#define ROW_AT (c->lhs + (c->row * c->lhs_stride))
 #define TO_FLOATS(name) DST_AT(name), kai_get_dst_size_##name(1, 1), c->clamp[0], c->clamp[1]
 #define TO_BYTES(name) DST_AT(name), 1, c->requantize
 #define TAPS(name) s->taps, s->k, LHS_AT(name, s->taps, s->k), RHS_AT(name, s->taps, s->k)

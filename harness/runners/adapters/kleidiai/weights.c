@@ -1,5 +1,4 @@
 // Puts weights, bias and scales into the forms that the packers take.
-#define _DEFAULT_SOURCE
 #include "product.h"
 
 #include <sys/mman.h>
