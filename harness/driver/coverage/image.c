@@ -54,6 +54,9 @@ void tw_image_close(tw_image *image) {
 static const Elf64_Phdr *find_segment(const tw_image *image, uint32_t type) {
     const Elf64_Ehdr *header = (const void *)image->words;
     const size_t size = image->count * TW_INSTRUCTION_SIZE;
+    if (header->e_phoff % _Alignof(Elf64_Phdr) != 0) {
+        return NULL;
+    }
     for (size_t i = 0, at = header->e_phoff; i < header->e_phnum && at <= size - sizeof(Elf64_Phdr);
          i++, at += sizeof(Elf64_Phdr)) {
         const Elf64_Phdr *segment = (const void *)((const char *)header + at);
@@ -104,7 +107,8 @@ static size_t word_at(const tw_image *image, const tw_section *section, uint64_t
 static void mark_data(tw_image *image, const tw_section *section, const tw_symbol *first,
                       const tw_symbol *end) {
     size_t limit = word_at(image, section, section->address + section->size);
-    while (end-- > first) {
+    while (end > first) {
+        end--;
         if (end->kind > TW_DATA_BEGINS) {
             continue;
         }
@@ -165,16 +169,17 @@ bool tw_image_read(tw_image *image, tw_error *error) {
     if (!tw_read_symbols(symbols, image->path, error)) {
         return false;
     }
+    const tw_symbol none = {0};
+    const tw_symbol *items = symbols->count > 0 ? symbols->items : &none;
     size_t next = 0;
     for (size_t i = 0; !symbols->is_runtime && i < symbols->section_count; i++) {
         const size_t first = next;
-        while (next < symbols->count && symbols->items[next].section == i) {
+        while (next < symbols->count && items[next].section == i) {
             next++;
         }
         if (symbols->sections[i].holds_code) {
-            mark_data(image, &symbols->sections[i], symbols->items + first, symbols->items + next);
-            divide_section(image, &symbols->sections[i], symbols->items + first,
-                           symbols->items + next);
+            mark_data(image, &symbols->sections[i], items + first, items + next);
+            divide_section(image, &symbols->sections[i], items + first, items + next);
         }
     }
     tw_drop_scaffolding(image);

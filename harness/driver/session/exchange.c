@@ -70,8 +70,8 @@ static bool can_join(const exchange *self, call at, const route *first) {
 
 // An emulator's mistake must never become a finding against a kernel.
 static bool check_emulator(const exchange *self, tw_error *error) {
-    for (const tw_request *request = self->requests; request < self->requests + self->count;
-         request++) {
+    for (size_t index = 0; index < self->count; index++) {
+        const tw_request *request = &self->requests[index];
         for (size_t i = 0; i < request->kernel_count; i++) {
             const tw_session_kernel *kernel = &self->session->kernels[request->kernels[i]];
             if (request->action != TW_ACTION_PROBE && tw_is_misemulated(self->session, kernel)) {

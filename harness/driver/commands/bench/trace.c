@@ -108,6 +108,14 @@ static size_t length_of(const tw_trace *trace, uint32_t block) {
     return trace->lengths.items[block];
 }
 
+static uint64_t length_of_path(const tw_trace *trace) {
+    uint64_t instructions = 0;
+    for (size_t i = 0; i < trace->path.count; i++) {
+        instructions += length_of(trace, trace->path.items[i]);
+    }
+    return instructions;
+}
+
 static size_t words_in(const tw_trace *trace, uint32_t block) {
     const list *starts = &trace->starts;
     const size_t end = block + 1 < starts->count ? starts->items[block + 1] : trace->words.count;
@@ -136,14 +144,11 @@ static void add_instruction(void *context, const tw_listed *instruction) {
 }
 
 static void end_call(tw_trace *trace) {
-    uint64_t instructions = 0;
     for (size_t i = 0; i < trace->path.count; i++) {
-        const size_t length = length_of(trace, trace->path.items[i]);
-        trace->counts.damaged |= length == 0;
-        instructions += length;
+        trace->counts.damaged |= length_of(trace, trace->path.items[i]) == 0;
     }
     if (trace->counts.calls < TW_TRACED_CALLS) {
-        trace->counts.instructions[trace->counts.calls] = instructions;
+        trace->counts.instructions[trace->counts.calls] = length_of_path(trace);
     }
     trace->counts.calls++;
     trace->inside = false;
@@ -209,7 +214,7 @@ tw_counts tw_trace_counts(const tw_trace *trace) {
 }
 
 uint32_t *tw_trace_sample(const tw_trace *trace, size_t limit, size_t *count) {
-    const uint64_t total = trace->counts.instructions[TW_TRACED_CALLS - 1];
+    const uint64_t total = length_of_path(trace);
     const size_t stretches = total > limit ? (limit + STRETCH - 1) / STRETCH : 1;
     const size_t length = total > limit ? limit / stretches : total;
     const uint64_t share = total / stretches;
