@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-// Shrinking takes scales toward 1, so a gain this large is one that the failure needs.
-#define HUGE_GAIN 65536
-
 // Each comparison costs two cases, and perhaps two new runners.
 enum { MOST_COMPARISONS = 8 };
 
@@ -26,9 +23,11 @@ static bool add_extreme_input(tw_text *clue, const tw_cause *cause) {
         tw_text_add(clue, "%s has_nan", kind);
     } else if (has(cause, "has_subnormal")) {
         tw_text_add(clue, "%s has_subnormal", kind);
-    } else if (has(cause, "requantized") &&
-               tw_find_fact(tw_slice_of("gain"))->of(&cause->smallest) >= HUGE_GAIN) {
-        tw_text_add(clue, "%s gain", kind);
+    } else if (has(cause, "has_inf")) {
+        tw_text_add(clue, "%s %s has_inf", cause->finding->op, kind);
+    } else if (has(cause, "requantized") && has(cause, "gain")) {
+        const double gain = tw_find_fact(tw_slice_of("gain"))->of(&cause->smallest);
+        tw_text_add(clue, "%s %s gain", kind, gain > 1 ? "huge" : "tiny");
     }
     return clue->length > 0;
 }
@@ -36,6 +35,17 @@ static bool add_extreme_input(tw_text *clue, const tw_cause *cause) {
 // Whether a key only says which kernel a case is for.
 static bool selects_kernel(const tw_cause *cause, const tw_key *key) {
     return key->field->types != 0 || tw_terms_name(cause->domain, key->field->name, NULL);
+}
+
+static bool is_rounding(const tw_cause *cause) {
+    return strcmp(cause->finding->kind, TW_KIND_ROUNDING) == 0;
+}
+
+// Shrinking can leave these behind, but they say little about a failure that is not one of values.
+static bool is_incidental(const tw_cause *cause, tw_slice term) {
+    return !is_rounding(cause) && strcmp(cause->finding->kind, TW_KIND_VALUE) != 0 &&
+           (tw_slice_is(term, "requantized=yes") || tw_slice_is(term, "has_zero_row=yes") ||
+            tw_slice_is(term, "warmup=yes"));
 }
 
 // The terms that tell failing cases from the kernel's others. A bug that needs an option, such as
@@ -48,13 +58,13 @@ static proof add_conditions(tw_text *clue, const tw_cause *cause) {
     tw_slice rest = tw_slice_of(cause->finding->cause);
     for (tw_slice term; tw_slice_next(&rest, " ", &term);) {
         const tw_key *key = tw_find_key(keys, (tw_slice){term.start, strcspn(term.start, "!=")});
-        if (key == NULL || !selects_kernel(cause, key)) {
+        if ((key == NULL || !selects_kernel(cause, key)) && !is_incidental(cause, term)) {
             tw_text_add(clue, " %.*s", (int)term.length, term.start);
             needs_option |= key != NULL;
             needed = EITHER_WAY;
         }
     }
-    if (!needs_option || strcmp(cause->finding->kind, TW_KIND_ROUNDING) == 0) {
+    if (!needs_option || is_rounding(cause)) {
         tw_text_add(clue, " %s", cause->finding->kind);
     }
     return needed;
@@ -80,9 +90,16 @@ static bool fails_case_of(tw_checker *checker, const tw_cause *one, const tw_cau
     return valid && !*broken && tw_verdict_counts_as_failed(&verdict);
 }
 
+// A change of type moves a case off the tie or the sign that it needs, so no trial can join these.
+static bool round_alike_but_for_type(const tw_cause *one, const tw_cause *other) {
+    const char *rest = strchr(one->finding->cause, ' ');
+    return is_rounding(one) && has(one, "type") && has(other, "type") && rest != NULL &&
+           tw_same_string(rest, strchr(other->finding->cause, ' '));
+}
+
 static bool is_proved(tw_checker *checker, const tw_cause *one, const tw_cause *other, proof needed,
                       bool *broken, tw_error *error) {
-    if (needed == NO_PROOF) {
+    if (needed == NO_PROOF || round_alike_but_for_type(one, other)) {
         return true;
     }
     const bool one_way = fails_case_of(checker, one, other, broken, error);

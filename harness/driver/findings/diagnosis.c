@@ -179,16 +179,21 @@ static bool shrink(diagnoser *self, tw_diagnosis *diagnosis) {
     return ok;
 }
 
-// Adds a term if the original case meets it too.
-static void add_term(const diagnoser *self, tw_text *cause, tw_text *term) {
+static bool meets(const tw_case *c, const char *term) {
     tw_where where = {0};
     tw_error ignored;
-    if (tw_where_add(&where, self->failure->c->problem.op, tw_text_string(term), &ignored) &&
-        tw_where_matches(&where, self->failure->c)) {
+    const bool holds =
+        tw_where_add(&where, c->problem.op, term, &ignored) && tw_where_matches(&where, c);
+    tw_where_free(&where);
+    return holds;
+}
+
+// Adds a term if the original case meets it too.
+static void add_term(const diagnoser *self, tw_text *cause, tw_text *term) {
+    if (meets(self->failure->c, tw_text_string(term))) {
         tw_text_separate(cause, " ");
         tw_text_add(cause, "%s", tw_text_string(term));
     }
-    tw_where_free(&where);
     tw_text_free(term);
 }
 
@@ -275,8 +280,21 @@ static bool is_gap(const tw_key *key) {
     return key->group == TW_KEYS_PLACEMENT && key->slot != TW_NO_SLOT && key->field->is_list;
 }
 
+// Shrinking moves toward ordinary numbers. Without these terms, a failure that needs an extreme one
+// would stand for all of its kernel's, and hide the rest.
+static void add_extremes(const diagnoser *self, const tw_case *c, tw_text *cause) {
+    static const char *const extremes[] = {"gain>=256",      "gain<1e-4",        "largest>1e18",
+                                           "smallest<1e-18", "largest_s32>=1e9", "elements>=32768"};
+    for (size_t i = 0; i < TW_COUNT(extremes); i++) {
+        if (meets(c, extremes[i]) && meets(self->failure->c, extremes[i])) {
+            tw_text_separate(cause, " ");
+            tw_text_add(cause, "%s", extremes[i]);
+        }
+    }
+}
+
 // What has survived shrinking is what the failure needs.
-static bool find_cause(diagnoser *self, tw_diagnosis *diagnosis) {
+static bool find_cause(diagnoser *self, tw_diagnosis *diagnosis, bool is_shrunk) {
     const tw_case *c = &diagnosis->smallest;
     const tw_keys *keys = tw_keys_of(c->problem.op);
     tw_text cause = {0};
@@ -308,6 +326,9 @@ static bool find_cause(diagnoser *self, tw_diagnosis *diagnosis) {
             tw_text_add(&term, "%s=yes", fact->field.name);
             add_term(self, &cause, &term);
         }
+    }
+    if (is_shrunk) {
+        add_extremes(self, c, &cause);
     }
     diagnosis->cause = tw_text_take(&cause);
     return !broken;
@@ -347,7 +368,7 @@ bool tw_diagnose(tw_checker *checker, const tw_failure *failure, const tw_inquir
             diagnosis->reproduces = true;
         }
     }
-    ok = ok && find_cause(&self, diagnosis);
+    ok = ok && find_cause(&self, diagnosis, shrinks && !diagnosis->stopped_early);
     tw_clear_status();
     return ok;
 }
