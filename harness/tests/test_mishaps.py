@@ -78,6 +78,9 @@ class Mishaps(DriverTest):
     def test_a_starved_runner_is_waited_for(self):
         self.assertEqual(self.finding("starved", "--timeout", 0.1, "--no-shrink")["kind"], "hang")
 
+    def test_a_kernel_that_waits_for_a_core_has_not_hung(self):
+        self.report(0, "replay", LARGE, *UNRULY, "sliced", "--timeout", 0.5, **self.options)
+
     def test_a_runner_killed_in_mid_reply(self):
         self.broken("in mid-reply", *UNRULY, "killed")
 

@@ -56,6 +56,15 @@ static void spin_unwatched(void) {
     spin();
 }
 
+// As with a small share of a core: 2 ms of CPU time for each tick, for over two seconds.
+static void work_in_slices(void) {
+    for (int slice = 0; slice < 45; slice++) {
+        for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 500;) {
+        }
+        pause(); // until the next tick
+    }
+}
+
 // As on a crowded machine: a little CPU time and no ticks for six seconds, and then a hang.
 static void spin_starved(void) {
     sigset_t all;
@@ -92,6 +101,7 @@ MISBEHAVES(run_spin, spin())
 MISBEHAVES(run_block, block())
 MISBEHAVES(run_unwatched, spin_unwatched())
 MISBEHAVES(run_starved, spin_starved())
+MISBEHAVES(run_sliced, work_in_slices())
 MISBEHAVES(run_garbage, send_bytes("this is not a frame of results", 30))
 MISBEHAVES(run_killed, die_in_mid_reply())
 MISBEHAVES(run_corrupt, memset(__bss_start, 0x55, (size_t)(_end - __bss_start)))
@@ -166,6 +176,7 @@ static const tw_kernel table[] = {
     {.name = "block", FLOOR, .run = run_block},
     {.name = "unwatched", FLOOR, .run = run_unwatched},
     {.name = "starved", FLOOR, .run = run_starved},
+    {.name = "sliced", FLOOR, .run = run_sliced},
     {.name = "garbage", FLOOR, .run = run_garbage},
     {.name = "killed", FLOOR, .run = run_killed},
     {.name = "corrupt", FLOOR, .run = run_corrupt},

@@ -14,6 +14,10 @@
 
 enum { SLOW_TICKS = 20, FAST_TICKS = 200, BLOCKED_FACTOR = 4, SIGNAL_STACK_SIZE = 1 << 17 };
 
+// A blocked kernel uses less CPU time than this between ticks. One that only waits for a crowded
+// core gets a whole time slice with each tick that reaches it.
+#define IDLE_TICK_SECONDS 1e-3
+
 static _Thread_local sigjmp_buf *volatile landing;
 static _Thread_local volatile tw_trap caught;
 static _Thread_local volatile int caught_signal;
@@ -21,8 +25,8 @@ static _Thread_local volatile int caught_signal;
 // One timer ticks all the time, since arming one for each case would cost system calls.
 static volatile struct {
     double limit;
-    long ticks, ticks_per_second;
-    double first_tick_cpu;
+    long ticks, idle_ticks, ticks_per_second;
+    double first_tick_cpu, last_tick_cpu;
     bool ticked;
 } watch;
 
@@ -69,9 +73,12 @@ static void on_tick(int number, siginfo_t *info, void *context) {
     const double cpu = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
     if (watch.ticks++ == 0) {
         watch.first_tick_cpu = cpu;
+    } else if (cpu - watch.last_tick_cpu < IDLE_TICK_SECONDS) {
+        watch.idle_ticks++;
     }
+    watch.last_tick_cpu = cpu;
     // Ticks, not the clock: time spent suspended must not count.
-    const double waited = (double)(watch.ticks - 1) / (double)watch.ticks_per_second;
+    const double waited = (double)watch.idle_ticks / (double)watch.ticks_per_second;
     if (cpu - watch.first_tick_cpu > watch.limit || waited > BLOCKED_FACTOR * watch.limit) {
         on_fault(number, info, context);
     }
@@ -131,6 +138,7 @@ void tw_watch(double seconds) {
         setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
     }
     watch.ticks = 0;
+    watch.idle_ticks = 0;
     watch.limit = seconds;
 }
 
