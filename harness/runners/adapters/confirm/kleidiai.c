@@ -98,6 +98,17 @@ static int s32_sum(void) {
            confirm("kleidiai-s32-sum", deep_sum(65536), -2040.0 * 65536, -2040.0 * 65536);
 }
 
+static float scaled(float scale) {
+    return CHANNEL(matmul_clamp_f32_qai8dxp1x4_qsi4cxp4x4_1x4_neon_dotprod, qsi4cxp_qs4cxs1s0, 1,
+                   255, 9, scale);
+}
+
+// To make up for that factor, the packer keeps a sixteenth of the scale.
+static int tiny_scale(void) {
+    return confirm("kleidiai-tiny-scale", scaled(0x1p-146F), 0, 255 * 0x1p-146) +
+           confirm("kleidiai-tiny-scale", scaled(0x1p-145F), 255 * 0x1p-145, 255 * 0x1p-145);
+}
+
 static int zero_row(void) {
     const float by_mopa = CHANNEL(matmul_clamp_f32_qai8dxp1vlx8_qsi4cxp4vlx8_1vlx4vl_sme2_mopa,
                                   qsi4cxps1s0_qsu4cxs1s0_neon, 32, 0, 9, 7.526F);
@@ -189,7 +200,7 @@ static int added_zero_point(void) {
 
 int main(void) {
     enum { SME2_BIT = 37 };
-    int misses = clamp() + s32_sum() + stride() + bf16_padding();
+    int misses = clamp() + s32_sum() + tiny_scale() + stride() + bf16_padding();
     if (getauxval(AT_HWCAP2) >> SME2_BIT & 1) {
         misses +=
             sme_clamp() + zero_row() + last_tile() + lost_nan() + overread() + added_zero_point();
