@@ -19,7 +19,8 @@ def floors(*lengths):
 
 class Threads(DriverTest):
     def test_two_short_calls_overlap_on_one_core(self):
-        lines = [f"floor type=f32 shape=16 split=0,6 threads=2 seed={seed}" for seed in range(20)]
+        # Two rows, or one piece would leave the shared pointer just where the other begins.
+        lines = [f"floor type=f32 shape=2x16 split=1,6 threads=2 seed={seed}" for seed in range(20)]
         core = {min(os.sched_getaffinity(0))}
         for fault in "output_pointer", "static_buffer":
             report = self.report(
