@@ -32,7 +32,8 @@ static place locate(const tw_problem *problem, const size_t position[TW_MAX_RANK
 // A kernel may work each frequency out by itself, or as the one before times the ratio.
 static tw_real angle_of(const tw_ref_job *job, double position, size_t pair) {
     const tw_rope_params *params = tw_params_of(job->problem);
-    const double exponent = log(params->base) * 2 * (double)pair / (double)width_of(job->problem);
+    const double exponent =
+        log((double)params->base) * 2 * (double)pair / (double)width_of(job->problem);
     const double angle = position * exp(-exponent);
     const double error = angle * 0x1p-24 * (3 * (double)pair + 4 * exponent + 4);
     return (tw_real){angle, angle - error, angle + error, job, TW_COMPUTED};

@@ -14,7 +14,7 @@ static uint8_t stored_value(const tw_problem *problem, tw_fault fault) {
     }
     const float steps = value / output->quantization.scale;
     const double stored =
-        (fault == value_truncated ? trunc(steps) : rint(steps)) + output->quantization.zero_point;
+        (fault == value_truncated ? truncf(steps) : rintf(steps)) + output->quantization.zero_point;
     const bool wraps = fault == value_wraps;
     return (uint8_t)(int32_t)fmin(fmax(stored, wraps ? INT32_MIN : tw_type_min(output->type)),
                                   wraps ? INT32_MAX : tw_type_max(output->type));
