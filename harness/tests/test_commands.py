@@ -101,9 +101,10 @@ class Runs(DriverTest):
         self.assertEqual(one, three)
 
     def test_a_random_seed_is_printed(self):
-        result = self.expect(0, "run", "--op", "fill", "--cases", 3, "--seed", "random")
-        self.assertRegex(result.stderr, r"seed \d+")
-        self.assertRegex(result.stdout.splitlines()[-1], r"^3 passed, 0 failed, \d+ skipped$")
+        run = ["run", "--op", "fill", "--cases", 3, "--seed"]
+        result = self.expect(0, *run, "random")
+        [seed] = re.findall(r"seed (\d+)", result.stderr)
+        self.assertEqual(self.expect(0, *run, seed).stdout, result.stdout)
 
     def test_values_never_drawn_are_reported(self):
         report = self.report(0, "run", "--op", "pool2d", "--cases", 99, "--where", "mode!=l2")
