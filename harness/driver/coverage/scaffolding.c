@@ -147,7 +147,9 @@ static bool follow_references(const tw_image *image, unit *units) {
         const tw_section *section = &symbols->sections[table->section];
         const bool is_read =
             table->kind == TW_OBJECT && section->is_in_file && leads_on(&units[table->unit]);
-        for (uint64_t at = 0; is_read && at < table->size; at += sizeof at) {
+        // A symbol may claim any size.
+        const bool fits = table->size <= image->count * TW_INSTRUCTION_SIZE;
+        for (uint64_t at = 0; is_read && fits && at < table->size; at += sizeof at) {
             found |=
                 mark_owner(symbols, pointer_at(image, section, table->address + at), false, units);
         }
